@@ -1,0 +1,66 @@
+// CPU time (user plus system, best of three) and peak memory.
+import { closeSync, mkdirSync, openSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { attempt, capture, root, SetupError } from '../lib/system.mjs';
+
+export const CLI = join(root, 'dist', 'cli.js');
+export const RUNS = 3;
+
+/**
+ * The CPU seconds of a whole process, whose output is discarded.
+ * @param {string[]} command @param {number} [runs] @returns {number}
+ */
+export function processSeconds(command, runs = RUNS) {
+  const once = () => {
+    const { ok, stderr } = attempt(
+      'bash',
+      ['-c', 'TIMEFORMAT="%3U %3S"; time "$@" >/dev/null', 'bash', ...command],
+      { env: { ...process.env, LC_NUMERIC: 'C' } },
+    );
+    if (!ok) throw new SetupError(`${command.join(' ')} failed\n${stderr}`);
+    const [user = '', system = ''] = stderr.trim().split(/\s/).slice(-2);
+    return Number(user) + Number(system);
+  };
+  return Math.min(...Array.from({ length: runs }, once));
+}
+
+/** @type {number | undefined} */
+let yardstick;
+
+/** Y: the CPU seconds of md5sum over 100 MB. @returns {number} */
+export function y() {
+  if (yardstick === undefined) {
+    const path = join(root, 'build', 'yardstick');
+    mkdirSync(join(root, 'build'), { recursive: true });
+    writeFileSync(path, Buffer.alloc(100e6, 'tracedrop'));
+    yardstick = processSeconds(['md5sum', path]);
+    rmSync(path);
+  }
+  return yardstick;
+}
+
+/**
+ * `decode(path)` in a warm process of its own.
+ * @param {string} path
+ * @returns {{ events: number, batchSeconds: number, objectSeconds: number, eventsWithArgs: number }}
+ */
+export function decodeSeconds(path) {
+  return JSON.parse(
+    capture(process.execPath, [fileURLToPath(new URL('decode-process.mjs', import.meta.url)), path]),
+  );
+}
+
+/** The peak resident memory of a call of the CLI, in MB. @param {string[]} args @returns {number} */
+export function peakMegabytes(args) {
+  const report = "process.on('exit',()=>console.error(process.resourceUsage().maxRSS))";
+  const nowhere = openSync('/dev/null', 'w');
+  const { ok, stderr } = attempt(
+    process.execPath,
+    ['--import', `data:text/javascript,${report}`, CLI, ...args],
+    { stdio: ['ignore', nowhere, 'pipe'] },
+  );
+  closeSync(nowhere);
+  if (!ok) throw new SetupError(`tracedrop ${args.join(' ')} failed\n${stderr}`);
+  return (Number(stderr.trim().split('\n').at(-1)) * 1024) / 1e6;
+}

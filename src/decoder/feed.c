@@ -1,0 +1,194 @@
+#include "decoder/feed.h"
+
+#include "codecs/codec.h"
+
+/* Small enough to be read while it is still in the processor's cache. */
+#define INFLATE_BYTES ((size_t)128 << 10)
+#define MAGIC_BYTES 4
+#define SKIPPABLE_HEADER_BYTES 8
+
+/* The caller fills the first layer. Each other one is what the wrapper in the layer before it holds. */
+typedef struct layer {
+  td_buffer bytes;
+  size_t taken;
+  uint64_t dropped; /* The offset of the buffer's start. */
+  bool has_ended;
+
+  /* For a layer that is a wrapper. */
+  td_codec *codec; /* NULL before the first frame. */
+  bool is_in_frame;
+  uint64_t bytes_to_skip;
+} layer;
+
+typedef struct td_feed {
+  layer *layers;
+  size_t count;
+  bool is_closed;
+  /* Told only once the format has read all that came before it, so that chunking cannot reorder warnings. */
+  td_problem damage;
+  const char *damage_codec;
+} td_feed;
+
+static layer *top_layer(const td_input *input) {
+  return &input->feed->layers[input->feed->count - 1];
+}
+
+static td_bytes unread(const layer *from) {
+  return td_buffer_from(&from->bytes, from->taken);
+}
+
+/* The format moves `at`. These two keep it and the top layer in step around any change of the buffer. */
+static void take_window(const td_input *input) {
+  layer *top = top_layer(input);
+  top->taken = top->bytes.size - td_input_size(input);
+}
+
+static void show_window(td_input *input) {
+  static const uint8_t nothing[TD_PADDING] = {0};
+  const layer *top = top_layer(input);
+  if (top->bytes.data) memset(top->bytes.data + top->bytes.size, 0, TD_PADDING);
+  const uint8_t *start = top->bytes.data ? top->bytes.data : nothing;
+  input->at = start + top->taken;
+  input->end = start + top->bytes.size;
+  input->end_offset = top->dropped + top->bytes.size;
+}
+
+/* Waits until the move costs no more than the reading did. */
+static void compact(layer *from) {
+  if (from->taken < from->bytes.size - from->taken) return;
+  td_buffer_drop(&from->bytes, from->taken);
+  from->dropped += from->taken;
+  from->taken = 0;
+}
+
+static void add_layer(td_input *input, td_heap *heap) {
+  td_feed *feed = input->feed;
+  feed->layers = td_resize(heap, feed->layers, feed->count + 1, sizeof(layer));
+  feed->layers[feed->count++] = (layer){.bytes = {.heap = heap}};
+  show_window(input);
+}
+
+void td_feed_init(td_input *input, td_heap *heap) {
+  input->feed = TD_NEW(heap, td_feed);
+  add_layer(input, heap);
+}
+
+void td_feed_close(td_input *input) {
+  td_feed *feed = input->feed;
+  for (size_t i = 0; i < feed->count; i++) {
+    td_codec_free(feed->layers[i].codec);
+    td_buffer_release(&feed->layers[i].bytes);
+    feed->layers[i] = (layer){.bytes = feed->layers[i].bytes};
+  }
+  feed->is_closed = true;
+  show_window(input);
+}
+
+uint8_t *td_feed_reserve(td_input *input, size_t size) {
+  layer *first = input->feed->layers;
+  take_window(input);
+  compact(first);
+  uint8_t *space = td_buffer_room(&first->bytes, size);
+  show_window(input);
+  return space;
+}
+
+void td_feed_commit(td_input *input, size_t size) {
+  layer *first = input->feed->layers;
+  take_window(input);
+  if (!input->feed->is_closed && !first->has_ended) first->bytes.size += size;
+  show_window(input);
+}
+
+void td_feed_end(td_input *input) {
+  input->feed->layers[0].has_ended = true;
+}
+
+bool td_feed_unwrap(td_input *input) {
+  td_bytes head = td_bytes_between(input->at, input->end);
+  if (!td_codec_sniff(head) && !td_is_skippable_frame(head)) return false;
+  if (input->feed->count > TD_MAX_WRAPPERS) {
+    td_input_fail(input, TD_CODE_LIMIT, TD_NO_OFFSET, "the file is compressed more than %d times over",
+                  TD_MAX_WRAPPERS);
+  }
+  take_window(input);
+  add_layer(input, top_layer(input)->bytes.heap);
+  input->is_last = false;
+  return true;
+}
+
+/* Ends the layer behind `wrapper`, because of `cause`. */
+static bool give_up(td_feed *feed, layer *wrapper, const char *cause) {
+  if (!feed->damage.message) {
+    feed->damage =
+        (td_problem){TD_CODE_DAMAGED, "", (int64_t)(wrapper[1].dropped + wrapper[1].bytes.size), cause};
+    feed->damage_codec = wrapper->codec ? wrapper->codec->kind->name : "compressed";
+  }
+  wrapper[1].has_ended = true;
+  return true;
+}
+
+/* Between frames: steps over a skippable frame or the zeros that pad a tape or a disk image, or starts the
+ * next frame. Returns false if it takes more bytes to tell. */
+static bool find_frame(td_feed *feed, layer *wrapper) {
+  td_bytes rest = unread(wrapper);
+  size_t skipped = (size_t)TD_MIN(wrapper->bytes_to_skip, rest.size);
+  wrapper->bytes_to_skip -= skipped;
+  while (skipped < rest.size && rest.data[skipped] == 0) skipped++;
+  wrapper->taken += skipped;
+  if (skipped > 0) return true;
+
+  if (rest.size < (td_is_skippable_frame(rest) ? SKIPPABLE_HEADER_BYTES : MAGIC_BYTES)) {
+    if (!wrapper->has_ended) return false;
+    if (rest.size > 0 || wrapper->bytes_to_skip > 0) return give_up(feed, wrapper, "it is cut short");
+    wrapper[1].has_ended = true;
+    return true;
+  }
+  if (td_is_skippable_frame(rest)) {
+    wrapper->bytes_to_skip = SKIPPABLE_HEADER_BYTES + (uint64_t)td_load_u32(rest.data + MAGIC_BYTES);
+    return true;
+  }
+  const td_codec_kind *kind = td_codec_sniff(rest);
+  if (!kind) return give_up(feed, wrapper, "bytes follow that are not part of it");
+  if (!wrapper->codec || wrapper->codec->kind != kind) {
+    td_codec *previous = wrapper->codec;
+    wrapper->codec = td_codec_new(wrapper->bytes.heap, kind);
+    td_codec_free(previous);
+  }
+  wrapper->is_in_frame = true;
+  return true;
+}
+
+/* Moves some bytes from `wrapper` to the layer behind it. Returns false if it has run dry. */
+static bool inflate_layer(td_feed *feed, layer *wrapper) {
+  if (!wrapper->is_in_frame) return find_frame(feed, wrapper);
+  layer *inner = wrapper + 1;
+  compact(inner);
+  td_bytes rest = unread(wrapper);
+  size_t offered = rest.size;
+  size_t size_before = inner->bytes.size;
+  td_codec_result result = td_codec_run(wrapper->codec, &rest, &inner->bytes, INFLATE_BYTES);
+  wrapper->taken += offered - rest.size;
+  if (result == TD_CODEC_CORRUPT) return give_up(feed, wrapper, wrapper->codec->error);
+  wrapper->is_in_frame = result == TD_CODEC_MORE;
+  if (!wrapper->is_in_frame || rest.size < offered || inner->bytes.size > size_before) return true;
+  return wrapper->has_ended && give_up(feed, wrapper, "it is cut short");
+}
+
+td_refill td_feed_refill(td_input *input) {
+  td_feed *feed = input->feed;
+  if (td_input_size(input) >= input->wanted_size) return TD_REFILL_READY;
+  if (top_layer(input)->has_ended) {
+    input->is_last = true;
+    if (feed->damage.message) {
+      td_input_warn(input, TD_CODE_DAMAGED, feed->damage.offset,
+                    "the %s stream cannot be read to its end: %s", feed->damage_codec, feed->damage.message);
+    }
+    return TD_REFILL_READY;
+  }
+  take_window(input);
+  bool has_moved = false;
+  for (size_t i = feed->count - 1; !has_moved && i-- > 0;) has_moved = inflate_layer(feed, &feed->layers[i]);
+  show_window(input);
+  return has_moved ? TD_REFILL_BUSY : TD_REFILL_STARVED;
+}

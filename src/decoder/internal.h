@@ -1,0 +1,25 @@
+/* What the viewer's store needs of a decoder, beyond the public API. */
+#ifndef TD_DECODER_INTERNAL_H
+#define TD_DECODER_INTERNAL_H
+
+#include "model/sorter.h"
+
+td_heap *td_decoder_heap(td_decoder *decoder);
+td_tables *td_decoder_tables(td_decoder *decoder);
+
+/* NULL unless the order is TD_ORDER_NESTED. */
+td_sorter *td_decoder_sorter(td_decoder *decoder);
+
+/* The records that the input has given so far, counted as TD_ORDER_WHOLE gives them. */
+uint64_t td_decoder_event_count(const td_decoder *decoder);
+
+/* Runs `work` as part of the decoder: if it fails, so does the decoder. Returns whether all is well. */
+bool td_decoder_guard(td_decoder *decoder, void (*work)(void *context), void *context);
+
+/* Finishes with what has been read so far, as if the input had ended there. */
+void td_decoder_stop(td_decoder *decoder);
+
+/* Says that the caller has written to `input` all that it will, without decoding on. */
+void td_decoder_mark_end(td_decoder *decoder, uint32_t input);
+
+#endif

@@ -1,0 +1,92 @@
+/* What a format has to provide. Each lives in a folder of its own, and defines `td_<folder>_format`.
+ *
+ * A format never sees chunks. Its input is a window onto the file, already decompressed: it takes whole
+ * records off the front, and waits when the next is not all there. The window keeps what was not taken. */
+#ifndef TD_FORMATS_FORMAT_H
+#define TD_FORMATS_FORMAT_H
+
+#include "model/sink.h"
+
+/* `sniff` sees this many bytes, or the whole file if that is shorter. */
+#define TD_SNIFF_BYTES 64
+
+typedef enum td_step {
+  TD_STEP_WAIT,  /* It needs more input. Return this through td_input_wait. */
+  TD_STEP_YIELD, /* The sink is full, or it has worked for long. It is called again. */
+  TD_STEP_DONE   /* The rest of the input is ignored, and slices that are still open are closed. */
+} td_step;
+
+typedef struct td_input td_input;
+
+typedef struct td_input_set {
+  td_input *inputs;
+  uint32_t count;
+  td_input *awaited;
+  td_sink *sink;
+} td_input_set;
+
+struct td_input {
+  /* The window. Advance `at` past what is read. Between two calls of `read` the window may move, so keep
+   * offsets and not pointers. TD_PADDING bytes behind `end` can be read, and are 0. */
+  const uint8_t *at;
+  const uint8_t *end;
+  bool is_last; /* Nothing follows the window, and waiting is no longer allowed. */
+
+  const char *path;
+  bool is_claimed; /* See td_format.claim. */
+
+  td_input_set *set;
+  uint64_t end_offset; /* The offset of `end` in the file. */
+  size_t wanted_size;
+  struct td_feed *feed;
+};
+
+TD_INLINE size_t td_input_size(const td_input *input) {
+  return (size_t)(input->end - input->at);
+}
+
+/* The offset in the file of a position in the window. */
+TD_INLINE int64_t td_input_offset(const td_input *input, const uint8_t *at) {
+  return (int64_t)(input->end_offset - (uint64_t)(input->end - at));
+}
+
+/* Asks to be called again once the window is larger, or is the last. A large window has to grow by a share
+ * of its size, so trying a long record again and again is not quadratic. */
+td_step td_input_wait(td_input *input);
+
+/* The same, for a format that knows the size that the window needs. */
+td_step td_input_wait_for(td_input *input, uint64_t size);
+
+/* For a record of unknown size at `input->at` that is not all there: waits, or fails if the file has ended.
+ * `what` completes "the file ends inside ...". */
+td_step td_input_wait_inside(td_input *input, const char *what);
+
+/* Reports a problem and goes on; repeats of the same `format` in the same file are dropped. Unless the code
+ * is TD_CODE_NOTICE, the warning becomes the error of a trace that gives no event. */
+TD_PRINTF(4) void td_input_warn(const td_input *input, td_code code, int64_t offset, const char *format, ...);
+
+/* Reports a problem likewise, and gives up on all that the current `open` was for. The events so far are
+ * kept. td_fail does the same, at the front of the window. */
+TD_PRINTF(4)
+_Noreturn void td_input_fail(const td_input *input, td_code code, int64_t offset, const char *format, ...);
+
+typedef struct td_format_context {
+  td_heap *heap; /* Destroyed once the format is done, so it needs no clean-up of its own. */
+  td_sink *sink;
+  td_input *input; /* The file that was sniffed, or the first that was claimed. */
+  td_bytes spans;
+  bool is_claimed;    /* Opened through `claim`, for all the inputs that it marked. */
+  bool is_last_input; /* No other format instance follows. */
+} td_format_context;
+
+typedef struct td_format {
+  const char *name;
+  bool (*sniff)(td_bytes head);
+  /* Optional, for formats whose files only make sense together. Sets `is_claimed` on its own, by their
+   * paths. It then reads them in any order, as they are and without sniffing. */
+  void (*claim)(td_heap *heap, td_input_set *set);
+  void *(*open)(const td_format_context *context);
+  td_step (*read)(void *state);
+} td_format;
+
+#endif

@@ -1,0 +1,109 @@
+/* The state of one Spall file, shared by the readers of its record layouts. */
+#ifndef TD_FORMATS_SPALL_READER_H
+#define TD_FORMATS_SPALL_READER_H
+
+#include "formats/format.h"
+#include "model/nesting.h"
+
+enum {
+  SPALL_COMPLETE = 2, /* Only in early version 0. */
+  SPALL_BEGIN = 3,
+  SPALL_END = 4,
+  SPALL_PAD = 7,
+  SPALL_NAME_PROCESS = 8,
+  SPALL_NAME_THREAD = 9
+};
+
+typedef struct spall_reader spall_reader;
+
+/* Reads the record at `at`. Returns its end, or NULL if it does not end by `end`. */
+typedef const uint8_t *spall_record_reader(spall_reader *reader, const uint8_t *at, const uint8_t *end);
+
+struct spall_reader {
+  td_sink *sink;
+  td_input *input;
+  uint64_t version;
+  td_step (*read_body)(spall_reader *reader); /* NULL until the header has been read. */
+
+  td_clock clock;
+  bool has_anchor;
+  double anchor;
+  uint64_t whole_anchor; /* The same value, for layouts whose ticks are integers. */
+
+  uint32_t pid;
+  uint32_t tid;
+  td_stack *stack; /* Of that thread; NULL before the first. */
+
+  uint64_t bytes_to_skip;
+  uint64_t buffer_end; /* The file offset at which the current buffer ends. */
+
+  /* The running values of the auto-tracing format. */
+  uint64_t ticks;
+  uint64_t address;
+};
+
+td_step td_spall_read_unframed(spall_reader *reader); /* Versions 0 and 1. */
+td_step td_spall_read_buffered(spall_reader *reader); /* Version 3. */
+td_step td_spall_read_auto(spall_reader *reader);
+
+void td_spall_select_thread(spall_reader *reader, uint32_t pid, uint32_t tid);
+void td_spall_set_anchor(spall_reader *reader, double ticks);
+
+/* Takes what it can of `bytes_to_skip` off the window. */
+void td_spall_skip(spall_reader *reader);
+
+TD_INLINE int64_t td_spall_time(spall_reader *reader, uint64_t ticks) {
+  if (TD_UNLIKELY(!reader->has_anchor)) td_spall_set_anchor(reader, (double)ticks);
+  return td_clock_time(&reader->clock, (double)(int64_t)(ticks - reader->whole_anchor));
+}
+
+/* Early documentation let writers count a terminator. */
+TD_INLINE td_bytes td_spall_text(const uint8_t *at, size_t size) {
+  while (size > 0 && TD_UNLIKELY(at[size - 1] == 0)) size--;
+  return (td_bytes){at, size};
+}
+
+/* Opens a zone whose args follow its name. */
+TD_INLINE void td_spall_begin(spall_reader *reader, int64_t ts, const uint8_t *name, size_t name_size,
+                              size_t args_size) {
+  td_sink *sink = reader->sink;
+  td_label label = {.name = td_intern_inline(&sink->tables.strings, td_spall_text(name, name_size))};
+  td_bytes args = td_spall_text(name + name_size, args_size);
+  if (args.size > 0) td_args_text(td_sink_args(sink), TD_KEY("args"), args);
+  td_sink_begin(sink, reader->stack, ts, label);
+}
+
+/* For a record that `read_record` cannot read: warns, and goes on at the next buffer. */
+const uint8_t *td_spall_skip_buffer(spall_reader *reader, const uint8_t *at);
+
+/* Reads buffers that each have a header and then whole records of one thread. Inline, so that `read_record`
+ * becomes part of the loop. */
+TD_INLINE td_step td_spall_read_buffers(spall_reader *reader, size_t header_size,
+                                        void (*read_header)(spall_reader *reader, const uint8_t *at),
+                                        spall_record_reader *read_record) {
+  td_input *input = reader->input;
+  for (;;) {
+    td_spall_skip(reader);
+    uint64_t left = reader->buffer_end - (uint64_t)td_input_offset(input, input->at);
+    if (left == 0) {
+      if (input->is_last && td_input_size(input) == 0) return TD_STEP_DONE;
+      if (td_input_size(input) < header_size) return td_input_wait_inside(input, "the header of a buffer");
+      read_header(reader, input->at);
+      reader->buffer_end += header_size + td_load_u32(input->at);
+      input->at += header_size;
+      continue;
+    }
+    bool has_all = left <= td_input_size(input);
+    const uint8_t *end = has_all ? input->at + left : input->end;
+    for (const uint8_t *at = input->at; at < end && reader->bytes_to_skip == 0; input->at = at) {
+      if (td_sink_full(reader->sink)) return TD_STEP_YIELD;
+      at = read_record(reader, at, end);
+      if (TD_UNLIKELY(!at)) break;
+    }
+    if (reader->bytes_to_skip > 0 && input->at < end) continue;
+    if (!has_all) return td_input_wait_inside(input, "a buffer");
+    if (input->at < end) td_spall_skip_buffer(reader, input->at);
+  }
+}
+
+#endif

@@ -1,0 +1,37 @@
+/* Turns a producer's ticks into nanoseconds. */
+#ifndef TD_MODEL_CLOCK_H
+#define TD_MODEL_CLOCK_H
+
+#include <math.h>
+#include <stdbool.h>
+
+#include "base/compiler.h"
+#include "model/bounds.h"
+
+TD_INLINE int64_t td_clamp_time(int64_t ns) {
+  return ns > TD_MAX_TIME ? TD_MAX_TIME : ns < -TD_MAX_TIME ? -TD_MAX_TIME : ns;
+}
+
+/* Drops the fraction. NaN gives the lowest time. */
+TD_INLINE int64_t td_time_from_double(double ns) {
+  if (TD_UNLIKELY(!(fabs(ns) < 0x1p62))) return ns > 0 ? TD_MAX_TIME : -TD_MAX_TIME;
+  return (int64_t)ns;
+}
+
+/* Times since 1970 have more digits than a double, so a tick is scaled relative to an anchor whose own time
+ * is worked out exactly. Files with the same tick thus agree to the nanosecond, whatever their anchors. */
+typedef struct td_clock {
+  double ns_per_tick;
+  int64_t anchor_ns;
+  double anchor_fraction;
+} td_clock;
+
+void td_clock_anchor(td_clock *clock, double ticks);
+
+/* The nearest nanosecond to a time that is `ticks` past the anchor. */
+TD_INLINE int64_t td_clock_time(const td_clock *clock, double ticks) {
+  double ns = nearbyint(ticks * clock->ns_per_tick + clock->anchor_fraction);
+  return td_clamp_time(clock->anchor_ns + td_time_from_double(ns));
+}
+
+#endif

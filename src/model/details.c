@@ -1,0 +1,72 @@
+#include "model/details.h"
+
+#define CHUNK_WORDS ((size_t)1 << TD_DETAIL_OFFSET_BITS)
+#define MAX_CHUNKS ((size_t)1 << (32 - TD_DETAIL_OFFSET_BITS))
+
+static void add_chunk(td_details *details, size_t words) {
+  if (details->chunks.count == MAX_CHUNKS) td_fail_out_of_memory(details->heap);
+  TD_PUSH(details->heap, &details->chunks, td_resize(details->heap, NULL, TD_MAX(words, CHUNK_WORDS), 4));
+  details->words_used = 0;
+}
+
+void td_details_init(td_details *details, td_heap *heap, td_strings *strings) {
+  *details = (td_details){.heap = heap, .strings = strings};
+  details->cache = td_alloc(heap, (size_t)1 << TD_DETAIL_CACHE_BITS, sizeof *details->cache);
+  add_chunk(details, 0);
+  details->words_used = 1; /* So that no ref is 0. */
+}
+
+void td_details_release(td_details *details) {
+  for (size_t i = 0; i < details->chunks.count; i++) td_free(details->heap, details->chunks.at[i]);
+  TD_RELEASE(details->heap, &details->chunks);
+  td_free(details->heap, details->cache);
+  details->cache = NULL;
+}
+
+static td_detail_ref append(td_details *details, const td_row *row, td_bytes args) {
+  size_t words = (sizeof(td_detail) + args.size + 3) / 4;
+  if (details->words_used + words > CHUNK_WORDS) add_chunk(details, words);
+  td_detail *detail = (td_detail *)(TD_LAST(&details->chunks) + details->words_used);
+  td_label label = {td_strings_pin(details->strings, row->name), td_strings_pin(details->strings, row->cat),
+                    row->site};
+  *detail = (td_detail){label, (uint32_t)args.size, row->ph, row->flags};
+  td_copy((uint8_t *)(detail + 1), args);
+  size_t ref = (details->chunks.count - 1) << TD_DETAIL_OFFSET_BITS | details->words_used;
+  details->words_used += words;
+  return (td_detail_ref)ref;
+}
+
+TD_INLINE bool matches(const td_details *details, td_detail_ref ref, const td_row *row, td_bytes args) {
+  if (ref == 0) return false;
+  const td_detail *detail = td_details_get(details, ref);
+  return detail->label.name == row->name && detail->label.site == row->site &&
+         detail->label.cat == row->cat && detail->ph == row->ph && detail->flags == row->flags &&
+         td_bytes_equal(td_detail_args(detail), args);
+}
+
+td_detail_ref td_details_add(td_details *details, const td_row *row, td_bytes args) {
+  uint64_t hash =
+      td_hash_word(row->name | (uint64_t)row->site << 32, (uint64_t)row->cat << 16 ^ (uint64_t)row->ph << 56);
+  if (args.size > 0) hash ^= td_hash_bytes(args);
+  /* Four ways, so that a few thousand regulars do not keep pushing each other out. */
+  td_detail_ref *ways = &details->cache[hash >> (64 - TD_DETAIL_CACHE_BITS) & ~(uint64_t)3];
+  for (int way = 0; way < 4; way++) {
+    td_detail_ref ref = ways[way];
+    if (!matches(details, ref, row, args)) continue;
+    ways[way] = ways[way / 2];
+    ways[way / 2] = ref;
+    return ref;
+  }
+  td_detail_ref ref = append(details, row, args);
+  ways[3] = ways[2];
+  ways[2] = ways[1];
+  ways[1] = ways[0];
+  ways[0] = ref;
+  return ref;
+}
+
+td_detail_ref td_details_copy(td_details *to, const td_details *from, td_detail_ref ref) {
+  const td_detail *detail = td_details_get(from, ref);
+  td_row row = td_detail_row(detail);
+  return td_details_add(to, &row, td_detail_args(detail));
+}

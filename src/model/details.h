@@ -1,0 +1,57 @@
+/* Keeps all of an event but its times, for those who store events: the sorter and the timeline.
+ *
+ * Most events repeat a recent one, and then share its entry. Only a cache finds these, so events that are
+ * all different cost their own bytes and no index. */
+#ifndef TD_MODEL_DETAILS_H
+#define TD_MODEL_DETAILS_H
+
+#include "model/rows.h"
+
+/* Its args follow it in memory. */
+typedef struct td_detail {
+  td_label label;
+  uint32_t args_size;
+  uint8_t ph;
+  uint8_t flags;
+} td_detail;
+
+typedef uint32_t td_detail_ref; /* Never 0. */
+
+/* A ref is a chunk's index and an offset in it, in units of 4 bytes. */
+#define TD_DETAIL_OFFSET_BITS 16
+#define TD_DETAIL_CACHE_BITS 16
+
+typedef struct td_details {
+  td_heap *heap;
+  td_strings *strings;
+  TD_VECTOR(uint32_t *) chunks;
+  size_t words_used; /* In the last chunk. */
+  td_detail_ref *cache;
+} td_details;
+
+void td_details_init(td_details *details, td_heap *heap, td_strings *strings);
+void td_details_release(td_details *details);
+
+/* The pointer stays valid until the release. */
+TD_INLINE const td_detail *td_details_get(const td_details *details, td_detail_ref ref) {
+  const uint32_t *chunk = details->chunks.at[ref >> TD_DETAIL_OFFSET_BITS];
+  return (const td_detail *)(chunk + (ref & ((1U << TD_DETAIL_OFFSET_BITS) - 1)));
+}
+
+TD_INLINE td_bytes td_detail_args(const td_detail *detail) {
+  return (td_bytes){(const uint8_t *)(detail + 1), detail->args_size};
+}
+
+/* Takes the label, phase and flags of `row`, and pins its strings. */
+td_detail_ref td_details_add(td_details *details, const td_row *row, td_bytes args);
+
+/* A row with the label, phase and flags of `detail`. */
+TD_INLINE td_row td_detail_row(const td_detail *detail) {
+  td_label label = detail->label;
+  return (td_row){
+      .ph = detail->ph, .flags = detail->flags, .name = label.name, .cat = label.cat, .site = label.site};
+}
+
+td_detail_ref td_details_copy(td_details *to, const td_details *from, td_detail_ref ref);
+
+#endif

@@ -1,0 +1,110 @@
+#include "model/nesting.h"
+
+/* Bounds the memory for a clock that stands still. Past it, equal slices no longer come outer first. */
+#define MAX_HELD_FRAMES 65536
+
+td_stack *td_sink_stack(td_sink *sink, uint32_t track) {
+  td_heap *heap = sink->tables.heap;
+  td_track_state *state = td_sink_track_state(sink, track);
+  if (!state->stack) {
+    td_stack *stack = TD_NEW(heap, td_stack);
+    stack->track = track;
+    stack->args.heap = heap;
+    TD_PUSH(heap, &stack->frames, (td_frame){.start = INT64_MIN, .depth = -1});
+    state->stack = stack;
+  }
+  if (!state->stack->is_active) TD_PUSH(heap, &sink->active_stacks, state->stack);
+  state->stack->is_active = true;
+  return state->stack;
+}
+
+void td_stack_grow(td_sink *sink, td_stack *stack) {
+  td_heap *heap = sink->tables.heap;
+  if (td_stack_depth(stack) >= TD_MAX_DEPTH) {
+    td_fail(heap, TD_CODE_LIMIT, "slices nest more than %d deep", TD_MAX_DEPTH);
+  }
+  /* The capacity runs out no later than the limit does, so that a begin has one thing to check. */
+  size_t room = TD_MIN(stack->frames.count + 8, TD_MAX_DEPTH - td_stack_depth(stack));
+  stack->frames.at = td_resize(heap, stack->frames.at, stack->frames.count + room, sizeof(td_frame));
+  stack->frames.capacity = stack->frames.count + room;
+}
+
+TD_INLINE td_bytes frame_args(const td_stack *stack, const td_frame *frame) {
+  return (td_bytes){stack->args.data + frame->args_start, frame->args_size};
+}
+
+TD_INLINE void copy_pending_args(td_sink *sink, td_stack *stack, td_frame *frame) {
+  td_bytes pending = td_buffer_from(&sink->rows.args, sink->rows.batch.args_offset[sink->rows.batch.length]);
+  if (pending.size == 0) return;
+  if (TD_UNLIKELY(stack->args.size > INT32_MAX)) td_fail_out_of_memory(stack->args.heap);
+  if (frame->args_size == 0) frame->args_start = (uint32_t)stack->args.size;
+  frame->args_size += (uint32_t)pending.size;
+  td_buffer_put(&stack->args, pending);
+}
+
+void td_sink_amend(td_sink *sink, td_stack *stack) {
+  td_frame *frame = &stack->frames.at[stack->top];
+  if (frame->args_size > 0 && frame->args_start + frame->args_size != stack->args.size) {
+    /* Held children have put their args behind this frame's. */
+    td_buffer_room(&stack->args, frame->args_size);
+    td_buffer_add(&stack->args, frame_args(stack, frame));
+    frame->args_start = (uint32_t)stack->args.size - frame->args_size;
+  }
+  copy_pending_args(sink, stack, frame);
+  td_sink_drop_args(sink);
+}
+
+void td_stack_finish_begin(td_sink *sink, td_stack *stack) {
+  td_frame *frame = &stack->frames.at[stack->top];
+  copy_pending_args(sink, stack, frame);
+  if (sink->order == TD_ORDER_NESTED) {
+    td_rows_add(&sink->rows, td_frame_row(stack, frame, 'B', frame->start, 0));
+  } else {
+    td_sink_drop_args(sink);
+  }
+}
+
+void td_stack_finish_end(td_sink *sink, td_stack *stack, uint32_t index) {
+  const td_frame *first = &stack->frames.at[index];
+  bool is_whole = sink->order == TD_ORDER_WHOLE;
+  bool starts_with_parent = stack->frames.at[first->parent].start == first->start;
+  if (is_whole && starts_with_parent && stack->frames.count - td_stack_depth(stack) < MAX_HELD_FRAMES) return;
+
+  for (const td_frame *frame = first; frame < stack->frames.at + stack->frames.count; frame++) {
+    if (frame->args_size > 0) td_buffer_put(&sink->rows.args, frame_args(stack, frame));
+    int64_t ts = is_whole ? frame->start : frame->start + frame->dur;
+    td_rows_add(&sink->rows, td_frame_row(stack, frame, is_whole ? 'X' : 'E', ts, frame->dur));
+  }
+  stack->args.size = first->args_mark;
+  stack->frames.count = index;
+}
+
+bool td_nesting_close_all(td_sink *sink) {
+  for (; sink->active_stacks.count > 0; sink->active_stacks.count--) {
+    td_stack *stack = TD_LAST(&sink->active_stacks);
+    while (stack->top != 0) {
+      if (td_sink_full(sink)) return false;
+      td_sink_end(sink, stack, sink->latest);
+    }
+    stack->is_active = false;
+  }
+  sink->latest = -TD_MAX_TIME;
+  return true;
+}
+
+void td_nesting_hold_strings(td_sink *sink, bool hold) {
+  td_strings *strings = &sink->tables.strings;
+  for (size_t i = 0; i < sink->active_stacks.count; i++) {
+    const td_stack *stack = sink->active_stacks.at[i];
+    for (size_t j = 1; j < stack->frames.count; j++) {
+      td_label label = stack->frames.at[j].label;
+      if (hold) {
+        td_strings_hold(strings, label.name);
+        td_strings_hold(strings, label.cat);
+      } else {
+        td_strings_release(strings, label.name);
+        td_strings_release(strings, label.cat);
+      }
+    }
+  }
+}

@@ -1,0 +1,105 @@
+/* Pairs the begins and ends of formats that record nesting, and gives them in the order that the consumer
+ * asked for: whole slices, or 'B' and 'E' rows.
+ *
+ * A slice ends after its children, yet of two with the same extent the outer has to come first. So a slice
+ * that starts together with its parent stays on the stack when it ends, and is emitted behind the parent. */
+#ifndef TD_MODEL_NESTING_H
+#define TD_MODEL_NESTING_H
+
+#include "model/sink.h"
+
+typedef struct td_frame {
+  int64_t start;
+  int64_t dur; /* Set once it has ended. */
+  td_label label;
+  int32_t depth;
+  uint32_t parent;    /* Its index in `frames`. */
+  uint32_t args_mark; /* The size of the stack's args before this frame began. */
+  uint32_t args_start;
+  uint32_t args_size;
+} td_frame;
+
+/* The slices of one track that are open or held, in the order of their begins. */
+struct td_stack {
+  TD_VECTOR(td_frame) frames; /* The first is a root that no slice starts with. */
+  uint32_t top;               /* The innermost open frame; 0 when none is open. */
+  uint32_t track;
+  bool is_active;
+  td_buffer args;
+};
+
+/* The pointer stays valid. Ask again in each file. */
+td_stack *td_sink_stack(td_sink *sink, uint32_t track);
+
+/* The number of open slices. */
+TD_INLINE uint32_t td_stack_depth(const td_stack *stack) {
+  return (uint32_t)(stack->frames.at[stack->top].depth + 1);
+}
+
+/* Gives what is in td_sink_args to the innermost open slice, in addition to its own. One has to be open. */
+void td_sink_amend(td_sink *sink, td_stack *stack);
+
+/* Removes the args of the innermost open slice. */
+TD_INLINE void td_stack_clear_args(td_stack *stack) {
+  td_frame *frame = &stack->frames.at[stack->top];
+  if (stack->top + 1 == stack->frames.count) stack->args.size = frame->args_mark;
+  frame->args_size = 0;
+}
+
+void td_stack_grow(td_sink *sink, td_stack *stack);
+void td_stack_finish_begin(td_sink *sink, td_stack *stack);
+void td_stack_finish_end(td_sink *sink, td_stack *stack, uint32_t index);
+
+/* Opens a slice, with what is in td_sink_args. */
+TD_INLINE void td_sink_begin(td_sink *sink, td_stack *stack, int64_t ts, td_label label) {
+  if (TD_UNLIKELY(ts < sink->earliest)) td_sink_note_earliest(sink, ts);
+  if (TD_UNLIKELY(stack->frames.count == stack->frames.capacity)) td_stack_grow(sink, stack);
+  sink->latest = TD_MAX(sink->latest, ts);
+  uint32_t parent = stack->top;
+  uint32_t index = (uint32_t)stack->frames.count++;
+  stack->top = index;
+  td_frame *frame = &stack->frames.at[index];
+  frame->start = ts;
+  frame->label = label;
+  frame->depth = stack->frames.at[parent].depth + 1;
+  frame->parent = parent;
+  frame->args_mark = (uint32_t)stack->args.size;
+  frame->args_size = 0;
+  bool has_args = sink->rows.args.size != sink->rows.batch.args_offset[sink->rows.batch.length];
+  if (has_args || sink->order == TD_ORDER_NESTED) td_stack_finish_begin(sink, stack);
+}
+
+TD_INLINE td_row td_frame_row(const td_stack *stack, const td_frame *frame, uint8_t ph, int64_t ts,
+                              int64_t dur) {
+  return (td_row){ph, 0,  stack->track, frame->depth, frame->label.name, frame->label.cat, frame->label.site,
+                  ts, dur};
+}
+
+/* Closes the innermost slice; an end before its begin gives a duration of 0. Returns false if none is open.
+ */
+TD_INLINE bool td_sink_end(td_sink *sink, td_stack *stack, int64_t ts) {
+  sink->latest = TD_MAX(sink->latest, ts);
+  uint32_t index = stack->top;
+  if (TD_UNLIKELY(index == 0)) return false;
+  td_frame *frame = &stack->frames.at[index];
+  frame->dur = TD_MAX(ts - frame->start, 0);
+  stack->top = frame->parent;
+  bool is_plain = frame->args_size == 0 && index + 1 == stack->frames.count;
+  if (is_plain && sink->order == TD_ORDER_WHOLE && stack->frames.at[frame->parent].start != frame->start) {
+    stack->frames.count = index;
+    td_rows_add(&sink->rows, td_frame_row(stack, frame, 'X', frame->start, frame->dur));
+  } else {
+    td_stack_finish_end(sink, stack, index);
+  }
+  return true;
+}
+
+/* The rest is for the decoder and the sink. */
+
+/* Ends what the current file left open. Returns false if the batch filled up first. */
+bool td_nesting_close_all(td_sink *sink);
+
+/* Holds or releases the strings of every frame, around a sweep. */
+void td_nesting_hold_strings(td_sink *sink, bool hold);
+
+#endif

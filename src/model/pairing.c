@@ -1,0 +1,107 @@
+#include "model/pairing.h"
+
+#include "model/args.h"
+
+typedef struct open_begin {
+  td_piled edge;  /* Its detail is 0 once it has ended. */
+  uint32_t below; /* The next outer begin with the same key, or the next free entry; plus 1. */
+} open_begin;
+
+typedef struct matcher {
+  const td_pairing *pairing;
+  td_heap *heap;
+  TD_VECTOR(open_begin) begins;
+  uint32_t first_free;
+  td_map innermost;
+  td_buffer joined_args;
+} matcher;
+
+static uint64_t hash_field(td_bytes args, const char *key, bool *is_global) {
+  td_arg arg;
+  if (!td_args_find_field(&args, key, &arg)) return 0;
+  if (arg.type == TD_ARG_OBJECT && td_args_next(&args, &arg)) {
+    *is_global = td_bytes_equal(arg.key, TD_LITERAL("global"));
+  }
+  if (arg.type == TD_ARG_TEXT || arg.type == TD_ARG_NUMBER) return td_hash_bytes(arg.text);
+  bool is_number = arg.type == TD_ARG_INT || arg.type == TD_ARG_UINT || arg.type == TD_ARG_DOUBLE;
+  return is_number ? td_hash_word(1, (uint64_t)arg.integer) : 0;
+}
+
+static uint64_t hash_async_id(const td_detail *detail, uint32_t process) {
+  static const char *const parts[] = {"id", "id2", "scope"};
+  bool is_global = false;
+  uint64_t hash = 0;
+  for (size_t i = 0; i < TD_COUNT(parts); i++)
+    hash = td_hash_word(hash, hash_field(td_detail_args(detail), parts[i], &is_global));
+  return is_global ? hash : td_hash_word(hash, process);
+}
+
+/* The begin's args, less those that the end gives again, and then the end's. */
+static td_bytes join_args(matcher *state, td_bytes begin, td_bytes end) {
+  enum { MAX_COMPARED_BYTES = 4096 };
+  state->joined_args.size = 0;
+  const uint8_t *start = begin.data;
+  for (td_arg arg; td_args_next(&begin, &arg); start = begin.data) {
+    td_args_skip(&begin, &arg);
+    bool is_repeated = false;
+    td_bytes rest = end.size <= MAX_COMPARED_BYTES ? end : (td_bytes){0};
+    for (td_arg other; !is_repeated && td_args_next(&rest, &other); td_args_skip(&rest, &other)) {
+      is_repeated = other.is_field == arg.is_field && td_bytes_equal(other.key, arg.key);
+    }
+    if (!is_repeated) td_buffer_add(&state->joined_args, td_bytes_between(start, begin.data));
+  }
+  td_buffer_add(&state->joined_args, end);
+  return td_buffer_bytes(&state->joined_args);
+}
+
+static void emit(matcher *state, td_piled begin, int64_t end, td_bytes end_args) {
+  const td_pairing *pairing = state->pairing;
+  const td_detail *detail = td_details_get(pairing->details, begin.detail);
+  td_row row = td_detail_row(detail);
+  if (row.ph == 'b')
+    begin.track = td_tables_async(pairing->tables, pairing->tables->tracks.at[begin.track].process, row.cat);
+  if (end_args.size > 0)
+    begin.detail = td_details_add(pairing->details, &row, join_args(state, td_detail_args(detail), end_args));
+  begin.dur = TD_MAX(end - begin.ts, 0);
+  pairing->on_slice(pairing->context, begin);
+}
+
+static void match(matcher *state, td_piled edge) {
+  const td_detail *detail = td_details_get(state->pairing->details, edge.detail);
+  bool is_async = detail->ph == 'b' || detail->ph == 'e';
+  uint32_t process = state->pairing->tables->tracks.at[edge.track].process;
+  uint64_t kind = is_async ? (uint64_t)detail->label.cat << 32 | detail->label.name : UINT64_MAX;
+  uint64_t id = is_async ? hash_async_id(detail, process) : edge.track;
+  uint32_t innermost = td_map_get(&state->innermost, kind, id);
+
+  if (detail->ph == 'B' || detail->ph == 'b') {
+    uint32_t entry = state->first_free ? state->first_free : (uint32_t)state->begins.count + 1;
+    TD_COVER(state->heap, &state->begins, entry - 1);
+    state->first_free = state->begins.at[entry - 1].below;
+    state->begins.at[entry - 1] = (open_begin){edge, innermost};
+    td_map_set(&state->innermost, kind, id, entry);
+  } else if (innermost) {
+    open_begin begin = state->begins.at[innermost - 1];
+    td_map_set(&state->innermost, kind, id, begin.below);
+    state->begins.at[innermost - 1] = (open_begin){.below = state->first_free};
+    state->first_free = innermost;
+    emit(state, begin.edge, edge.ts, td_detail_args(detail));
+  }
+}
+
+void td_pair_edges(const td_pairing *pairing, td_pile *edges, const int64_t *close_at) {
+  td_heap *heap = td_heap_child(pairing->details->heap);
+  matcher state = {
+      .pairing = pairing, .heap = heap, .innermost = {.heap = heap}, .joined_args = {.heap = heap}};
+  for (td_piled edge; td_pile_take(edges, pairing->details->heap, &edge);) match(&state, edge);
+  for (size_t i = 0; i < state.begins.count; i++) {
+    td_piled edge = state.begins.at[i].edge;
+    if (edge.detail == 0) continue;
+    if (close_at) {
+      emit(&state, edge, *close_at, (td_bytes){0});
+    } else {
+      td_pile_add(edges, pairing->details->heap, edge);
+    }
+  }
+  td_heap_destroy(heap);
+}

@@ -1,0 +1,19 @@
+/* Joins begins and ends that come in any order into slices, for the sorter. */
+#ifndef TD_MODEL_PAIRING_H
+#define TD_MODEL_PAIRING_H
+
+#include "model/pile.h"
+
+typedef struct td_pairing {
+  td_tables *tables;
+  td_details *details;
+  void (*on_slice)(void *context, td_piled slice);
+  void *context;
+} td_pairing;
+
+/* Empties `edges`, a pile of 'B', 'E', 'b' and 'e' rows, in time order. An end closes the latest open begin
+ * of its thread, or for async ones of its category, name and id; an end with none is dropped. Begins that
+ * stay open end at `*close_at`, or go back on the pile if that is NULL. */
+void td_pair_edges(const td_pairing *pairing, td_pile *edges, const int64_t *close_at);
+
+#endif

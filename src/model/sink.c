@@ -1,0 +1,136 @@
+#include "model/sink.h"
+
+#include <stdio.h>
+
+#include "base/decimal.h"
+#include "model/nesting.h"
+
+#define DAY_NS (INT64_C(86400) * 1000000000)
+#define MAX_EXACT_NS (INT64_C(1) << 52)
+
+void td_sink_init(td_sink *sink, td_heap *heap, td_order order) {
+  *sink = (td_sink){.order = order,
+                    .earliest = INT64_MAX,
+                    .latest = -TD_MAX_TIME,
+                    .renumbered = {.heap = heap},
+                    .metadata = {.heap = heap},
+                    .extras = {.heap = heap},
+                    .warnings = {.heap = heap}};
+  td_tables_init(&sink->tables, heap);
+  td_rows_init(&sink->rows, heap, &sink->tables);
+}
+
+void td_sink_set_version(td_sink *sink, const char *format, ...) {
+  if (sink->version[0]) return;
+  va_list values;
+  va_start(values, format);
+  vsnprintf(sink->version, sizeof sink->version, format, values);
+  va_end(values);
+}
+
+void td_sink_set_origin(td_sink *sink, int64_t ns) {
+  if (!sink->has_origin) sink->origin_ns = td_clamp_time(ns);
+  sink->has_origin = true;
+}
+
+void td_sink_note_earliest(td_sink *sink, int64_t ts) {
+  static const char negative[] =
+      "some events lie before the trace's origin, so their times are negative; Perfetto drops such events";
+  sink->earliest = ts;
+  /* A day of slack, since the earliest event can come last. */
+  td_sink_set_origin(sink, ts < 0 || ts > MAX_EXACT_NS ? ts - DAY_NS : 0);
+  if (ts < sink->origin_ns) {
+    td_warnings_add(&sink->warnings, negative, (td_problem){TD_CODE_NOTICE, "", TD_NO_OFFSET, negative});
+  }
+}
+
+td_string td_sink_pinned(td_sink *sink, td_bytes text) {
+  return td_strings_pin(&sink->tables.strings, td_sink_string(sink, text));
+}
+
+td_track_state *td_sink_track_state(td_sink *sink, uint32_t track) {
+  TD_COVER(sink->tables.heap, &sink->track_states, track);
+  return &sink->track_states.at[track];
+}
+
+uint32_t td_sink_process(td_sink *sink, int64_t pid) {
+  return td_tables_process(&sink->tables, td_number_id(pid));
+}
+
+static uint32_t make_up_thread(td_sink *sink, uint32_t process) {
+  uint32_t track = td_tables_new_thread(&sink->tables, process);
+  td_sink_track_state(sink, track)->is_made_up = true;
+  return track;
+}
+
+uint32_t td_sink_thread(td_sink *sink, int64_t pid, uint64_t tid) {
+  uint32_t process = td_sink_process(sink, pid);
+  if (tid <= UINT32_MAX) {
+    uint32_t track = td_tables_thread(&sink->tables, process, td_number_id((int64_t)tid));
+    if (!td_sink_track_state(sink, track)->is_made_up) return track;
+  }
+  uint32_t known = td_map_get(&sink->renumbered, process, tid);
+  if (known) return known - 1;
+
+  uint32_t track = make_up_thread(sink, process);
+  sink->track_states.at[track].is_renumbered = true;
+  sink->track_states.at[track].true_id = tid;
+  td_map_set(&sink->renumbered, process, tid, track + 1);
+  uint8_t name[TD_NUMBER_ROOM + 8];
+  td_sink_name_track(sink, track,
+                     td_bytes_between(name, td_format_uint(td_copy(name, TD_LITERAL("Thread ")), tid)));
+  return track;
+}
+
+uint32_t td_sink_new_thread(td_sink *sink, int64_t pid, td_bytes name) {
+  uint32_t track = make_up_thread(sink, td_sink_process(sink, pid));
+  td_sink_name_track(sink, track, name);
+  return track;
+}
+
+void td_sink_name_track(td_sink *sink, uint32_t track, td_bytes name) {
+  td_tables_rename(&sink->tables, track, td_sink_string(sink, name));
+  td_sink_track_state(sink, track)->needs_name_record = true;
+  sink->has_names_to_add = true;
+}
+
+bool td_sink_add_name_records(td_sink *sink) {
+  for (; sink->next_to_name < sink->track_states.count; sink->next_to_name++) {
+    if (td_sink_full(sink)) return false;
+    const td_track_state *state = &sink->track_states.at[sink->next_to_name];
+    const td_track *track = &sink->tables.tracks.at[sink->next_to_name];
+    if (!state->needs_name_record) continue;
+    td_args_text(td_sink_args(sink), TD_KEY("name"), td_tables_string(&sink->tables, track->name));
+    if (state->is_renumbered) {
+      uint8_t id[TD_NUMBER_ROOM];
+      td_args_text(td_sink_args(sink), TD_KEY("id"),
+                   td_bytes_between(id, td_format_uint(id, state->true_id)));
+    }
+    td_bytes kind = track->kind == TD_TRACK_PROCESS ? TD_LITERAL("process_name") : TD_LITERAL("thread_name");
+    td_string name = td_sink_string(sink, kind);
+    td_sink_add(sink, (td_row){.ph = 'M', .flags = TD_ROW_NO_TS, .track = sink->next_to_name, .name = name});
+  }
+  return true;
+}
+
+const td_batch *td_sink_seal(td_sink *sink) {
+  td_batch *batch = &sink->rows.batch;
+  int64_t origin = sink->origin_ns;
+  for (uint32_t i = 0; origin != 0 && i < batch->length; i++) {
+    /* The time of an 'M' record means nothing, and may have been given before the origin was fixed. */
+    if (batch->ph[i] != 'M' && !(batch->flags[i] & TD_ROW_NO_TS))
+      batch->ts[i] = td_clamp_time(batch->ts[i] - origin);
+  }
+  batch->extras = td_buffer_bytes(&sink->extras);
+  batch->events_are_over = sink->events_are_over && !sink->has_names_to_add;
+  return td_rows_batch(&sink->rows);
+}
+
+void td_sink_start_batch(td_sink *sink) {
+  td_rows_truncate(&sink->rows, 0);
+  sink->extras.size = 0;
+  if (!td_strings_need_sweep(&sink->tables.strings)) return;
+  td_nesting_hold_strings(sink, true);
+  td_strings_sweep(&sink->tables.strings);
+  td_nesting_hold_strings(sink, false);
+}

@@ -1,0 +1,117 @@
+/* Where a format puts what it reads: events, track names and facts about the trace.
+ *
+ * Times are nanoseconds on the file's own clock, within TD_MAX_TIME (see clock.h); the sink moves them to
+ * the origin. To give an event args, append them to td_sink_args first. A format that records nesting
+ * reports begins and ends through nesting.h instead of adding slices here.
+ *
+ * A td_string stays valid until the format's `read` returns. Hold or pin it to keep it for longer. */
+#ifndef TD_MODEL_SINK_H
+#define TD_MODEL_SINK_H
+
+#include <tracedrop/decoder.h>
+
+#include "model/args.h"
+#include "model/clock.h"
+#include "model/rows.h"
+#include "model/warnings.h"
+
+typedef struct td_stack td_stack;
+
+typedef struct td_track_state {
+  td_stack *stack; /* NULL until a format nests slices on the track. */
+  uint64_t true_id;
+  bool is_renumbered;
+  bool is_made_up;
+  bool needs_name_record;
+} td_track_state;
+
+typedef struct td_sink {
+  td_rows rows;
+  td_tables tables;
+  td_order order;
+
+  int64_t earliest; /* Of all times so far; INT64_MAX before the first. */
+  int64_t latest;   /* Of the begins and ends in the current file. Slices left open end there. */
+  int64_t origin_ns;
+  bool has_origin;
+  int64_t stated_origin_ns; /* Where the file says that its own 0 lies. Added to the reported origin. */
+
+  TD_VECTOR(td_track_state) track_states;
+  td_map renumbered; /* From a process and a true id to the track plus 1. */
+  TD_VECTOR(td_stack *) active_stacks;
+  bool has_names_to_add;
+  uint32_t next_to_name;
+
+  char version[24];
+  td_buffer metadata; /* Packed args. Only the first file's are kept. */
+  /* See td_batch. A format has to finish any member that it starts, and yields between an event and a
+   * member that follows it. */
+  td_buffer extras;
+  bool events_are_over; /* Set by the last input, so that large extras need not be held. */
+  td_warnings warnings;
+} td_sink;
+
+void td_sink_init(td_sink *sink, td_heap *heap, td_order order);
+
+TD_PRINTF(2) void td_sink_set_version(td_sink *sink, const char *format, ...);
+
+/* Fixes the origin, unless an event already has. */
+void td_sink_set_origin(td_sink *sink, int64_t ns);
+
+TD_INLINE td_string td_sink_string(td_sink *sink, td_bytes text) {
+  return td_intern(&sink->tables.strings, text);
+}
+
+/* A string that stays for the whole trace. */
+td_string td_sink_pinned(td_sink *sink, td_bytes text);
+
+/* The track of a process, for events with no thread. */
+uint32_t td_sink_process(td_sink *sink, int64_t pid);
+
+/* The track of a thread of a binary format. A tid beyond 32 bits is replaced by a small one. */
+uint32_t td_sink_thread(td_sink *sink, int64_t pid, uint64_t tid);
+
+/* A new track that the file has no thread for, such as a GPU queue or a CPU. */
+uint32_t td_sink_new_thread(td_sink *sink, int64_t pid, td_bytes name);
+
+/* Names a thread or a process. The last name wins, and becomes one 'M' record at the end of the trace. */
+void td_sink_name_track(td_sink *sink, uint32_t track, td_bytes name);
+
+/* When this is true, a format returns TD_STEP_YIELD before it starts on another record. */
+TD_INLINE bool td_sink_full(const td_sink *sink) {
+  return td_rows_full(&sink->rows);
+}
+
+TD_INLINE td_buffer *td_sink_args(td_sink *sink) {
+  return &sink->rows.args;
+}
+
+/* Forgets the args of an event that turned out not to be whole. */
+TD_INLINE void td_sink_drop_args(td_sink *sink) {
+  sink->rows.args.size = sink->rows.batch.args_offset[sink->rows.batch.length];
+}
+
+void td_sink_note_earliest(td_sink *sink, int64_t ts);
+
+/* Adds a record whose place in the nesting is unknown. `row.depth` is ignored. */
+TD_INLINE void td_sink_add(td_sink *sink, td_row row) {
+  bool is_timed = row.ph != 'M' && !(row.flags & TD_ROW_NO_TS);
+  if (TD_UNLIKELY(row.ts < sink->earliest) && is_timed) td_sink_note_earliest(sink, row.ts);
+  row.depth = -1;
+  td_rows_add(&sink->rows, row);
+}
+
+/* The rest is for the decoder. */
+
+td_track_state *td_sink_track_state(td_sink *sink, uint32_t track);
+
+/* Adds the 'M' records for track names. Returns false if the batch filled up first. */
+bool td_sink_add_name_records(td_sink *sink);
+
+/* Moves the rows' times to the origin and completes the batch. */
+const td_batch *td_sink_seal(td_sink *sink);
+
+/* Empties the batch, and frees the strings that nothing holds if they have piled up. */
+void td_sink_start_batch(td_sink *sink);
+
+#endif

@@ -1,0 +1,223 @@
+#include "model/sorter.h"
+
+#include "model/pairing.h"
+
+/* Trying every lane for every slice would be quadratic where thousands overlap. */
+#define LANES_ALWAYS_TRIED 32
+#define LANES_TRIED_IN_TURN 8
+
+typedef struct open_slice {
+  td_piled slice;
+  int64_t end; /* No later than its parent's. */
+} open_slice;
+
+/* A track being filled: the base track, or one of its spills. */
+typedef struct lane {
+  uint32_t track;
+  TD_VECTOR(open_slice) open;
+} lane;
+
+struct td_sorter {
+  td_heap *heap;
+  td_sink *sink;
+  td_rows out;
+  td_details details;
+  TD_VECTOR(td_pile) slices; /* By track. */
+  td_pile edges;
+  int64_t latest;
+
+  bool is_draining;
+  uint32_t track; /* The one being drained. */
+  TD_VECTOR(lane) lanes;
+  size_t next_in_turn;
+};
+
+td_sorter *td_sorter_new(td_heap *heap, td_sink *sink) {
+  td_sorter *sorter = TD_NEW(heap, td_sorter);
+  *sorter = (td_sorter){.heap = heap, .sink = sink, .latest = -TD_MAX_TIME};
+  td_rows_init(&sorter->out, heap, &sink->tables);
+  td_details_init(&sorter->details, heap, &sink->tables.strings);
+  return sorter;
+}
+
+static void hold_slice(void *context, td_piled slice) {
+  td_sorter *sorter = context;
+  TD_COVER(sorter->heap, &sorter->slices, slice.track);
+  td_pile_add(&sorter->slices.at[slice.track], sorter->heap, slice);
+}
+
+static void pair_edges(td_sorter *sorter, const int64_t *close_at) {
+  td_pair_edges(&(td_pairing){&sorter->sink->tables, &sorter->details, hold_slice, sorter}, &sorter->edges,
+                close_at);
+}
+
+TD_INLINE bool is_loose_slice(const td_batch *batch, uint32_t index) {
+  if (batch->depth[index] >= 0) return false;
+  uint8_t ph = batch->ph[index];
+  return ph == 'X' || ph == 'B' || ph == 'E' || ph == 'b' || ph == 'e' || ph == 'S' || ph == 'F';
+}
+
+static void hold(td_sorter *sorter, td_row row, td_bytes args) {
+  if (row.flags & TD_ROW_NO_TS) return;
+  row.ph = row.ph == 'S' ? 'b' : row.ph == 'F' ? 'e' : row.ph; /* The older spelling of async pairs. */
+  td_piled item = {row.ts, 0, td_details_add(&sorter->details, &row, args), row.track};
+  if (row.ph == 'X') {
+    item.dur = TD_MIN(TD_MAX(row.dur, 0), TD_MAX_TIME - row.ts);
+    hold_slice(sorter, item);
+  } else {
+    td_pile_add(&sorter->edges, sorter->heap, item);
+  }
+  sorter->latest = TD_MAX(sorter->latest, item.ts + item.dur);
+}
+
+const td_batch *td_sorter_take(td_sorter *sorter, const td_batch *batch) {
+  bool has_loose_slices = false;
+  for (uint32_t i = 0; i < batch->length; i++) {
+    if (batch->depth[i] >= 0) continue;
+    has_loose_slices |= is_loose_slice(batch, i);
+    if (batch->ph[i] != 'M' && !(batch->flags[i] & TD_ROW_NO_TS))
+      sorter->latest = TD_MAX(sorter->latest, batch->ts[i]);
+  }
+  if (!has_loose_slices) return batch;
+
+  td_rows_truncate(&sorter->out, 0);
+  sorter->out.batch.extras = batch->extras;
+  for (uint32_t i = 0; i < batch->length; i++) {
+    if (is_loose_slice(batch, i)) {
+      hold(sorter, td_row_at(batch, i), td_row_args(batch, i));
+    } else {
+      td_rows_add_with_args(&sorter->out, td_row_at(batch, i), td_row_args(batch, i));
+    }
+  }
+  return td_rows_batch(&sorter->out);
+}
+
+/* Adds the 'B' or 'E' row of the lane's innermost slice. */
+static void add_edge(td_sorter *sorter, const lane *to, uint8_t ph, int64_t ts) {
+  const td_piled *slice = &TD_LAST(&to->open).slice;
+  const td_detail *detail = td_details_get(&sorter->details, slice->detail);
+  td_row row = td_detail_row(detail);
+  row.ph = ph;
+  row.track = to->track;
+  row.depth = (int32_t)to->open.count - 1;
+  row.ts = ts;
+  row.dur = ph == 'E' ? slice->dur : 0;
+  if (detail->args_size > 0) td_buffer_add(&sorter->out.args, td_detail_args(detail));
+  td_rows_add(&sorter->out, row);
+}
+
+static void close_innermost(td_sorter *sorter, lane *in, int64_t no_later_than) {
+  add_edge(sorter, in, 'E', TD_MIN(TD_LAST(&in->open).end, no_later_than));
+  in->open.count--;
+}
+
+/* Opens the slice in this lane, unless it would cross the end of one that is open there. */
+static bool try_lane(td_sorter *sorter, lane *in, td_piled slice, bool may_nest) {
+  open_slice opened = {slice, slice.ts + slice.dur};
+  while (in->open.count > 0) {
+    int64_t end = TD_LAST(&in->open).end;
+    int64_t overlap = end - slice.ts;
+    int64_t overhang = opened.end - end;
+    if (overlap > 0 && may_nest && overhang <= TD_NESTING_SLACK_NS && overhang < overlap) {
+      opened.end = TD_MIN(opened.end, end);
+      break;
+    }
+    if (overlap > (may_nest ? TD_NESTING_SLACK_NS : 0)) return false;
+    close_innermost(sorter, in, slice.ts);
+  }
+  TD_PUSH(sorter->heap, &in->open, opened);
+  add_edge(sorter, in, 'B', slice.ts);
+  return true;
+}
+
+static void place(td_sorter *sorter, td_piled slice) {
+  td_tables *tables = &sorter->sink->tables;
+  /* Async spans that lie inside each other do so by chance. */
+  bool may_nest = tables->tracks.at[sorter->track].kind != TD_TRACK_ASYNC;
+  size_t count = sorter->lanes.count;
+  for (size_t i = 0; i < TD_MIN(count, LANES_ALWAYS_TRIED + LANES_TRIED_IN_TURN); i++) {
+    size_t index = i < LANES_ALWAYS_TRIED
+                       ? i
+                       : LANES_ALWAYS_TRIED + sorter->next_in_turn++ % (count - LANES_ALWAYS_TRIED);
+    if (try_lane(sorter, &sorter->lanes.at[index], slice, may_nest)) return;
+  }
+  bool base_is_free = count == 0 && !td_sink_track_state(sorter->sink, sorter->track)->stack;
+  TD_PUSH(sorter->heap, &sorter->lanes,
+          (lane){.track = base_is_free ? sorter->track : td_tables_new_spill(tables, sorter->track)});
+  try_lane(sorter, &TD_LAST(&sorter->lanes), slice, may_nest);
+}
+
+/* Adds a few more rows of the current track, or moves on to the next one. */
+static void drain_step(td_sorter *sorter) {
+  td_piled slice;
+  if (td_pile_take(&sorter->slices.at[sorter->track], sorter->heap, &slice)) {
+    place(sorter, slice);
+  } else if (sorter->lanes.count == 0) {
+    sorter->track++;
+  } else if (TD_LAST(&sorter->lanes).open.count > 0) {
+    close_innermost(sorter, &TD_LAST(&sorter->lanes), INT64_MAX);
+  } else {
+    TD_RELEASE(sorter->heap, &TD_LAST(&sorter->lanes).open);
+    sorter->lanes.count--;
+  }
+}
+
+const td_batch *td_sorter_drain(td_sorter *sorter) {
+  if (!sorter->is_draining) pair_edges(sorter, &sorter->latest);
+  sorter->is_draining = true;
+  td_rows_truncate(&sorter->out, 0);
+  sorter->out.batch.extras = (td_bytes){0};
+  while (sorter->track < sorter->slices.count && !td_rows_full(&sorter->out)) drain_step(sorter);
+  if (sorter->out.batch.length > 0) return td_rows_batch(&sorter->out);
+  td_details_release(&sorter->details);
+  return NULL;
+}
+
+typedef struct thinning {
+  td_details *from;
+  td_details to;
+  int64_t min_dur;
+  td_drop_listener *on_drop;
+  void *context;
+} thinning;
+
+static bool move_if_long(void *context, td_piled *item) {
+  thinning *thin = context;
+  if (item->dur < thin->min_dur) {
+    thin->on_drop(thin->context, item->track, td_details_get(thin->from, item->detail), item->dur);
+    return false;
+  }
+  item->detail = td_details_copy(&thin->to, thin->from, item->detail);
+  return true;
+}
+
+void td_sorter_thin(td_sorter *sorter, int64_t min_dur, td_drop_listener *on_drop, void *context) {
+  if (!sorter->details.cache) return;
+  pair_edges(sorter, NULL);
+  thinning thin = {.from = &sorter->details, .min_dur = min_dur, .on_drop = on_drop, .context = context};
+  td_details_init(&thin.to, sorter->heap, sorter->details.strings);
+  for (size_t i = 0; i < sorter->slices.count; i++)
+    td_pile_filter(&sorter->slices.at[i], sorter->heap, move_if_long, &thin);
+
+  thin.min_dur = 0;
+  td_pile_filter(&sorter->edges, sorter->heap, move_if_long, &thin);
+  for (size_t i = 0; i < sorter->lanes.count; i++) {
+    for (size_t j = 0; j < sorter->lanes.at[i].open.count; j++)
+      move_if_long(&thin, &sorter->lanes.at[i].open.at[j].slice);
+  }
+  td_details_release(&sorter->details);
+  sorter->details = thin.to;
+}
+
+static bool count_duration(void *context, td_piled *item) {
+  uint64_t *counts = context;
+  counts[item->dur > 0 ? td_highest_bit((uint64_t)item->dur) + 1 : 0]++;
+  return true;
+}
+
+void td_sorter_count_durations(td_sorter *sorter, uint64_t counts[64]) {
+  if (!sorter->details.cache) return;
+  pair_edges(sorter, NULL);
+  for (size_t i = 0; i < sorter->slices.count; i++)
+    td_pile_filter(&sorter->slices.at[i], sorter->heap, count_duration, counts);
+}

@@ -1,0 +1,46 @@
+// The operands and flags of every command that reads a trace.
+import { readFileSync } from 'node:fs';
+import type { Format } from '../../lib/core-decoder.js';
+import type { DecodeOptions } from '../../lib/decode.js';
+import type { Input } from '../../lib/input.js';
+import { ioError } from '../../lib/problems.js';
+import { type NamedData, openSource } from '../../lib/sources.js';
+import { type Flags, type FlagValues, UsageError } from './command.js';
+import { printMessage, showProgress } from './terminal.js';
+
+export const READING_FLAGS = {
+  format: { value: 'NAME', help: 'accept only this input format' },
+  spans: { value: 'FILE', help: 'span rules for CTF traces' },
+  strict: { help: 'fail at the first warning' },
+} as const satisfies Flags;
+
+/** The paths as a source, with `-` for standard input. */
+export function sourceOf(paths: readonly string[]): (string | NamedData)[] {
+  if (paths.length === 0) throw new UsageError('name a trace: a file, a folder, or - for standard input');
+  return [...new Set(paths)].map((path) =>
+    path === '-' ? { path: 'standard input', data: process.stdin } : path,
+  );
+}
+
+export function inputsOf(paths: readonly string[]): Promise<Input[]> {
+  return openSource(sourceOf(paths));
+}
+
+function readSpans(path: string): Uint8Array {
+  try {
+    return readFileSync(path);
+  } catch (error) {
+    throw ioError(error, path);
+  }
+}
+
+/** The options that the flags ask for, with warnings and progress on standard error. */
+export function readingOptions(flags: FlagValues<typeof READING_FLAGS>): DecodeOptions {
+  return {
+    format: flags.format as Format | undefined,
+    spans: flags.spans === undefined ? undefined : readSpans(flags.spans),
+    strict: flags.strict,
+    onWarning: (warning) => printMessage(`warning: ${warning.message}`),
+    onProgress: showProgress,
+  };
+}

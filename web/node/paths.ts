@@ -1,0 +1,81 @@
+// Files and folders as inputs.
+import { closeSync, createReadStream, openSync, readdirSync, readSync, type Stats, statSync } from 'node:fs';
+import { join, sep } from 'node:path';
+import { type ByteReader, type Input, streamReader } from '../lib/input.js';
+import { ioError } from '../lib/problems.js';
+
+/** A trace can have more stream files than a process may open, so the oldest are closed in between. */
+const MAX_OPEN_FILES = 64;
+const openFiles = new Set<FileReader>();
+
+/** Reads synchronously: the cost of a trip through the thread pool exceeds that of a cached read. */
+class FileReader implements ByteReader {
+  #descriptor: number | undefined;
+  #position = 0;
+
+  constructor(readonly path: string) {}
+
+  readInto(space: Uint8Array): number {
+    if (this.#descriptor === undefined) {
+      if (openFiles.size >= MAX_OPEN_FILES) openFiles.values().next().value?.close();
+      this.#descriptor = openSync(this.path, 'r');
+      openFiles.add(this);
+    }
+    const size = readSync(this.#descriptor, space, 0, space.length, this.#position);
+    this.#position += size;
+    return size;
+  }
+
+  read(hint: number): Uint8Array | undefined {
+    const space = new Uint8Array(hint);
+    const size = this.readInto(space);
+    return size > 0 ? space.subarray(0, size) : undefined;
+  }
+
+  close(): void {
+    if (this.#descriptor !== undefined) closeSync(this.#descriptor);
+    this.#descriptor = undefined;
+    openFiles.delete(this);
+  }
+}
+
+function fileInput(path: string, stats: Stats): Input {
+  const portablePath = path.split(sep).join('/');
+  if (stats.isFile()) return { path: portablePath, size: stats.size, open: () => new FileReader(path) };
+  return {
+    path: portablePath,
+    size: undefined,
+    isOneShot: true,
+    open: () => streamReader(createReadStream(path)),
+  };
+}
+
+/** `seen` has what is already listed, so that links can neither loop nor give a file twice. */
+function collect(path: string, stats: Stats, seen: Set<string>, inputs: Input[]): void {
+  const identity = stats.ino > 0 && Number.isSafeInteger(stats.ino) ? `${stats.dev}:${stats.ino}` : path;
+  const key = stats.isDirectory() ? identity : join(path);
+  if (seen.has(key)) return;
+  seen.add(key);
+  if (!stats.isDirectory()) {
+    inputs.push(fileInput(path, stats));
+    return;
+  }
+  for (const name of readdirSync(path).sort()) {
+    const inner = name.startsWith('.') ? undefined : statSync(join(path, name), { throwIfNoEntry: false });
+    if (inner?.isFile() || inner?.isDirectory()) collect(join(path, name), inner, seen, inputs);
+  }
+}
+
+/** The files at these paths, with folders listed in depth and their hidden files left out. */
+export function openPaths(paths: readonly string[]): Input[] {
+  const inputs: Input[] = [];
+  const seen = new Set<string>();
+  for (const path of paths) {
+    try {
+      collect(path, statSync(path), seen, inputs);
+    } catch (error) {
+      throw ioError(error, (error as NodeJS.ErrnoException).path ?? path);
+    }
+  }
+  return inputs;
+}
