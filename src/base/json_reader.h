@@ -1,0 +1,87 @@
+/* Reads JSON token by token, from a text that may still be arriving.
+ *
+ * It takes what real producers write: NaN and Infinity (printf's "nan" and "inf" too), a comma before a
+ * closing bracket, several values in a row at the top level, and in strings raw control bytes, invalid UTF-8
+ * and backslashes that escape nothing. */
+#ifndef TD_BASE_JSON_READER_H
+#define TD_BASE_JSON_READER_H
+
+#include "base/buffer.h"
+#include "base/simd.h"
+
+#define TD_JSON_MAX_DEPTH 2000
+#define TD_UTF8_BOM TD_LITERAL("\xef\xbb\xbf")
+
+typedef enum td_json_token {
+  TD_JSON_MORE,     /* The text ends before the next token does. `at` is in front of that token. */
+  TD_JSON_BAD,      /* `cause` says what is wrong at `fault`. */
+  TD_JSON_TOO_DEEP, /* Likewise. */
+  TD_JSON_OBJECT_END,
+  TD_JSON_ARRAY_END,
+  /* The tokens from here on start a value. */
+  TD_JSON_OBJECT,
+  TD_JSON_ARRAY,
+  TD_JSON_STRING,       /* `text` is unescaped, valid UTF-8. */
+  TD_JSON_STRING_PIECE, /* Under `splits_strings`: more pieces follow, and the last is a TD_JSON_STRING. */
+  TD_JSON_NUMBER,       /* For this and the rest, `text` is as written. */
+  TD_JSON_NOT_FINITE,
+  TD_JSON_BOOL,
+  TD_JSON_NULL
+} td_json_token;
+
+/* Where a reader is. To read something again once more of it has arrived, put an earlier place back. */
+typedef struct td_json_place {
+  const uint8_t *at;
+  uint32_t depth;
+  bool is_after_value;
+  bool is_in_string;
+} td_json_place;
+
+typedef struct td_json_reader {
+  /* The caller sets `place.at` and `end`. TD_PADDING bytes behind `end` have to be readable, and 0. */
+  td_json_place place;
+  const uint8_t *end;
+  bool splits_strings; /* Gives what there is of a string value that has not all arrived. */
+
+  /* The last token. These are valid until the next. */
+  td_bytes key; /* `data` is NULL unless the token starts the value of an object's member. */
+  td_bytes text;
+  const uint8_t *value_at;
+  const uint8_t *fault;
+  const char *cause;
+
+  td_buffer unescaped_key;
+  td_buffer unescaped_text;
+  bool is_object[TD_JSON_MAX_DEPTH + 1]; /* By depth. */
+} td_json_reader;
+
+void td_json_reader_init(td_json_reader *reader, td_heap *heap);
+void td_json_reader_release(td_json_reader *reader);
+
+td_json_token td_json_next(td_json_reader *reader);
+
+TD_INLINE bool td_json_is_fault(td_json_token token) {
+  return token <= TD_JSON_TOO_DEEP;
+}
+
+TD_INLINE bool td_json_is_digit(uint8_t byte) {
+  return (uint8_t)(byte - '0') < 10;
+}
+
+TD_INLINE const uint8_t *td_json_skip_space(const uint8_t *at) {
+  while (*at <= ' ' && (*at == ' ' || *at == '\n' || *at == '\r' || *at == '\t')) at++;
+  return at;
+}
+
+/* The end of the characters of a string that stand for themselves. */
+TD_INLINE const uint8_t *td_json_skip_plain(const uint8_t *at) {
+  for (;; at += TD_SIMD_BYTES) {
+    uint32_t special = td_simd_special(at);
+    if (special) return at + td_lowest_bit(special);
+  }
+}
+
+/* Steps over a number. Returns false, with `*at` on the byte at fault, if there is none. */
+bool td_json_skip_number(const uint8_t **at);
+
+#endif

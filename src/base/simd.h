@@ -1,0 +1,41 @@
+/* Looks at 16 bytes at once: with WebAssembly's SIMD where there is some, and in plain C elsewhere.
+ * Each function gives a bit for each byte, the first byte's lowest. All 16 bytes have to be readable. */
+#ifndef TD_BASE_SIMD_H
+#define TD_BASE_SIMD_H
+
+#include "base/bytes.h"
+
+#define TD_SIMD_BYTES 16
+
+#ifdef __wasm_simd128__
+#include <wasm_simd128.h>
+
+TD_INLINE uint32_t td_simd_different(const uint8_t *a, const uint8_t *b) {
+  return wasm_i8x16_bitmask(wasm_i8x16_ne(wasm_v128_load(a), wasm_v128_load(b)));
+}
+
+/* Quotes, backslashes, control characters and all that is not ASCII. */
+TD_INLINE uint32_t td_simd_special(const uint8_t *at) {
+  v128_t bytes = wasm_v128_load(at);
+  v128_t marks = wasm_v128_or(wasm_i8x16_eq(bytes, wasm_i8x16_const_splat('"')),
+                              wasm_i8x16_eq(bytes, wasm_i8x16_const_splat('\\')));
+  return wasm_i8x16_bitmask(wasm_v128_or(marks, wasm_i8x16_lt(bytes, wasm_i8x16_const_splat(' '))));
+}
+
+#else
+
+TD_INLINE uint32_t td_simd_different(const uint8_t *a, const uint8_t *b) {
+  uint32_t bits = 0;
+  for (unsigned i = 0; i < TD_SIMD_BYTES; i++) bits |= (uint32_t)(a[i] != b[i]) << i;
+  return bits;
+}
+
+TD_INLINE uint32_t td_simd_special(const uint8_t *at) {
+  uint32_t bits = 0;
+  for (unsigned i = 0; i < TD_SIMD_BYTES; i++)
+    bits |= (uint32_t)(at[i] == '"' || at[i] == '\\' || at[i] < ' ' || at[i] >= 0x80) << i;
+  return bits;
+}
+
+#endif
+#endif
