@@ -23,12 +23,13 @@ static void rebuild_slots(td_strings *strings, uint32_t slot_count) {
 
 void td_strings_init(td_strings *strings, td_heap *heap) {
   *strings = (td_strings){.text = {.heap = heap}, .repaired = {.heap = heap}, .sweep_at = FIRST_SWEEP_BYTES};
+  strings->recent = td_alloc(heap, (size_t)1 << TD_SHORT_STRING_BITS, sizeof(td_short_string));
   td_buffer_grow(&strings->text, 1024);
   TD_COVER(heap, &strings->entries, 0);
   rebuild_slots(strings, 1024);
 }
 
-td_string td_strings_insert(td_strings *strings, td_bytes text, uint32_t hash) {
+static TD_NOINLINE td_string insert(td_strings *strings, td_bytes text, uint32_t hash) {
   td_heap *heap = strings->text.heap;
   if (!td_utf8_is_valid(text)) {
     strings->repaired.size = 0;
@@ -49,7 +50,12 @@ td_string td_strings_insert(td_strings *strings, td_bytes text, uint32_t hash) {
 }
 
 td_string td_intern(td_strings *strings, td_bytes text) {
-  return td_intern_inline(strings, text);
+  uint32_t hash = (uint32_t)td_hash_bytes(text);
+  for (uint32_t index = hash;; index++) {
+    td_string id = strings->slots[index & strings->slot_mask];
+    if (TD_UNLIKELY(id == 0)) return insert(strings, text, hash);
+    if (strings->entries.at[id].hash == hash && td_bytes_equal(td_strings_get(strings, id), text)) return id;
+  }
 }
 
 /* An estimate that includes what consumers keep for each string. */
@@ -78,6 +84,7 @@ void td_strings_sweep(td_strings *strings) {
   td_buffer_release(&strings->text);
   strings->text = kept;
   rebuild_slots(strings, strings->slot_mask + 1);
+  memset(strings->recent, 0, sizeof(td_short_string) << TD_SHORT_STRING_BITS);
   strings->generation++;
   strings->sweep_at = FIRST_SWEEP_BYTES + 2 * footprint(strings);
 }

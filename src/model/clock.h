@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdbool.h>
 
-#include "base/compiler.h"
+#include "base/bytes.h"
 #include "model/bounds.h"
 
 TD_INLINE int64_t td_clamp_time(int64_t ns) {
@@ -24,14 +24,19 @@ typedef struct td_clock {
   double ns_per_tick;
   int64_t anchor_ns;
   double anchor_fraction;
+  double quick_limit; /* Times nearer to the anchor than this need no clamping. */
 } td_clock;
 
 void td_clock_anchor(td_clock *clock, double ticks);
 
 /* The nearest nanosecond to a time that is `ticks` past the anchor. */
 TD_INLINE int64_t td_clock_time(const td_clock *clock, double ticks) {
-  double ns = nearbyint(ticks * clock->ns_per_tick + clock->anchor_fraction);
-  return td_clamp_time(clock->anchor_ns + td_time_from_double(ns));
+  double ns = ticks * clock->ns_per_tick + clock->anchor_fraction;
+  if (TD_UNLIKELY(!(fabs(ns) < clock->quick_limit)))
+    return td_clamp_time(clock->anchor_ns + td_time_from_double(nearbyint(ns)));
+  /* In a sum this large the last bit is worth 1, so the addition rounds and the low bits are the integer. */
+  double sum = ns + 0x1.8p52;
+  return clock->anchor_ns + (td_load_i64((const uint8_t *)&sum) - INT64_C(0x4338000000000000));
 }
 
 #endif

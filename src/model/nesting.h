@@ -50,23 +50,38 @@ void td_stack_grow(td_sink *sink, td_stack *stack);
 void td_stack_finish_begin(td_sink *sink, td_stack *stack);
 void td_stack_finish_end(td_sink *sink, td_stack *stack, uint32_t index);
 
-/* Opens a slice, with what is in td_sink_args. */
-TD_INLINE void td_sink_begin(td_sink *sink, td_stack *stack, int64_t ts, td_label label) {
+TD_INLINE void td_stack_push(td_sink *sink, td_stack *stack, int64_t ts, td_label label) {
   if (TD_UNLIKELY(ts < sink->earliest)) td_sink_note_earliest(sink, ts);
   if (TD_UNLIKELY(stack->frames.count == stack->frames.capacity)) td_stack_grow(sink, stack);
-  sink->latest = TD_MAX(sink->latest, ts);
+  /* Loads before stores, as in td_rows_add. */
+  int64_t latest = TD_MAX(sink->latest, ts);
   uint32_t parent = stack->top;
-  uint32_t index = (uint32_t)stack->frames.count++;
-  stack->top = index;
+  uint32_t index = (uint32_t)stack->frames.count;
+  uint32_t args_mark = (uint32_t)stack->args.size;
   td_frame *frame = &stack->frames.at[index];
+  int32_t depth = stack->frames.at[parent].depth + 1;
+  sink->latest = latest;
+  stack->frames.count = index + 1;
+  stack->top = index;
   frame->start = ts;
   frame->label = label;
-  frame->depth = stack->frames.at[parent].depth + 1;
+  frame->depth = depth;
   frame->parent = parent;
-  frame->args_mark = (uint32_t)stack->args.size;
+  frame->args_mark = args_mark;
   frame->args_size = 0;
+}
+
+/* Opens a slice, with what is in td_sink_args. */
+TD_INLINE void td_sink_begin(td_sink *sink, td_stack *stack, int64_t ts, td_label label) {
   bool has_args = sink->rows.args.size != sink->rows.batch.args_offset[sink->rows.batch.length];
+  td_stack_push(sink, stack, ts, label);
   if (has_args || sink->order == TD_ORDER_NESTED) td_stack_finish_begin(sink, stack);
+}
+
+/* The same, a little quicker, where td_sink_args is known to be empty. */
+TD_INLINE void td_sink_begin_without_args(td_sink *sink, td_stack *stack, int64_t ts, td_label label) {
+  td_stack_push(sink, stack, ts, label);
+  if (sink->order == TD_ORDER_NESTED) td_stack_finish_begin(sink, stack);
 }
 
 TD_INLINE td_row td_frame_row(const td_stack *stack, const td_frame *frame, uint8_t ph, int64_t ts,
@@ -82,13 +97,16 @@ TD_INLINE bool td_sink_end(td_sink *sink, td_stack *stack, int64_t ts) {
   uint32_t index = stack->top;
   if (TD_UNLIKELY(index == 0)) return false;
   td_frame *frame = &stack->frames.at[index];
-  frame->dur = TD_MAX(ts - frame->start, 0);
-  stack->top = frame->parent;
-  bool is_plain = frame->args_size == 0 && index + 1 == stack->frames.count;
-  if (is_plain && sink->order == TD_ORDER_WHOLE && stack->frames.at[frame->parent].start != frame->start) {
+  td_row row = td_frame_row(stack, frame, 'X', frame->start, TD_MAX(ts - frame->start, 0));
+  uint32_t parent = frame->parent;
+  bool is_plain = frame->args_size == 0 && index + 1 == stack->frames.count &&
+                  sink->order == TD_ORDER_WHOLE && stack->frames.at[parent].start != row.ts;
+  stack->top = parent;
+  if (is_plain) {
     stack->frames.count = index;
-    td_rows_add(&sink->rows, td_frame_row(stack, frame, 'X', frame->start, frame->dur));
+    td_rows_add(&sink->rows, row);
   } else {
+    frame->dur = row.dur;
     td_stack_finish_end(sink, stack, index);
   }
   return true;

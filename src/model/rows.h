@@ -48,18 +48,21 @@ TD_INLINE bool td_rows_full(const td_rows *rows) {
 
 TD_INLINE void td_rows_add(td_rows *rows, td_row row) {
   if (TD_UNLIKELY(rows->batch.length == rows->capacity)) td_rows_grow(rows);
-  td_batch *batch = &rows->batch;
-  uint32_t index = batch->length++;
-  batch->args_offset[index + 1] = (uint32_t)rows->args.size;
-  batch->ts[index] = row.ts;
-  batch->dur[index] = row.dur;
-  batch->track[index] = row.track;
-  batch->depth[index] = row.depth;
-  batch->name[index] = row.name;
-  batch->cat[index] = row.cat;
-  batch->site[index] = row.site;
-  batch->flags[index] = row.flags;
-  batch->ph[index] = row.ph;
+  /* All loads come first. Between stores, each would have to wait for the address of the store before it. */
+  const td_batch columns = rows->batch;
+  uint32_t args_end = (uint32_t)rows->args.size;
+  uint32_t index = columns.length;
+  rows->batch.length = index + 1;
+  columns.args_offset[index + 1] = args_end;
+  columns.ts[index] = row.ts;
+  columns.dur[index] = row.dur;
+  columns.track[index] = row.track;
+  columns.depth[index] = row.depth;
+  columns.name[index] = row.name;
+  columns.cat[index] = row.cat;
+  columns.site[index] = row.site;
+  columns.flags[index] = row.flags;
+  columns.ph[index] = row.ph;
 }
 
 TD_INLINE td_row td_row_at(const td_batch *batch, uint32_t index) {

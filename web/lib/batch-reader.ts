@@ -33,8 +33,9 @@ export class BatchReader {
     this.#core.keepExtras(instance.bytesAt(packed, 24));
 
     const length = instance.u32(packed);
+    // Unlike slice(), the constructor does not clear the memory before it copies.
     return length > 0
-      ? new PackedBatch(length, instance.bytesAt(packed, 4).slice().buffer, this.#tables)
+      ? new PackedBatch(length, new Uint8Array(instance.bytesAt(packed, 4)).buffer, this.#tables)
       : undefined;
   }
 }

@@ -8,7 +8,7 @@ enum { V1_HEADER_SIZE = 8, HEADER_SIZE = 20, V1_BEGIN = 1, V1_END = 2, V1_END_SI
 enum { FUNCTION_BEGIN, END, NAMED_BEGIN };
 
 static void begin_function(spall_reader *reader, uint64_t ticks, uint64_t address) {
-  uint8_t name[TD_NUMBER_ROOM] = "0x";
+  uint8_t name[TD_PADDING] = "0x";
   size_t size = (size_t)(td_format_hex(name + 2, address, 1) - name);
   td_spall_begin(reader, td_spall_time(reader, ticks), name, size, 0);
 }

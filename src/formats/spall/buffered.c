@@ -20,8 +20,8 @@ static const uint8_t *read_rare_record(spall_reader *reader, const uint8_t *at, 
   uint64_t size = td_load_u32(at + 1);
   if ((uint64_t)td_input_offset(reader->input, at) + PAD_SIZE + size > reader->buffer_end)
     return td_spall_skip_buffer(reader, at);
-  reader->bytes_to_skip = size;
-  return at + PAD_SIZE;
+  reader->bytes_to_skip = PAD_SIZE + size;
+  return NULL;
 }
 
 TD_INLINE const uint8_t *read_record(spall_reader *reader, const uint8_t *at, const uint8_t *end) {

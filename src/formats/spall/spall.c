@@ -18,6 +18,26 @@ void td_spall_set_anchor(spall_reader *reader, double ticks) {
   if (ticks >= 0x1p64) reader->anchor = 0x1p63;
   reader->whole_anchor = reader->anchor > 0 ? (uint64_t)reader->anchor : 0;
   td_clock_anchor(&reader->clock, reader->anchor);
+  double ns_per_tick = reader->clock.ns_per_tick;
+  if (ns_per_tick == floor(ns_per_tick) && ns_per_tick < reader->clock.quick_limit) {
+    reader->whole_ns_per_tick = (uint64_t)ns_per_tick;
+    reader->whole_tick_count = (uint64_t)(reader->clock.quick_limit / ns_per_tick);
+    reader->whole_anchor_ns = td_clock_time(&reader->clock, 0);
+  }
+}
+
+td_bytes td_spall_text(const uint8_t *at, size_t size) {
+  while (size > 0 && at[size - 1] == 0) size--;
+  return (td_bytes){at, size};
+}
+
+void td_spall_begin_with_args(spall_reader *reader, int64_t ts, const uint8_t *name, size_t name_size,
+                              size_t args_size) {
+  td_sink *sink = reader->sink;
+  td_label label = {.name = td_intern_inline(&sink->tables.strings, td_spall_text(name, name_size))};
+  td_bytes args = td_spall_text(name + name_size, args_size);
+  if (args.size > 0) td_args_text(td_sink_args(sink), TD_KEY("args"), args);
+  td_sink_begin(sink, reader->stack, ts, label);
 }
 
 void td_spall_skip(spall_reader *reader) {
@@ -33,7 +53,7 @@ const uint8_t *td_spall_skip_buffer(spall_reader *reader, const uint8_t *at) {
       "a record with the tag %u is unknown or does not fit its buffer; the rest of that buffer is skipped",
       *at);
   reader->bytes_to_skip = reader->buffer_end - (uint64_t)offset;
-  return at;
+  return NULL;
 }
 
 static void choose_layout(spall_reader *reader, bool is_auto) {

@@ -104,23 +104,22 @@ static const uint8_t *read_rare_record(spall_reader *reader, const uint8_t *at, 
   return input->at;
 }
 
+TD_INLINE const uint8_t *read_record(spall_reader *reader, const uint8_t *at, const uint8_t *end) {
+  if (*at == SPALL_END) {
+    if (end - at < END_SIZE) return NULL;
+    int64_t ts = read_stamp(reader, at + 1);
+    td_sink_end(reader->sink, reader->stack, ts);
+    return at + END_SIZE;
+  }
+  return *at == SPALL_BEGIN && reader->version == 1 ? read_begin_v1(reader, at, end)
+                                                    : read_rare_record(reader, at, end);
+}
+
 td_step td_spall_read_unframed(spall_reader *reader) {
   td_input *input = reader->input;
   td_spall_skip(reader);
   const uint8_t *end = input->end;
-  for (const uint8_t *at = input->at; at < end; input->at = at) {
-    if (td_sink_full(reader->sink)) return TD_STEP_YIELD;
-    if (*at == SPALL_END) {
-      if (end - at < END_SIZE) break;
-      int64_t ts = read_stamp(reader, at + 1);
-      td_sink_end(reader->sink, reader->stack, ts);
-      at += END_SIZE;
-    } else {
-      at = *at == SPALL_BEGIN && reader->version == 1 ? read_begin_v1(reader, at, end)
-                                                      : read_rare_record(reader, at, end);
-      if (!at) break;
-    }
-  }
+  if (!td_spall_read_records(reader, end, read_record)) return TD_STEP_YIELD;
   if (input->is_last && input->at == end && reader->bytes_to_skip == 0) return TD_STEP_DONE;
   return td_input_wait_inside(input, "a record");
 }

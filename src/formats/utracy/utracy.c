@@ -209,7 +209,7 @@ static td_step read_records(utracy_reader *reader) {
       uint32_t index = td_load_u32(record + 12);
       bool is_known = index < reader->location_count && reader->labels[index].name;
       td_label label = is_known ? reader->labels[index] : make_label(reader, index);
-      td_sink_begin(sink, stack_of(reader, record), time_of(reader, record), label);
+      td_sink_begin_without_args(sink, stack_of(reader, record), time_of(reader, record), label);
     } else if (record[0] == ZONE_END) {
       if (!td_sink_end(sink, stack_of(reader, record), time_of(reader, record))) warn_of_missing_begin(input);
     } else {
