@@ -1,6 +1,6 @@
 // Bundles the TypeScript around the WebAssembly module, into dist/.
 import { chmodSync, copyFileSync, mkdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { build } from 'esbuild';
 import { npmProgram } from './dependencies.mjs';
@@ -35,6 +35,13 @@ export async function bundle(wasm) {
       platform: 'node',
       entryPoints: ['web/node/cli/main.ts'],
       outfile: 'dist/cli.js',
+    }),
+    build({
+      ...COMMON,
+      define,
+      platform: 'node',
+      entryPoints: ['web/node/internal.ts'],
+      outfile: join(dirname(wasm), 'internal.js'),
     }),
   ]);
   chmodSync(join(dist, 'cli.js'), 0o755);

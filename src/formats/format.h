@@ -79,6 +79,13 @@ typedef struct td_format_context {
   bool is_last_input; /* No other format instance follows. */
 } td_format_context;
 
+/* What a filter may assume about the times of one trace. */
+typedef enum td_time_order {
+  TD_TIMES_UNORDERED,   /* The earliest event can come last. */
+  TD_TIMES_START_FIRST, /* The first time given to the sink is the trace's start. */
+  TD_TIMES_ASCENDING    /* Also, events reach the sink as they begin, so reading can stop at any time. */
+} td_time_order;
+
 typedef struct td_format {
   const char *name;
   bool (*sniff)(td_bytes head);
@@ -87,6 +94,8 @@ typedef struct td_format {
   void (*claim)(td_heap *heap, td_input_set *set);
   void *(*open)(const td_format_context *context);
   td_step (*read)(void *state);
+  td_time_order time_order;
+  bool names_threads_first; /* A thread has its final name before its first event. */
 } td_format;
 
 #endif

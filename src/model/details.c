@@ -21,6 +21,7 @@ void td_details_release(td_details *details) {
   TD_RELEASE(details->heap, &details->chunks);
   td_free(details->heap, details->cache);
   details->cache = NULL;
+  details->bytes = 0;
 }
 
 static td_detail_ref append(td_details *details, const td_row *row, td_bytes args) {
@@ -33,6 +34,7 @@ static td_detail_ref append(td_details *details, const td_row *row, td_bytes arg
   td_copy((uint8_t *)(detail + 1), args);
   size_t ref = (details->chunks.count - 1) << TD_DETAIL_OFFSET_BITS | details->words_used;
   details->words_used += words;
+  details->bytes += 4 * words;
   return (td_detail_ref)ref;
 }
 

@@ -26,6 +26,7 @@ typedef struct td_details {
   td_strings *strings;
   TD_VECTOR(uint32_t *) chunks;
   size_t words_used; /* In the last chunk. */
+  size_t bytes;      /* Of all entries. */
   td_detail_ref *cache;
 } td_details;
 

@@ -3,7 +3,7 @@
 #include "model/args.h"
 
 typedef struct open_begin {
-  td_piled edge;  /* Its detail is 0 once it has ended. */
+  td_piled edge;
   uint32_t below; /* The next outer begin with the same key, or the next free entry; plus 1. */
 } open_begin;
 
@@ -14,6 +14,9 @@ typedef struct matcher {
   uint32_t first_free;
   td_map innermost;
   td_buffer joined_args;
+  /* The slices that ended at one time, innermost first. They go on in reverse, so that of two with the same
+   * extent the outer comes first. */
+  TD_VECTOR(td_piled) ended;
 } matcher;
 
 static uint64_t hash_field(td_bytes args, const char *key, bool *is_global) {
@@ -27,13 +30,18 @@ static uint64_t hash_field(td_bytes args, const char *key, bool *is_global) {
   return is_number ? td_hash_word(1, (uint64_t)arg.integer) : 0;
 }
 
-static uint64_t hash_async_id(const td_detail *detail, uint32_t process) {
+uint64_t td_hash_id(td_bytes args, uint32_t process) {
   static const char *const parts[] = {"id", "id2", "scope"};
   bool is_global = false;
   uint64_t hash = 0;
   for (size_t i = 0; i < TD_COUNT(parts); i++)
-    hash = td_hash_word(hash, hash_field(td_detail_args(detail), parts[i], &is_global));
+    hash = td_hash_word(hash, hash_field(args, parts[i], &is_global));
   return is_global ? hash : td_hash_word(hash, process);
+}
+
+uint64_t td_hash_field(td_bytes args, const char *key) {
+  bool is_global;
+  return hash_field(args, key, &is_global);
 }
 
 /* The begin's args, less those that the end gives again, and then the end's. */
@@ -63,7 +71,12 @@ static void emit(matcher *state, td_piled begin, int64_t end, td_bytes end_args)
   if (end_args.size > 0)
     begin.detail = td_details_add(pairing->details, &row, join_args(state, td_detail_args(detail), end_args));
   begin.dur = TD_MAX(end - begin.ts, 0);
-  pairing->on_slice(pairing->context, begin);
+  TD_PUSH(state->heap, &state->ended, begin);
+}
+
+static void pass_on_ended(matcher *state) {
+  while (state->ended.count > 0)
+    state->pairing->on_slice(state->pairing->context, state->ended.at[--state->ended.count]);
 }
 
 static void match(matcher *state, td_piled edge) {
@@ -71,7 +84,7 @@ static void match(matcher *state, td_piled edge) {
   bool is_async = detail->ph == 'b' || detail->ph == 'e';
   uint32_t process = state->pairing->tables->tracks.at[edge.track].process;
   uint64_t kind = is_async ? (uint64_t)detail->label.cat << 32 | detail->label.name : UINT64_MAX;
-  uint64_t id = is_async ? hash_async_id(detail, process) : edge.track;
+  uint64_t id = is_async ? td_hash_id(td_detail_args(detail), process) : edge.track;
   uint32_t innermost = td_map_get(&state->innermost, kind, id);
 
   if (detail->ph == 'B' || detail->ph == 'b') {
@@ -93,15 +106,24 @@ void td_pair_edges(const td_pairing *pairing, td_pile *edges, const int64_t *clo
   td_heap *heap = td_heap_child(pairing->details->heap);
   matcher state = {
       .pairing = pairing, .heap = heap, .innermost = {.heap = heap}, .joined_args = {.heap = heap}};
-  for (td_piled edge; td_pile_take(edges, pairing->details->heap, &edge);) match(&state, edge);
-  for (size_t i = 0; i < state.begins.count; i++) {
-    td_piled edge = state.begins.at[i].edge;
-    if (edge.detail == 0) continue;
-    if (close_at) {
-      emit(&state, edge, *close_at, (td_bytes){0});
-    } else {
-      td_pile_add(edges, pairing->details->heap, edge);
+  int64_t now = INT64_MIN;
+  for (td_piled edge; td_pile_take(edges, pairing->details->heap, &edge); now = edge.ts) {
+    if (edge.ts != now) pass_on_ended(&state);
+    match(&state, edge);
+  }
+  if (!close_at) pass_on_ended(&state);
+  for (size_t i = 0; i < state.innermost.slot_count; i++) {
+    for (uint32_t entry = state.innermost.slots[i].value; entry; entry = state.begins.at[entry - 1].below) {
+      td_piled edge = state.begins.at[entry - 1].edge;
+      if (close_at) {
+        emit(&state, edge, *close_at, (td_bytes){0});
+      } else {
+        TD_PUSH(heap, &state.ended, edge);
+      }
     }
   }
+  if (close_at) pass_on_ended(&state);
+  while (state.ended.count > 0)
+    td_pile_add(edges, pairing->details->heap, state.ended.at[--state.ended.count]);
   td_heap_destroy(heap);
 }

@@ -16,4 +16,11 @@ typedef struct td_pairing {
  * stay open end at `*close_at`, or go back on the pile if that is NULL. */
 void td_pair_edges(const td_pairing *pairing, td_pile *edges, const int64_t *close_at);
 
+/* Tells apart the records that are linked by "id", "id2" and "scope". Only a global id2 reaches beyond its
+ * process. */
+uint64_t td_hash_id(td_bytes args, uint32_t process);
+
+/* The same for one field. 0 if the record does not have it. */
+uint64_t td_hash_field(td_bytes args, const char *key);
+
 #endif

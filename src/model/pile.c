@@ -13,6 +13,7 @@ void td_pile_add(td_pile *pile, td_heap *heap, td_piled item) {
     block->items.capacity = capacity;
   }
   block->items.at[block->items.count++] = item;
+  pile->count++;
 }
 
 TD_INLINE bool precedes(const td_piled *a, const td_piled *b) {
@@ -68,7 +69,7 @@ static void build_queue(td_pile *pile, td_heap *heap) {
 }
 
 static void start_taking(td_pile *pile, td_heap *heap) {
-  td_piled *scratch = td_resize(heap, NULL, TD_PILE_BLOCK / 2, sizeof *scratch);
+  td_piled *scratch = td_resize(heap, NULL, TD_MIN(pile->count, TD_PILE_BLOCK) / 2, sizeof *scratch);
   for (size_t i = 0; i < pile->blocks.count; i++)
     sort(pile->blocks.at[i].items.at, pile->blocks.at[i].items.count, scratch);
   td_free(heap, scratch);
@@ -87,6 +88,7 @@ bool td_pile_take(td_pile *pile, td_heap *heap, td_piled *item) {
   }
   td_pile_block *block = &pile->blocks.at[pile->queue.at[0]];
   *item = block->items.at[block->taken++];
+  pile->count--;
   if (block->taken == block->items.count) {
     TD_RELEASE(heap, &block->items);
     pile->queue.at[0] = pile->queue.at[--pile->queue.count];
@@ -103,6 +105,7 @@ void td_pile_filter(td_pile *pile, td_heap *heap, bool (*keep)(void *context, td
     for (size_t j = block->taken; j < block->items.count; j++) {
       if (keep(context, &block->items.at[j])) block->items.at[kept++] = block->items.at[j];
     }
+    pile->count -= block->items.count - TD_MIN(block->taken, block->items.count) - kept;
     block->taken = 0;
     if (kept == 0) {
       TD_RELEASE(heap, &block->items);

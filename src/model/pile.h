@@ -24,6 +24,7 @@ typedef struct td_pile_block {
 typedef struct td_pile {
   TD_VECTOR(td_pile_block) blocks;
   TD_VECTOR(uint32_t) queue; /* While taking: a binary heap of the blocks that have items left. */
+  size_t count;
   bool is_sorted;
 } td_pile;
 

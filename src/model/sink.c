@@ -36,6 +36,7 @@ void td_sink_set_origin(td_sink *sink, int64_t ns) {
 void td_sink_note_earliest(td_sink *sink, int64_t ts) {
   static const char negative[] =
       "some events lie before the trace's origin, so their times are negative; Perfetto drops such events";
+  if (sink->earliest == INT64_MAX) sink->first_time = ts;
   sink->earliest = ts;
   /* A day of slack, since the earliest event can come last. */
   td_sink_set_origin(sink, ts < 0 || ts > MAX_EXACT_NS ? ts - DAY_NS : 0);

@@ -30,8 +30,9 @@ typedef struct td_sink {
   td_tables tables;
   td_order order;
 
-  int64_t earliest; /* Of all times so far; INT64_MAX before the first. */
-  int64_t latest;   /* Of the begins and ends in the current file. Slices left open end there. */
+  int64_t earliest;   /* Of all times so far; INT64_MAX before the first. */
+  int64_t latest;     /* Of the begins and ends in the current file. Slices left open end there. */
+  int64_t first_time; /* Valid once `earliest` is. */
   int64_t origin_ns;
   bool has_origin;
   int64_t stated_origin_ns; /* Where the file says that its own 0 lies. Added to the reported origin. */

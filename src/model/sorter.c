@@ -23,6 +23,7 @@ struct td_sorter {
   td_rows out;
   td_details details;
   TD_VECTOR(td_pile) slices; /* By track. */
+  size_t slice_count;
   td_pile edges;
   int64_t latest;
 
@@ -44,6 +45,7 @@ static void hold_slice(void *context, td_piled slice) {
   td_sorter *sorter = context;
   TD_COVER(sorter->heap, &sorter->slices, slice.track);
   td_pile_add(&sorter->slices.at[slice.track], sorter->heap, slice);
+  sorter->slice_count++;
 }
 
 static void pair_edges(td_sorter *sorter, const int64_t *close_at) {
@@ -151,6 +153,7 @@ static void place(td_sorter *sorter, td_piled slice) {
 static void drain_step(td_sorter *sorter) {
   td_piled slice;
   if (td_pile_take(&sorter->slices.at[sorter->track], sorter->heap, &slice)) {
+    sorter->slice_count--;
     place(sorter, slice);
   } else if (sorter->lanes.count == 0) {
     sorter->track++;
@@ -174,50 +177,58 @@ const td_batch *td_sorter_drain(td_sorter *sorter) {
 }
 
 typedef struct thinning {
-  td_details *from;
-  td_details to;
-  int64_t min_dur;
-  td_drop_listener *on_drop;
+  td_sorter *sorter;
+  td_details kept;
+  td_slice_judge *judge;
   void *context;
 } thinning;
 
-static bool move_if_long(void *context, td_piled *item) {
+static bool judge(const thinning *thin, const td_piled *slice) {
+  return thin->judge(thin->context, slice, td_details_get(&thin->sorter->details, slice->detail));
+}
+
+static bool move_detail(void *context, td_piled *item) {
   thinning *thin = context;
-  if (item->dur < thin->min_dur) {
-    thin->on_drop(thin->context, item->track, td_details_get(thin->from, item->detail), item->dur);
-    return false;
-  }
-  item->detail = td_details_copy(&thin->to, thin->from, item->detail);
+  item->detail = td_details_copy(&thin->kept, &thin->sorter->details, item->detail);
   return true;
 }
 
-void td_sorter_thin(td_sorter *sorter, int64_t min_dur, td_drop_listener *on_drop, void *context) {
-  if (!sorter->details.cache) return;
-  pair_edges(sorter, NULL);
-  thinning thin = {.from = &sorter->details, .min_dur = min_dur, .on_drop = on_drop, .context = context};
-  td_details_init(&thin.to, sorter->heap, sorter->details.strings);
-  for (size_t i = 0; i < sorter->slices.count; i++)
-    td_pile_filter(&sorter->slices.at[i], sorter->heap, move_if_long, &thin);
+static bool move_if_kept(void *context, td_piled *slice) {
+  thinning *thin = context;
+  if (judge(thin, slice)) return move_detail(thin, slice);
+  thin->sorter->slice_count--;
+  return false;
+}
 
-  thin.min_dur = 0;
-  td_pile_filter(&sorter->edges, sorter->heap, move_if_long, &thin);
+static bool only_look(void *context, td_piled *slice) {
+  judge(context, slice);
+  return true;
+}
+
+static void filter_slices(thinning *thin, bool (*keep)(void *context, td_piled *slice)) {
+  td_sorter *sorter = thin->sorter;
+  pair_edges(sorter, NULL);
+  for (size_t i = 0; i < sorter->slices.count; i++)
+    td_pile_filter(&sorter->slices.at[i], sorter->heap, keep, thin);
+}
+
+void td_sorter_visit(td_sorter *sorter, td_slice_judge *look, void *context) {
+  filter_slices(&(thinning){.sorter = sorter, .judge = look, .context = context}, only_look);
+}
+
+void td_sorter_thin(td_sorter *sorter, td_slice_judge *keep, void *context) {
+  thinning thin = {.sorter = sorter, .judge = keep, .context = context};
+  td_details_init(&thin.kept, sorter->heap, sorter->details.strings);
+  filter_slices(&thin, move_if_kept);
+  td_pile_filter(&sorter->edges, sorter->heap, move_detail, &thin);
   for (size_t i = 0; i < sorter->lanes.count; i++) {
-    for (size_t j = 0; j < sorter->lanes.at[i].open.count; j++)
-      move_if_long(&thin, &sorter->lanes.at[i].open.at[j].slice);
+    const lane *in = &sorter->lanes.at[i];
+    for (size_t j = 0; j < in->open.count; j++) move_detail(&thin, &in->open.at[j].slice);
   }
   td_details_release(&sorter->details);
-  sorter->details = thin.to;
+  sorter->details = thin.kept;
 }
 
-static bool count_duration(void *context, td_piled *item) {
-  uint64_t *counts = context;
-  counts[item->dur > 0 ? td_highest_bit((uint64_t)item->dur) + 1 : 0]++;
-  return true;
-}
-
-void td_sorter_count_durations(td_sorter *sorter, uint64_t counts[64]) {
-  if (!sorter->details.cache) return;
-  pair_edges(sorter, NULL);
-  for (size_t i = 0; i < sorter->slices.count; i++)
-    td_pile_filter(&sorter->slices.at[i], sorter->heap, count_duration, counts);
+size_t td_sorter_bytes(const td_sorter *sorter) {
+  return sorter->details.bytes + (sorter->edges.count + sorter->slice_count) * sizeof(td_piled);
 }

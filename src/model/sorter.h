@@ -22,12 +22,16 @@ const td_batch *td_sorter_take(td_sorter *sorter, const td_batch *batch);
 /* After the last batch: the next part of what is held, or NULL when all has been given. */
 const td_batch *td_sorter_drain(td_sorter *sorter);
 
-typedef void td_drop_listener(void *context, uint32_t track, const td_detail *detail, int64_t dur);
+/* Looks at a held slice, and says whether to keep it. */
+typedef bool td_slice_judge(void *context, const td_piled *slice, const td_detail *detail);
 
-/* Frees memory by dropping the slices shorter than `min_dur` that are held now. Tells `on_drop` of each. */
-void td_sorter_thin(td_sorter *sorter, int64_t min_dur, td_drop_listener *on_drop, void *context);
+/* Drops the held slices that `keep` turns down, and frees their memory. */
+void td_sorter_thin(td_sorter *sorter, td_slice_judge *keep, void *context);
 
-/* Counts the held slices by duration: entry i gets those whose duration has i binary digits. */
-void td_sorter_count_durations(td_sorter *sorter, uint64_t counts[64]);
+/* Shows every held slice to `look`, and keeps them all. */
+void td_sorter_visit(td_sorter *sorter, td_slice_judge *look, void *context);
+
+/* The memory that thinning could free. */
+size_t td_sorter_bytes(const td_sorter *sorter);
 
 #endif

@@ -240,5 +240,9 @@ static bool sniff_utracy(td_bytes head) {
   return td_starts_with(head, TD_LITERAL("utracydm"));
 }
 
-const td_format td_utracy_format = {
-    .name = "utracy", .sniff = sniff_utracy, .open = open_utracy, .read = read_utracy};
+const td_format td_utracy_format = {.name = "utracy",
+                                    .sniff = sniff_utracy,
+                                    .open = open_utracy,
+                                    .read = read_utracy,
+                                    .time_order = TD_TIMES_ASCENDING,
+                                    .names_threads_first = true};

@@ -1,0 +1,93 @@
+// What the timeline store tells of a trace; src/timeline/inspect.c writes it. Times are nanoseconds.
+import type { Args } from './args.js';
+
+export interface Range {
+  start: number;
+  end: number;
+}
+
+export interface Track {
+  id: number;
+  kind: 'process' | 'thread' | 'async';
+  /** The id of its process's track. */
+  process: number;
+  name?: string;
+  /** A process's pid, or a thread's tid. */
+  ownId?: number | string;
+  sortIndex: number;
+}
+
+/** A stack of rows on a track. */
+export interface Shelf {
+  id: number;
+  track: number;
+  kind: 'slices' | 'instants' | 'used-instants' | 'frames' | 'counter' | 'flows';
+  /** Its number of rows. */
+  depth: number;
+  count: number;
+  name?: string;
+  series?: string;
+  low?: number;
+  high?: number;
+}
+
+export interface Outline extends Range {
+  slices: number;
+  /** The events left out to stay within the memory budget: those shorter than `minDur`. */
+  dropped: number;
+  minDur: number;
+  minDurInFocus: number;
+  hasExactSelfTimes: boolean;
+  tracks: Track[];
+  shelves: Shelf[];
+}
+
+export interface Place {
+  shelf: number;
+  depth: number;
+  index: number;
+}
+
+export interface Item extends Place {
+  start: number;
+  dur: number;
+  name?: string;
+  cat?: string;
+  /** Of a counter. */
+  value?: number;
+}
+
+export interface Flow {
+  isOutgoing: boolean;
+  ownTime: number;
+  otherTime: number;
+  other: Item;
+}
+
+export interface ItemDetails extends Item {
+  self?: number;
+  args?: Args;
+  /** The record's other members, such as `id`. */
+  fields?: Args;
+  flows?: Flow[];
+}
+
+export interface PaintRequest extends Range {
+  /** In device pixels, as are the next two. */
+  width: number;
+  markWidth: number;
+  labelWidth: number;
+  /** 32 colours, as RGBA bytes. */
+  palette: Uint32Array;
+  /** Three numbers a row: its shelf, its depth, and how many lanes from there are painted over each other. */
+  rows: Uint32Array;
+}
+
+/** The row's number, the left and right pixel, the colour under it (0 for none), and the text. */
+export type Label = [number, number, number, number, string];
+
+export interface Painting {
+  /** One line of pixels for each row. */
+  strips: Uint8ClampedArray<ArrayBuffer>;
+  labels: Label[];
+}

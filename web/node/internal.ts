@@ -1,0 +1,4 @@
+// The parts behind the public API, bundled into build/ for tests and benchmarks. It is not published.
+export { openSource } from '../lib/sources.js';
+export { Store } from '../lib/store.js';
+export * from './index.js';
