@@ -47,12 +47,12 @@ static size_t read_escape(const uint8_t *at, const uint8_t *end, uint32_t *code_
     *code_point = '\\';
     return 1;
   }
-  if ((*code_point & 0xfc00) != 0xd800) return size;
+  if (!td_is_high_surrogate(*code_point)) return size;
   uint32_t low = 0;
   size_t low_size = match_unicode_escape(at + size, &low);
   if (at + size + low_size >= end) return 0;
-  if (low_size < UNICODE_ESCAPE_BYTES || (low & 0xfc00) != 0xdc00) return size;
-  *code_point = 0x10000 + ((*code_point & 0x3ff) << 10 | (low & 0x3ff));
+  if (low_size < UNICODE_ESCAPE_BYTES || !td_is_low_surrogate(low)) return size;
+  *code_point = td_join_surrogates(*code_point, low);
   return size + low_size;
 }
 
@@ -200,4 +200,11 @@ td_json_token td_json_next(td_json_reader *reader) {
     at = td_json_skip_space(at + 1);
   }
   return read_value(reader, at);
+}
+
+td_json_token td_json_next_piece(td_json_reader *reader) {
+  reader->splits_strings = true;
+  td_json_token token = td_json_next(reader);
+  reader->splits_strings = false;
+  return token;
 }

@@ -22,7 +22,7 @@ typedef enum td_json_token {
   TD_JSON_OBJECT,
   TD_JSON_ARRAY,
   TD_JSON_STRING,       /* `text` is unescaped, valid UTF-8. */
-  TD_JSON_STRING_PIECE, /* Under `splits_strings`: more pieces follow, and the last is a TD_JSON_STRING. */
+  TD_JSON_STRING_PIECE, /* More pieces follow, and the last is a TD_JSON_STRING. */
   TD_JSON_NUMBER,       /* For this and the rest, `text` is as written. */
   TD_JSON_NOT_FINITE,
   TD_JSON_BOOL,
@@ -41,7 +41,6 @@ typedef struct td_json_reader {
   /* The caller sets `place.at` and `end`. TD_PADDING bytes behind `end` have to be readable, and 0. */
   td_json_place place;
   const uint8_t *end;
-  bool splits_strings; /* Gives what there is of a string value that has not all arrived. */
 
   /* The last token. These are valid until the next. */
   td_bytes key; /* `data` is NULL unless the token starts the value of an object's member. */
@@ -50,6 +49,7 @@ typedef struct td_json_reader {
   const uint8_t *fault;
   const char *cause;
 
+  bool splits_strings;
   td_buffer unescaped_key;
   td_buffer unescaped_text;
   bool is_object[TD_JSON_MAX_DEPTH + 1]; /* By depth. */
@@ -60,8 +60,29 @@ void td_json_reader_release(td_json_reader *reader);
 
 td_json_token td_json_next(td_json_reader *reader);
 
+/* The same, but gives what there is of a string value that has not all arrived. */
+td_json_token td_json_next_piece(td_json_reader *reader);
+
+/* Goes on at `at`, inside an object that counts as the outermost value. */
+TD_INLINE void td_json_resume_object(td_json_reader *reader, const uint8_t *at, bool is_after_value) {
+  reader->place = (td_json_place){.at = at, .depth = 1, .is_after_value = is_after_value};
+  reader->is_object[1] = true;
+}
+
 TD_INLINE bool td_json_is_fault(td_json_token token) {
   return token <= TD_JSON_TOO_DEEP;
+}
+
+TD_INLINE bool td_is_high_surrogate(uint32_t unit) {
+  return (unit & 0xfc00) == 0xd800;
+}
+
+TD_INLINE bool td_is_low_surrogate(uint32_t unit) {
+  return (unit & 0xfc00) == 0xdc00;
+}
+
+TD_INLINE uint32_t td_join_surrogates(uint32_t high, uint32_t low) {
+  return 0x10000 + ((high & 0x3ff) << 10 | (low & 0x3ff));
 }
 
 TD_INLINE bool td_json_is_digit(uint8_t byte) {

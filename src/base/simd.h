@@ -10,8 +10,9 @@
 #ifdef __wasm_simd128__
 #include <wasm_simd128.h>
 
-TD_INLINE uint32_t td_simd_different(const uint8_t *a, const uint8_t *b) {
-  return wasm_i8x16_bitmask(wasm_i8x16_ne(wasm_v128_load(a), wasm_v128_load(b)));
+TD_INLINE uint32_t td_simd_non_digits(const uint8_t *at) {
+  v128_t values = wasm_i8x16_sub(wasm_v128_load(at), wasm_i8x16_const_splat('0'));
+  return wasm_i8x16_bitmask(wasm_u8x16_add_sat(values, wasm_i8x16_const_splat(0x80 - 10)));
 }
 
 /* Quotes, backslashes, control characters and all that is not ASCII. */
@@ -24,9 +25,9 @@ TD_INLINE uint32_t td_simd_special(const uint8_t *at) {
 
 #else
 
-TD_INLINE uint32_t td_simd_different(const uint8_t *a, const uint8_t *b) {
+TD_INLINE uint32_t td_simd_non_digits(const uint8_t *at) {
   uint32_t bits = 0;
-  for (unsigned i = 0; i < TD_SIMD_BYTES; i++) bits |= (uint32_t)(a[i] != b[i]) << i;
+  for (unsigned i = 0; i < TD_SIMD_BYTES; i++) bits |= (uint32_t)(at[i] < '0' || at[i] > '9') << i;
   return bits;
 }
 

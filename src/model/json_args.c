@@ -25,7 +25,7 @@ static int64_t negate(uint64_t magnitude) {
 
 bool td_json_to_int(td_bytes number, int64_t *value) {
   uint64_t magnitude;
-  if (read_magnitude(number, &magnitude) != SMALL_INTEGER) return false;
+  if (number.size == 0 || read_magnitude(number, &magnitude) != SMALL_INTEGER) return false;
   *value = number.data[0] == '-' ? negate(magnitude) : (int64_t)(magnitude & INT64_MAX);
   return *value < 0 || magnitude <= INT64_MAX;
 }

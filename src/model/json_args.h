@@ -8,7 +8,7 @@
 #include "base/json_reader.h"
 #include "model/args.h"
 
-/* Whether a JSON number is an integer that int64_t holds. */
+/* Whether a text is a decimal integer that int64_t holds. */
 bool td_json_to_int(td_bytes number, int64_t *value);
 
 void td_args_json_number(td_buffer *args, td_key key, td_bytes number);

@@ -80,9 +80,8 @@ static td_bytes transcribe(td_heap *heap, td_bytes text, size_t step) {
   td_json_reader reader;
   td_json_reader_init(&reader, heap);
   reader.place.at = reader.end = window;
-  reader.splits_strings = true;
   for (;;) {
-    td_json_token token = td_json_next(&reader);
+    td_json_token token = td_json_next_piece(&reader);
     if (token == TD_JSON_MORE) {
       size_t size = (size_t)(reader.end - window);
       if (size == text.size) return td_buffer_bytes(&out);

@@ -1,0 +1,183 @@
+#include "formats/json/event.h"
+
+#include "formats/json/micros.h"
+#include "model/json_args.h"
+
+/* In the order that `slot_of` gives them. */
+typedef enum member { ARGS, PH, TID, CAT, DUR, NAME, TS, PID, OTHER } member;
+
+/* Each key with its closing quote. */
+static const struct {
+  uint8_t text[7];
+  uint8_t size;
+} keys[] = {{"args\"", 5}, {"ph\"", 3},   {"tid\"", 4}, {"cat\"", 4},
+            {"dur\"", 4},  {"name\"", 5}, {"ts\"", 3},  {"pid\"", 4}};
+
+/* The only member whose key can start with these two bytes. */
+TD_INLINE member slot_of(const uint8_t *key) {
+  return (member)(td_load_u16(key) * 111U >> 7 & 7);
+}
+
+static member member_of(td_bytes key) {
+  if (key.size < 2) return OTHER;
+  member slot = slot_of(key.data);
+  return td_bytes_equal(key, (td_bytes){keys[slot].text, keys[slot].size - 1U}) ? slot : OTHER;
+}
+
+TD_INLINE bool is_phase(uint8_t byte) {
+  return byte > ' ' && byte < 0x7f && byte != '"' && byte != '\\';
+}
+
+TD_INLINE const uint8_t *quick_string(td_sink *sink, const uint8_t *at, td_string *string) {
+  if (*at != '"') return NULL;
+  const uint8_t *end = td_json_skip_plain(at + 1);
+  if (*end != '"') return NULL;
+  *string = td_intern_inline(&sink->tables.strings, td_bytes_between(at + 1, end));
+  return end + 1;
+}
+
+TD_INLINE const uint8_t *quick_id(const uint8_t *at, td_id *id) {
+  *id = td_number_id(0);
+  return td_quick_natural(at, &id->number);
+}
+
+/* Nearly all members are a column's, with a value in its plainest form. This reads such a one without the
+ * tokenizer, and returns its end, or NULL. Unless the member does end there, `read_member` has to redo it. */
+TD_INLINE const uint8_t *quick_member(td_sink *sink, const uint8_t *at, td_json_record *record) {
+  if (*at++ != '"') return NULL;
+  member slot = slot_of(at);
+  if (td_low_bits(td_load_u64(at) ^ td_load_u64((const uint8_t *)&keys[slot]), 8U * keys[slot].size))
+    return NULL;
+  at = td_json_skip_space(at + keys[slot].size);
+  if (*at != ':') return NULL;
+  at = td_json_skip_space(at + 1);
+  switch (slot) {
+    case PH:
+      if (at[0] != '"' || at[2] != '"' || !is_phase(at[1])) return NULL;
+      record->row.ph = at[1];
+      record->has_phase = true;
+      return at + 3;
+    case NAME:
+      return quick_string(sink, at, &record->row.name);
+    case CAT:
+      return quick_string(sink, at, &record->row.cat);
+    case PID:
+      return quick_id(at, &record->pid);
+    case TID:
+      return quick_id(at, &record->tid);
+    case TS:
+      record->row.flags &= (uint8_t)~TD_ROW_NO_TS;
+      return td_quick_micros(at, &record->row.ts);
+    case DUR:
+      record->row.flags &= (uint8_t)~TD_ROW_NO_DUR;
+      return td_quick_micros(at, &record->row.dur);
+    default:
+      return NULL;
+  }
+}
+
+/* Each take_ function sets a column from the last token. If that does not fit, the column is left absent. */
+
+static bool take_string(td_json_source *source, td_json_token token, td_string *string) {
+  *string = token == TD_JSON_STRING ? td_sink_string(source->sink, source->reader.text) : 0;
+  return *string != 0;
+}
+
+static bool take_id(td_json_source *source, td_json_token token, td_id *id) {
+  td_bytes text = source->reader.text;
+  *id = TD_NO_ID;
+  if (token == TD_JSON_NUMBER) {
+    size_t size = text.data[0] == '-';
+    while (size < text.size && td_json_is_digit(text.data[size])) size++;
+    /* Tools that hold every number as a float write 7.0. */
+    if (size != text.size &&
+        !td_bytes_equal((td_bytes){text.data + size, text.size - size}, TD_LITERAL(".0")))
+      return false;
+    text.size = size;
+    int64_t number;
+    if (td_json_to_int(text, &number)) *id = td_number_id(number);
+  } else if (token != TD_JSON_STRING) {
+    return false;
+  }
+  if (!id->present) *id = td_text_id(td_sink_string(source->sink, text));
+  return true;
+}
+
+static bool take_time(const td_json_reader *reader, td_json_token token, td_json_record *record,
+                      bool is_dur) {
+  int64_t *ns = is_dur ? &record->row.dur : &record->row.ts;
+  uint8_t absent = is_dur ? TD_ROW_NO_DUR : TD_ROW_NO_TS;
+  *ns = 0;
+  record->row.flags |= absent;
+  if (token == TD_JSON_STRING) {
+    const uint8_t *end = reader->value_at + 1;
+    if (!td_json_skip_number(&end) || *end != '"') return false;
+  } else if (token != TD_JSON_NUMBER) {
+    return false;
+  }
+  if (!td_json_micros_to_ns(reader->text, ns)) record->clamped_time = reader->value_at;
+  record->row.flags &= (uint8_t)~absent;
+  return true;
+}
+
+static bool take_column(td_json_source *source, td_json_token token, member slot, td_json_record *record) {
+  td_bytes text = source->reader.text;
+  switch (slot) {
+    case PH:
+      record->has_phase = true;
+      record->row.ph = token == TD_JSON_STRING && text.size == 1 && is_phase(text.data[0]) ? text.data[0] : 0;
+      return record->row.ph != 0;
+    case NAME:
+    case CAT:
+      return take_string(source, token, slot == NAME ? &record->row.name : &record->row.cat);
+    case PID:
+    case TID:
+      return take_id(source, token, slot == PID ? &record->pid : &record->tid);
+    case TS:
+    case DUR:
+      return take_time(&source->reader, token, record, slot == DUR);
+    default:
+      return false;
+  }
+}
+
+td_json_token td_json_read_args(td_json_source *source, td_json_token token, uint8_t *flags) {
+  td_buffer *args = td_sink_args(source->sink);
+  if (token != TD_JSON_OBJECT) return td_args_json_value(args, TD_FIELD("args"), &source->reader, token);
+  size_t size_before = args->size;
+  token = td_args_json_contents(args, &source->reader);
+  if (args->size == size_before) *flags |= TD_ROW_EMPTY_ARGS;
+  return token;
+}
+
+/* Reads any member, or the end of the object. */
+static TD_NOINLINE td_json_token read_member(td_json_source *source, td_json_record *record) {
+  td_json_reader *reader = &source->reader;
+  td_json_token token = td_json_next(reader);
+  if (token < TD_JSON_OBJECT) return token;
+  member slot = member_of(reader->key);
+  if (slot == ARGS) return td_json_read_args(source, token, &record->row.flags);
+  if (take_column(source, token, slot, record)) return token;
+  td_key field = {reader->key, TD_TAG_KEYED | TD_TAG_FIELD};
+  return td_args_json_value(td_sink_args(source->sink), field, reader, token);
+}
+
+td_json_token td_json_read_record(td_json_source *source, td_json_record *record) {
+  td_json_reader *reader = &source->reader;
+  *record = (td_json_record){.row = {.flags = TD_ROW_NO_TS | TD_ROW_NO_DUR}};
+  for (const uint8_t *at = reader->place.at;;) {
+    const uint8_t *start = td_json_skip_space(at + 1);
+    at = quick_member(source->sink, start, record);
+    if (at) at = td_json_skip_space(at);
+    if (at && *at == ',') continue;
+    if (at && *at == '}') {
+      reader->place = (td_json_place){.at = at + 1};
+      return TD_JSON_OBJECT_END;
+    }
+    td_json_resume_object(reader, start, false);
+    td_json_token token = read_member(source, record);
+    if (td_json_is_fault(token) || reader->place.depth == 0) return token;
+    at = td_json_skip_space(reader->place.at);
+    if (*at != ',') return td_json_next(reader);
+  }
+}

@@ -1,0 +1,159 @@
+#include "formats/json/event_list.h"
+
+#include "base/decimal.h"
+#include "formats/json/event.h"
+#include "model/json_args.h"
+
+/* An event that is cut off takes in the start of the next before its fault shows. The search for that one
+ * goes back this far, and no further, so that it stays linear. */
+#define LOOK_BACK_BYTES 256
+
+uint32_t td_json_track(td_json_events *events, td_id pid, td_id tid) {
+  td_sink *sink = events->source->sink;
+  bool are_numbers = pid.present && !pid.text && tid.present && !tid.text;
+  bool is_small_negative = tid.number < 0 && tid.number >= INT32_MIN;
+  uint32_t track = events->renumbers_threads && are_numbers && !is_small_negative
+                       ? td_sink_thread(sink, pid.number, (uint64_t)tid.number)
+                       : td_tables_thread(&sink->tables, td_tables_process(&sink->tables, pid), tid);
+  events->has_track = are_numbers;
+  events->track = track;
+  events->pid = pid.number;
+  events->tid = tid.number;
+  return track;
+}
+
+TD_INLINE bool is_number(td_id id, int64_t number) {
+  return id.present && !id.text && id.number == number;
+}
+
+static td_bytes pending_args(td_sink *sink) {
+  return td_buffer_from(td_sink_args(sink), sink->rows.batch.args_offset[sink->rows.batch.length]);
+}
+
+/* A series has no point where its value is NaN or infinite. */
+static TD_NOINLINE void drop_values_not_finite(td_sink *sink, td_row *row) {
+  td_bytes rest = pending_args(sink);
+  td_buffer *args = td_sink_args(sink);
+  td_sink_drop_args(sink);
+  const uint8_t *start = rest.data;
+  for (td_arg arg; td_args_next(&rest, &arg); start = rest.data) {
+    td_args_skip(&rest, &arg);
+    if (arg.type == TD_ARG_DOUBLE && !arg.is_field) {
+      row->flags |= TD_ROW_EMPTY_ARGS;
+    } else {
+      memmove(args->data + args->size, start, (size_t)(rest.data - start));
+      args->size += (size_t)(rest.data - start);
+    }
+  }
+}
+
+static TD_NOINLINE void name_track(td_sink *sink, const td_row *row) {
+  td_tables *tables = &sink->tables;
+  td_bytes kind = td_tables_string(tables, row->name);
+  uint32_t process = tables->tracks.at[row->track].process;
+  bool names_process = td_bytes_equal(kind, TD_LITERAL("process_name"));
+  bool names_thread = td_bytes_equal(kind, TD_LITERAL("thread_name")) && row->track != process;
+  td_bytes args = pending_args(sink);
+  td_arg name;
+  if ((names_process || names_thread) && td_args_find(&args, "name", &name) && name.type == TD_ARG_TEXT)
+    td_tables_rename(tables, names_process ? process : row->track, td_sink_string(sink, name.text));
+}
+
+static TD_NOINLINE void keep_dur_as_field(td_sink *sink, int64_t ns) {
+  uint8_t text[TD_NUMBER_ROOM];
+  td_args_json_number(td_sink_args(sink), TD_FIELD("dur"),
+                      td_bytes_between(text, td_format_micros(text, ns)));
+}
+
+TD_INLINE void add_event(td_json_events *events, const td_json_record *record) {
+  td_sink *sink = events->source->sink;
+  td_row row = record->row;
+  bool is_on_same_track =
+      events->has_track && is_number(record->pid, events->pid) && is_number(record->tid, events->tid);
+  row.track = is_on_same_track ? events->track : td_json_track(events, record->pid, record->tid);
+  if (row.ph != 'X') {
+    if (!(row.flags & TD_ROW_NO_DUR)) keep_dur_as_field(sink, row.dur);
+    row.flags &= (uint8_t)~TD_ROW_NO_DUR;
+    row.dur = 0;
+    if (row.ph == 'M') name_track(sink, &row);
+    if (row.ph == 'C') drop_values_not_finite(sink, &row);
+  }
+  if (TD_UNLIKELY(record->clamped_time)) {
+    td_json_warn(events->source, TD_CODE_LIMIT, record->clamped_time,
+                 "times beyond 146 years are cut to that; \"ts\" and \"dur\" have to be microseconds", "");
+  }
+  td_sink_add(sink, row);
+}
+
+/* Decides on an object where there is reason for doubt. */
+static TD_NOINLINE bool passes_as_event(td_json_events *events, const td_json_record *record,
+                                        const uint8_t *start) {
+  /* Producers write {} so as to need no special case for the last comma. */
+  if (*td_json_skip_space(start + 1) == '}') return false;
+  if (events->is_lost) {
+    /* This may be an object in the args of the damaged event. */
+    events->is_lost = !record->row.ph || (record->row.flags & TD_ROW_NO_TS && !record->pid.present);
+    if (events->is_lost) return false;
+  }
+  if (events->is_unproven && !record->has_phase) {
+    events->has_skipped_unproven = true;
+    return false;
+  }
+  if (events->is_unproven && events->has_skipped_unproven) {
+    td_json_warn(events->source, TD_CODE_NOTICE, start, "the values before the first event are skipped", "");
+  }
+  events->is_unproven = false;
+  return true;
+}
+
+static TD_NOINLINE td_json_token skip_scalar(td_json_events *events) {
+  td_json_reader *reader = &events->source->reader;
+  td_json_token token = td_json_next(reader);
+  if (td_json_is_fault(token)) return token;
+  if (events->is_unproven) {
+    events->has_skipped_unproven = true;
+  } else {
+    td_json_warn(events->source, TD_CODE_DAMAGED, reader->value_at, "values that are not events are skipped",
+                 "");
+  }
+  return token;
+}
+
+TD_INLINE td_json_token read_event(td_json_events *events) {
+  const uint8_t *start = events->source->reader.place.at;
+  td_json_record record;
+  td_json_token token = td_json_read_record(events->source, &record);
+  bool is_doubtful = !record.has_phase || events->is_lost || events->is_unproven;
+  if (!td_json_is_fault(token) && (!is_doubtful || passes_as_event(events, &record, start))) {
+    add_event(events, &record);
+  } else {
+    td_sink_drop_args(events->source->sink);
+  }
+  return token;
+}
+
+td_json_pause td_json_read_events(td_json_events *events) {
+  td_json_source *source = events->source;
+  td_json_reader *reader = &source->reader;
+  while (!td_sink_full(source->sink)) {
+    const uint8_t *start = td_json_skip_separators(reader->place.at);
+    while (TD_UNLIKELY(events->is_lost) && start < reader->end && *start != '{') start++;
+    reader->place = (td_json_place){.at = start};
+    if (TD_UNLIKELY(*start == '[' || *start == ']')) {
+      reader->place.at++;
+      if (*start == ']' && events->inner_lists == 0) return TD_JSON_FINISHED;
+      events->inner_lists = *start == '[' ? events->inner_lists + 1 : events->inner_lists - 1;
+      continue;
+    }
+
+    td_json_token token = *start == '{' ? read_event(events) : skip_scalar(events);
+    if (!td_json_is_fault(token)) continue;
+    reader->place = (td_json_place){.at = start};
+    if (token == TD_JSON_MORE) return TD_JSON_NEEDS_TEXT;
+    td_json_warn_of_fault(source, token);
+    if (token == TD_JSON_TOO_DEEP) return TD_JSON_STUCK;
+    events->is_lost = true;
+    reader->place.at = reader->fault - start > LOOK_BACK_BYTES ? reader->fault - LOOK_BACK_BYTES : start + 1;
+  }
+  return TD_JSON_SINK_FULL;
+}

@@ -1,0 +1,269 @@
+/* Trace Event JSON: an object with "traceEvents", an array of events, or events one after another. */
+#include "formats/json/event_list.h"
+#include "formats/json/extra.h"
+#include "formats/json/utf16.h"
+#include "model/json_args.h"
+
+/* An object at the top level is taken for an event if "ph" or its end comes this early, and before any
+ * "traceEvents". */
+#define LOOK_AHEAD_BYTES (1 << 20)
+/* Events can go on, as in files that were joined, unless this much else has come since the last. Then
+ * consumers are told that no event follows, so that they need not hold the rest. */
+#define MAX_MIB_BETWEEN_EVENTS 8
+#define MAX_ORIGIN_DIGITS 20
+#define UTF16_STEP_BYTES ((size_t)256 << 10)
+
+typedef enum json_stage { AT_TOP, IN_EVENTS, AMONG_MEMBERS, IN_EXTRA } json_stage;
+
+typedef struct json_document {
+  td_json_source source; /* First, so that `offset_of` finds the document. */
+  td_json_events events;
+  td_json_extra extra;
+  td_encoding encoding;
+  json_stage stage;
+  bool is_last_input;
+  bool is_in_object; /* The one that has, or should have, "traceEvents". */
+  bool has_list;     /* Of events, even if it is empty. */
+  uint64_t bytes_since_events;
+} json_document;
+
+static int64_t offset_of(const td_json_source *source, const uint8_t *at) {
+  const td_input *input = source->input;
+  if (!((const json_document *)source)->encoding.is_utf16) return td_input_offset(input, at);
+  return td_input_offset(input, input->at) - (int64_t)td_utf16_size(td_bytes_between(at, source->reader.end));
+}
+
+static bool is_far_behind_events(const json_document *document) {
+  return document->has_list && document->bytes_since_events > MAX_MIB_BETWEEN_EVENTS << 20;
+}
+
+static td_json_pause start_events(json_document *document, const uint8_t *at) {
+  td_json_source *source = &document->source;
+  if (is_far_behind_events(document)) {
+    td_input_warn(source->input, TD_CODE_LIMIT, offset_of(source, at),
+                  "the rest is skipped: it lies more than %d MiB behind the last event",
+                  MAX_MIB_BETWEEN_EVENTS);
+    return TD_JSON_STUCK;
+  }
+  source->reader.place = (td_json_place){.at = at};
+  document->stage = IN_EVENTS;
+  return TD_JSON_FINISHED;
+}
+
+/* After a fault outside the events, which has been reported. */
+static td_json_pause look_for_events(json_document *document, td_json_token fault) {
+  if (fault == TD_JSON_TOO_DEEP || is_far_behind_events(document)) return TD_JSON_STUCK;
+  document->events.is_lost = true;
+  return start_events(document, document->source.reader.fault);
+}
+
+typedef enum object_kind { UNDECIDED, EVENT, CONTAINER } object_kind;
+
+static object_kind classify_object(td_json_reader *reader, const uint8_t *start) {
+  td_json_resume_object(reader, start + 1, false);
+  for (;;) {
+    bool is_member = reader->place.depth == 1;
+    td_json_token token = td_json_next(reader);
+    const uint8_t *reached = td_json_is_fault(token) ? reader->fault : reader->place.at;
+    if (reached - start >= LOOK_AHEAD_BYTES) return CONTAINER;
+    if (token == TD_JSON_MORE) return UNDECIDED;
+    if (td_json_is_fault(token) || reader->place.depth == 0) return EVENT;
+    if (is_member && td_bytes_equal(reader->key, TD_LITERAL("traceEvents"))) return CONTAINER;
+    if (is_member && td_bytes_equal(reader->key, TD_LITERAL("ph"))) return EVENT;
+  }
+}
+
+static td_json_pause read_top(json_document *document) {
+  td_json_reader *reader = &document->source.reader;
+  const uint8_t *at = td_json_skip_separators(reader->place.at);
+  object_kind kind = *at == '{' ? classify_object(reader, at) : at == reader->end ? UNDECIDED : EVENT;
+  reader->place.at = at;
+  if (kind == UNDECIDED) return TD_JSON_NEEDS_TEXT;
+  if (kind == EVENT) {
+    td_json_pause pause = start_events(document, at + (*at == '['));
+    document->has_list |= *at == '[';
+    return pause;
+  }
+  td_json_resume_object(reader, at + 1, false);
+  document->is_in_object = true;
+  document->stage = AMONG_MEMBERS;
+  return TD_JSON_FINISHED;
+}
+
+static td_json_pause read_events(json_document *document) {
+  td_json_reader *reader = &document->source.reader;
+  td_json_pause pause = td_json_read_events(&document->events);
+  document->bytes_since_events = 0;
+  if (pause != TD_JSON_FINISHED) return pause;
+  if (document->is_in_object) td_json_resume_object(reader, reader->place.at, true);
+  document->stage = document->is_in_object ? AMONG_MEMBERS : AT_TOP;
+  document->has_list = true;
+  return pause;
+}
+
+/* tracedrop's own output says where its times count from. Returns false if the value is no such time. */
+static bool take_origin(const td_json_source *source, td_json_token token) {
+  const td_json_reader *reader = &source->reader;
+  int64_t ns;
+  if (token != TD_JSON_STRING && token != TD_JSON_NUMBER) return false;
+  if (reader->text.size > MAX_ORIGIN_DIGITS || !td_json_to_int(reader->text, &ns)) return false;
+  int64_t *stated = &source->sink->stated_origin_ns;
+  if (*stated == 0) *stated = td_clamp_time(ns);
+  if (*stated != td_clamp_time(ns)) {
+    td_json_warn(source, TD_CODE_NOTICE, reader->value_at,
+                 "this \"originNs\" differs from an earlier one, and is ignored", "");
+  }
+  return true;
+}
+
+static td_json_pause read_member(json_document *document) {
+  td_json_source *source = &document->source;
+  td_json_reader *reader = &source->reader;
+  if (source->sink->rows.batch.length > 0) return TD_JSON_SINK_FULL;
+  td_json_place before = reader->place;
+  td_json_token token = td_json_next_piece(reader);
+  if (token == TD_JSON_MORE) return TD_JSON_NEEDS_TEXT;
+  if (td_json_is_fault(token)) {
+    td_json_warn_of_fault(source, token);
+    return look_for_events(document, token);
+  }
+  if (token == TD_JSON_OBJECT_END) {
+    document->is_in_object = false;
+    document->stage = AT_TOP;
+    return TD_JSON_FINISHED;
+  }
+  if (td_bytes_equal(reader->key, TD_LITERAL("traceEvents"))) {
+    if (token != TD_JSON_ARRAY) {
+      td_json_warn(source, TD_CODE_DAMAGED, reader->value_at, "\"traceEvents\" is not an array", "");
+      return TD_JSON_STUCK;
+    }
+    document->events.is_unproven = false;
+    return start_events(document, reader->place.at);
+  }
+  if (td_bytes_equal(reader->key, TD_LITERAL("originNs"))) {
+    if (take_origin(source, token)) return TD_JSON_FINISHED;
+    if (token == TD_JSON_STRING_PIECE && reader->text.size <= MAX_ORIGIN_DIGITS) {
+      reader->place = before;
+      return TD_JSON_NEEDS_TEXT;
+    }
+  }
+  td_json_extra_start(&document->extra, reader->key, 1, token);
+  document->stage = IN_EXTRA;
+  return TD_JSON_FINISHED;
+}
+
+static td_json_pause read_extra(json_document *document) {
+  td_json_reader *reader = &document->source.reader;
+  const uint8_t *start = reader->place.at;
+  td_json_token fault;
+  td_json_pause pause = td_json_extra_copy(&document->extra, &fault);
+  document->bytes_since_events += (size_t)(reader->place.at - start);
+  if (document->is_last_input && is_far_behind_events(document))
+    document->source.sink->events_are_over = true;
+  if (pause == TD_JSON_FINISHED) document->stage = AMONG_MEMBERS;
+  return pause == TD_JSON_STUCK ? look_for_events(document, fault) : pause;
+}
+
+/* Never returns TD_JSON_FINISHED, since more values can follow. */
+static td_json_pause read_text(json_document *document) {
+  td_json_pause pause = TD_JSON_FINISHED;
+  while (pause == TD_JSON_FINISHED) {
+    pause = document->stage == AT_TOP          ? read_top(document)
+            : document->stage == IN_EVENTS     ? read_events(document)
+            : document->stage == AMONG_MEMBERS ? read_member(document)
+                                               : read_extra(document);
+  }
+  return pause;
+}
+
+static void judge_end(const json_document *document) {
+  const td_json_source *source = &document->source;
+  const td_json_events *events = &document->events;
+  bool is_in_value = td_json_pending(source) > 0;
+  if (is_in_value || (document->is_in_object && !events->is_lost)) {
+    td_json_warn(source, TD_CODE_DAMAGED, source->reader.place.at, "the file is cut short: it ends inside %s",
+                 document->stage != IN_EVENTS ? "the outermost object"
+                 : is_in_value                ? "an event"
+                                              : "\"traceEvents\"");
+  } else if (events->is_unproven && (events->has_skipped_unproven || !document->has_list)) {
+    td_input_warn(source->input, TD_CODE_UNKNOWN_FORMAT, TD_NO_OFFSET,
+                  "this JSON is not a trace: it has no \"traceEvents\", and no object with a \"ph\"");
+  }
+}
+
+/* Converts some more of the file. Returns false if that has to wait for the file. */
+static bool spool_utf16(json_document *document, bool *is_last) {
+  td_json_source *source = &document->source;
+  td_input *input = source->input;
+  td_json_spool_compact(source);
+  size_t size = TD_MIN(td_input_size(input), TD_MAX(UTF16_STEP_BYTES, source->wanted_size));
+  *is_last = input->is_last && size == td_input_size(input);
+  uint8_t *to = td_buffer_room(&source->spool, size / 2 * 3);
+  input->at += td_utf16_convert(&to, (td_bytes){input->at, size}, document->encoding.is_big_endian);
+  td_buffer_commit(&source->spool, to);
+  td_json_spool_show(source);
+  return *is_last || source->spool.size >= source->wanted_size;
+}
+
+static td_step wait_for_utf16(td_input *input) {
+  enum { LONGEST_CHARACTER = 4 };
+  return input->is_last || td_input_size(input) >= LONGEST_CHARACTER ? TD_STEP_YIELD : td_input_wait(input);
+}
+
+static td_step read_json(void *state) {
+  json_document *document = state;
+  td_json_source *source = &document->source;
+  td_input *input = source->input;
+  bool is_utf16 = document->encoding.is_utf16;
+  bool is_last = input->is_last;
+  if (!is_utf16) {
+    source->reader.place.at = input->at;
+    source->reader.end = input->end;
+  } else if (source->wanted_size == 0) {
+    is_last &= td_input_size(input) == 0;
+  } else if (!spool_utf16(document, &is_last)) {
+    return wait_for_utf16(input);
+  }
+  source->wanted_size = 0;
+  td_json_pause pause = read_text(document);
+  if (!is_utf16) input->at = source->reader.place.at;
+  if (pause == TD_JSON_SINK_FULL) return TD_STEP_YIELD;
+  if (pause == TD_JSON_NEEDS_TEXT && is_last) {
+    judge_end(document);
+  } else if (pause == TD_JSON_NEEDS_TEXT && td_json_want_more(source)) {
+    return is_utf16 ? wait_for_utf16(input) : td_input_wait(input);
+  }
+  td_json_extra_close(&document->extra);
+  return TD_STEP_DONE;
+}
+
+static void *open_json(const td_format_context *context) {
+  json_document *document = TD_NEW(context->heap, json_document);
+  td_json_source_init(&document->source, context, offset_of);
+  document->events = (td_json_events){.source = &document->source, .is_unproven = true};
+  document->extra.source = &document->source;
+  document->is_last_input = context->is_last_input;
+  document->encoding = td_detect_encoding(td_bytes_between(context->input->at, context->input->end));
+  context->input->at += document->encoding.mark_size;
+  return document;
+}
+
+static bool sniff_json(td_bytes head) {
+  uint8_t text[2 * TD_SNIFF_BYTES] = {0};
+  uint8_t *end = text;
+  bool may_go_on = head.size == TD_SNIFF_BYTES;
+  td_encoding encoding = td_detect_encoding(head);
+  td_bytes_advance(&head, encoding.mark_size);
+  if (encoding.is_utf16) {
+    td_utf16_convert(&end, head, encoding.is_big_endian);
+  } else {
+    end = td_copy(text, head);
+  }
+  const uint8_t *first = td_json_skip_space(text);
+  if (*first != '{' && *first != '[') return first == end && may_go_on;
+  const uint8_t *second = td_json_skip_separators(first + 1);
+  return second == end ||
+         (*first == '{' ? *second == '"' || *second == '}' : *second == '{' || *second == ']');
+}
+
+const td_format td_json_format = {.name = "json", .sniff = sniff_json, .open = open_json, .read = read_json};

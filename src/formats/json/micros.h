@@ -1,0 +1,53 @@
+/* Reads microseconds straight to integer nanoseconds: times since 1970 have more digits than a double. */
+#ifndef TD_FORMATS_JSON_MICROS_H
+#define TD_FORMATS_JSON_MICROS_H
+
+#include "base/json_reader.h"
+#include "model/bounds.h"
+
+/* The nearest nanosecond to a valid JSON number. Returns false if it had to be clamped to TD_MAX_TIME. */
+bool td_json_micros_to_ns(td_bytes number, int64_t *ns);
+
+/* The number of digits at `at`, up to TD_SIMD_BYTES. */
+TD_INLINE unsigned td_count_digits(const uint8_t *at) {
+  return td_lowest_bit(td_simd_non_digits(at) | 1U << TD_SIMD_BYTES);
+}
+
+/* The value of the first `count` digits in a word, for `count` from 1 to 8. */
+TD_INLINE uint64_t td_word_digits(uint64_t word, unsigned count) {
+  word = word << (64 - 8 * count) & 0x0f0f0f0f0f0f0f0fU;
+  word = (word * (10 << 8 | 1)) >> 8 & 0x00ff00ff00ff00ffU;
+  word = (word * (100 << 16 | 1)) >> 16 & 0x0000ffff0000ffffU;
+  return (word * (UINT64_C(10000) << 32 | 1)) >> 32;
+}
+
+/* These two read the usual start of a number, and return its end, or NULL. The value is only right if the
+ * number does end there. */
+
+TD_INLINE const uint8_t *td_quick_natural(const uint8_t *at, int64_t *value) {
+  unsigned count = td_count_digits(at);
+  if (count == 0 || (count > 1 && *at == '0')) return NULL;
+  if (count <= 8) {
+    *value = (int64_t)td_word_digits(td_load_u64(at), count);
+  } else {
+    *value = (int64_t)(td_word_digits(td_load_u64(at), count - 8) * 100000000 +
+                       td_word_digits(td_load_u64(at + count - 8), 8));
+  }
+  return at + count;
+}
+
+TD_INLINE const uint8_t *td_quick_micros(const uint8_t *at, int64_t *ns) {
+  int64_t whole;
+  at = td_quick_natural(at, &whole);
+  if (!at || whole >= TD_MAX_TIME / 1000) return NULL;
+  *ns = whole * 1000;
+  if (*at != '.') return at;
+  unsigned count = td_count_digits(++at);
+  if (count == 0) return NULL;
+  uint64_t tenths_of_ns = td_word_digits(td_low_bits(td_load_u32(at), 8 * TD_MIN(count, 4)), 4);
+  *ns += ((uint32_t)tenths_of_ns + 5) / 10;
+  for (at += count; td_json_is_digit(*at);) at++;
+  return at;
+}
+
+#endif
