@@ -1,8 +1,25 @@
-import { TraceError } from './problems.js';
+import { TraceError, TraceWarning } from './problems.js';
+
+/** Ends a file early. The bytes so far still count, so it becomes a warning. */
+export class Damage extends Error {
+  constructor(
+    cause: string,
+    readonly offset: number,
+  ) {
+    super(cause);
+  }
+
+  warningFor(file: string): TraceWarning {
+    return new TraceWarning('damaged', this.message, file || undefined, this.offset);
+  }
+}
 
 /** Reads one file from its start. */
 export interface ByteReader {
-  /** The next bytes, about `hint` of them; `undefined` at the end. They are valid until the next call. */
+  /**
+   * The next bytes, about `hint` of them and possibly none; `undefined` at the end. They are valid until the
+   * next call. It throws `Damage` where the file cannot be read any further.
+   */
   read(hint: number): Uint8Array | undefined | Promise<Uint8Array | undefined>;
   /** Where a reader can, it is spared a copy by filling `space` at once. Returns 0 at the end. */
   readInto?(space: Uint8Array): number;
@@ -15,7 +32,35 @@ export interface Input {
   readonly size: number | undefined;
   /** Whether `open` works only once, as for a stream. */
   readonly isOneShot?: boolean;
+  /** What is wrong with the archive that it comes from. */
+  readonly warnings?: readonly TraceWarning[];
   open(): ByteReader;
+  /** Only where it costs nothing to start in the middle. The range lies within `size`. */
+  openRange?(start: number, end: number): ByteReader;
+}
+
+export type SeekableInput = Input & { readonly size: number } & Required<Pick<Input, 'openRange'>>;
+
+export function isSeekable(input: Input): input is SeekableInput {
+  return input.openRange !== undefined;
+}
+
+export function seekableInput(
+  path: string,
+  size: number,
+  openRange: (start: number, end: number) => ByteReader,
+): SeekableInput {
+  return { path, size, openRange, open: () => openRange(0, size) };
+}
+
+export function joinBytes(pieces: readonly Uint8Array[]): Uint8Array<ArrayBuffer> {
+  const all = new Uint8Array(pieces.reduce((sum, piece) => sum + piece.length, 0));
+  let size = 0;
+  for (const piece of pieces) {
+    all.set(piece, size);
+    size += piece.length;
+  }
+  return all;
 }
 
 /** Any kind of binary data as bytes, without a copy; `undefined` for other values. */
@@ -34,22 +79,11 @@ export function requireBytes(chunk: unknown): Uint8Array {
   return bytes;
 }
 
-export function bytesInput(path: string, bytes: Uint8Array): Input {
-  return {
-    path,
-    size: bytes.length,
-    open() {
-      let rest: Uint8Array | undefined = bytes;
-      return {
-        read() {
-          const all = rest;
-          rest = undefined;
-          return all;
-        },
-        close() {},
-      };
-    },
-  };
+export function bytesInput(path: string, bytes: Uint8Array): SeekableInput {
+  return seekableInput(path, bytes.length, (start, end) => {
+    const pieces = [bytes.subarray(start, end)];
+    return { read: () => pieces.pop(), close() {} };
+  });
 }
 
 /** Each request to the browser is slow to start, so it asks for this many hints' worth. */
@@ -60,34 +94,29 @@ export function rangedInput(
   path: string,
   size: number,
   readRange: (start: number, end: number) => Promise<ArrayBuffer>,
-): Input {
-  return {
-    path,
-    size,
-    open() {
-      let offset = 0;
-      let ahead: Promise<ArrayBuffer> | undefined;
-      const request = (hint: number): Promise<ArrayBuffer> | undefined => {
-        if (offset >= size) return undefined;
-        const start = offset;
-        offset = Math.min(size, start + hint * HINTS_PER_REQUEST);
-        const bytes = readRange(start, offset);
-        bytes.catch(() => {}); // The failure shows when it is this request's turn, if that comes.
-        return bytes;
-      };
-      return {
-        async read(hint) {
-          const current = ahead ?? request(hint);
-          ahead = request(hint);
-          return current && new Uint8Array(await current);
-        },
-        close() {},
-      };
-    },
-  };
+): SeekableInput {
+  return seekableInput(path, size, (offset, end) => {
+    let ahead: Promise<ArrayBuffer> | undefined;
+    const request = (hint: number): Promise<ArrayBuffer> | undefined => {
+      if (offset >= end) return undefined;
+      const start = offset;
+      offset = Math.min(end, start + hint * HINTS_PER_REQUEST);
+      const bytes = readRange(start, offset);
+      bytes.catch(() => {}); // The failure shows when it is this request's turn, if that comes.
+      return bytes;
+    };
+    return {
+      async read(hint) {
+        const current = ahead ?? request(hint);
+        ahead = request(hint);
+        return current && new Uint8Array(await current);
+      },
+      close() {},
+    };
+  });
 }
 
-export function blobInput(path: string, blob: Blob): Input {
+export function blobInput(path: string, blob: Blob): SeekableInput {
   return rangedInput(path, blob.size, (start, end) => blob.slice(start, end).arrayBuffer());
 }
 
@@ -112,4 +141,15 @@ export function streamInput(
   size?: number,
 ): Input {
   return { path, size, isOneShot: true, open: () => streamReader(stream) };
+}
+
+/** Cancels the streams among inputs that will not be read. */
+export function discardInputs(inputs: Iterable<Input>): void {
+  for (const input of inputs) {
+    try {
+      if (input.isOneShot) input.open().close();
+    } catch {
+      // A stream that someone else has locked is theirs to cancel.
+    }
+  }
 }

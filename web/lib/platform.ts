@@ -1,10 +1,19 @@
 import type { Input } from './input.js';
 
+/** A nameless file for bytes that are too many for memory. */
+export interface ScratchFile {
+  append(bytes: Uint8Array): void;
+  /** All that was appended, with `openRange`. */
+  finish(): Input;
+}
+
 /** What differs between browsers and Node.js. Each entry point provides its own. */
 export interface Platform {
   compileModule(): Promise<WebAssembly.Module>;
   /** The files at these paths, with folders listed in depth. */
   openPaths?(paths: readonly string[]): Promise<Input[]>;
+  /** Without it, Blobs serve, which browsers move to disk by themselves. */
+  createScratchFile?(): ScratchFile;
 }
 
 export let platform: Platform;

@@ -57,11 +57,16 @@ export class TraceError extends Error {
   }
 }
 
-/** The error for a warning under the `strict` option. */
-export function strictError(warning: TraceWarning): TraceError {
-  const error = new TraceError('strict', '', warning.file, warning.offset);
+/** A warning as an error, by default with its own code. */
+export function errorFrom(warning: TraceWarning, code = warning.code as TraceErrorCode): TraceError {
+  const error = new TraceError(code, '', warning.file, warning.offset);
   error.message = warning.message;
   return error;
+}
+
+/** The error for a warning under the `strict` option. */
+export function strictError(warning: TraceWarning): TraceError {
+  return errorFrom(warning, 'strict');
 }
 
 /** The error for a failure to read or write, worded without the system's code and call. */

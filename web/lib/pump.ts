@@ -1,7 +1,8 @@
 // Feeds a decoder from its inputs, in the order that it asks for them.
 import type { CoreDecoder } from './core-decoder.js';
-import type { ByteReader, Input } from './input.js';
-import { ioError } from './problems.js';
+import { type ByteReader, Damage, discardInputs, type Input } from './input.js';
+import { Pace } from './pace.js';
+import { errorFrom, ioError, type TraceWarning } from './problems.js';
 
 export interface Progress {
   /** The bytes read so far, over all files. */
@@ -21,46 +22,21 @@ export const CHUNK_BYTES = 256 << 10;
 /** Merged files each hold a chunk, so with many of them the chunks shrink. */
 const ALL_CHUNKS_BYTES = 4 << 20;
 const MIN_CHUNK_BYTES = 4 << 10;
-const BUSY_MS = 25;
-
-/** Lets timers, messages and signals run. setTimeout would idle for milliseconds each time. */
-export function yieldToEventLoop(): Promise<void> {
-  return new Promise((resolve) => {
-    if (typeof setImmediate === 'function') {
-      setImmediate(resolve);
-      return;
-    }
-    const { port1, port2 } = new MessageChannel();
-    port1.onmessage = () => {
-      port1.close();
-      resolve();
-    };
-    port2.postMessage(null);
-  });
-}
-
-function abortable<Value>(
-  promise: Value | Promise<Value>,
-  signal: AbortSignal | undefined,
-): Value | Promise<Value> {
-  if (!signal || !(promise instanceof Promise)) return promise;
-  return new Promise((resolve, reject) => {
-    const abort = (): void => reject(signal.reason);
-    signal.addEventListener('abort', abort);
-    promise.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort));
-  });
-}
 
 class Feeder {
   readonly #readers: (ByteReader | undefined)[] = [];
   readonly #unfed: (Uint8Array | undefined)[] = [];
+  readonly #unopened: Set<Input>;
   readonly #chunkBytes: number;
+  /** The first problem with an archive, which the decoder cannot see for itself. */
+  damage: TraceWarning | undefined;
 
   constructor(
     readonly core: CoreDecoder,
     readonly inputs: readonly Input[],
-    readonly signal: AbortSignal | undefined,
+    readonly pace: Pace,
   ) {
+    this.#unopened = new Set(inputs);
     this.#chunkBytes = Math.max(
       MIN_CHUNK_BYTES,
       Math.min(CHUNK_BYTES, Math.floor(ALL_CHUNKS_BYTES / inputs.length)),
@@ -69,16 +45,19 @@ class Feeder {
 
   /** Gives the decoder one chunk of an input, or its end. Returns the number of bytes. */
   async feed(index: number): Promise<number> {
+    const input = this.inputs[index]!;
     try {
-      this.#readers[index] ??= this.inputs[index]!.open();
+      this.#unopened.delete(input);
+      this.#readers[index] ??= input.open();
       const size = await this.#copy(index, this.#readers[index]);
       if (size !== undefined) return size;
     } catch (error) {
-      this.signal?.throwIfAborted();
-      throw ioError(error, this.inputs[index]!.path);
+      this.pace.signal?.throwIfAborted();
+      if (!(error instanceof Damage)) throw ioError(error, input.path);
+      this.warn(error.warningFor(input.path));
     }
     this.core.end(index);
-    this.#readers[index].close();
+    this.#readers[index]?.close();
     this.#readers[index] = undefined;
     return 0;
   }
@@ -86,7 +65,7 @@ class Feeder {
   async #copy(index: number, reader: ByteReader): Promise<number | undefined> {
     if (reader.readInto)
       return this.core.fill(index, this.#chunkBytes, (space) => reader.readInto!(space)) || undefined;
-    const bytes = this.#unfed[index] ?? (await abortable(reader.read(this.#chunkBytes), this.signal));
+    const bytes = this.#unfed[index] ?? (await this.pace.abortable(reader.read(this.#chunkBytes)));
     if (!bytes) return undefined;
     const chunk = bytes.subarray(0, this.#chunkBytes);
     this.#unfed[index] = chunk.length < bytes.length ? bytes.subarray(chunk.length) : undefined;
@@ -94,8 +73,14 @@ class Feeder {
     return chunk.length;
   }
 
+  warn(warning: TraceWarning): void {
+    this.damage ??= warning;
+    this.core.warn(warning);
+  }
+
   close(): void {
     for (const reader of this.#readers) reader?.close();
+    discardInputs(this.#unopened);
   }
 }
 
@@ -106,13 +91,14 @@ export async function* pump(
   options: PumpOptions,
 ): AsyncGenerator<void> {
   const { signal, onProgress } = options;
-  const feeder = new Feeder(core, inputs, signal);
+  const pace = new Pace(signal);
+  const feeder = new Feeder(core, inputs, pace);
   const total = inputs.every((input) => input.size !== undefined)
     ? inputs.reduce((sum, input) => sum + input.size!, 0)
     : undefined;
   let loaded = 0;
-  let busySince = performance.now();
   try {
+    for (const warning of inputs.flatMap((input) => input.warnings ?? [])) feeder.warn(warning);
     for (;;) {
       signal?.throwIfAborted();
       if (core.next()) {
@@ -124,11 +110,9 @@ export async function* pump(
         loaded += size;
         if (size > 0) onProgress?.({ loaded, total });
       }
-      if (performance.now() - busySince > BUSY_MS) {
-        await yieldToEventLoop();
-        busySince = performance.now();
-      }
+      if (pace.isDue) await pace.pause();
     }
+    if (feeder.damage && core.eventCount === 0) throw errorFrom(feeder.damage);
     // Index files, and what follows a format's own end, are never read.
     if (total !== undefined && loaded < total) onProgress?.({ loaded: total, total });
   } finally {

@@ -1,3 +1,4 @@
+import { expandArchives } from './archives/index.js';
 import { asBytes, blobInput, bytesInput, type Input, streamInput } from './input.js';
 import { platform } from './platform.js';
 import { TraceError } from './problems.js';
@@ -53,13 +54,16 @@ function openPaths(paths: readonly string[]): Promise<Input[]> {
   return platform.openPaths(paths);
 }
 
-/** The files of a source. */
-export async function openSource(source: Source): Promise<Input[]> {
+/** The files of a source, with archives replaced by the files in them. */
+export async function openSource(
+  source: Source,
+  options: { signal?: AbortSignal | undefined } = {},
+): Promise<Input[]> {
   const isList = Array.isArray(source) || (typeof FileList !== 'undefined' && source instanceof FileList);
   const parts: unknown[] = isList ? Array.from(source as ArrayLike<unknown>) : [source];
   const paths = parts.filter((part) => typeof part === 'string');
   const inputs = paths.length > 0 ? await openPaths(paths) : [];
   for (const part of parts) if (typeof part !== 'string') inputs.push(dataInput(part));
   if (inputs.length === 0) throw new TraceError('empty', 'there is no file to read', paths[0]);
-  return inputs;
+  return expandArchives(inputs, options);
 }

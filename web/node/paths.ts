@@ -6,42 +6,58 @@ import { ioError } from '../lib/problems.js';
 
 /** A trace can have more stream files than a process may open, so the oldest are closed in between. */
 const MAX_OPEN_FILES = 64;
-const openFiles = new Set<FileReader>();
+const openFiles = new Set<ByteReader>();
 
 /** Reads synchronously: the cost of a trip through the thread pool exceeds that of a cached read. */
-class FileReader implements ByteReader {
-  #descriptor: number | undefined;
-  #position = 0;
-
-  constructor(readonly path: string) {}
-
-  readInto(space: Uint8Array): number {
-    if (this.#descriptor === undefined) {
-      if (openFiles.size >= MAX_OPEN_FILES) openFiles.values().next().value?.close();
-      this.#descriptor = openSync(this.path, 'r');
-      openFiles.add(this);
-    }
-    const size = readSync(this.#descriptor, space, 0, space.length, this.#position);
-    this.#position += size;
+export function rangeReader(descriptor: () => number, position: number, end: number): ByteReader {
+  const readInto = (space: Uint8Array): number => {
+    const size = readSync(descriptor(), space, 0, Math.min(space.length, end - position), position);
+    position += size;
     return size;
-  }
+  };
+  return {
+    readInto,
+    read(hint) {
+      const space = Buffer.allocUnsafeSlow(Math.min(hint, end - position));
+      const size = readInto(space);
+      return size > 0 ? new Uint8Array(space.buffer, 0, size) : undefined;
+    },
+    close() {},
+  };
+}
 
-  read(hint: number): Uint8Array | undefined {
-    const space = new Uint8Array(hint);
-    const size = this.readInto(space);
-    return size > 0 ? space.subarray(0, size) : undefined;
-  }
-
-  close(): void {
-    if (this.#descriptor !== undefined) closeSync(this.#descriptor);
-    this.#descriptor = undefined;
-    openFiles.delete(this);
-  }
+function fileReader(path: string, start: number, end: number): ByteReader {
+  let descriptor: number | undefined;
+  const open = (): number => {
+    if (descriptor === undefined) {
+      if (openFiles.size >= MAX_OPEN_FILES) openFiles.values().next().value?.close();
+      descriptor = openSync(path, 'r');
+      openFiles.add(reader);
+    }
+    return descriptor;
+  };
+  const reader: ByteReader = {
+    ...rangeReader(open, start, end),
+    close() {
+      if (descriptor !== undefined) closeSync(descriptor);
+      descriptor = undefined;
+      openFiles.delete(reader);
+    },
+  };
+  return reader;
 }
 
 function fileInput(path: string, stats: Stats): Input {
   const portablePath = path.split(sep).join('/');
-  if (stats.isFile()) return { path: portablePath, size: stats.size, open: () => new FileReader(path) };
+  if (stats.isFile()) {
+    return {
+      path: portablePath,
+      size: stats.size,
+      // To its real end, since a file may be growing, or may not state its size.
+      open: () => fileReader(path, 0, Infinity),
+      openRange: (start, end) => fileReader(path, start, end),
+    };
+  }
   return {
     path: portablePath,
     size: undefined,
