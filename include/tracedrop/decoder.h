@@ -15,6 +15,7 @@
 #define TRACEDROP_DECODER_H
 
 #include <tracedrop/batch.h>
+#include <tracedrop/filter.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -30,6 +31,8 @@ typedef enum td_order {
   TD_ORDER_NESTED
 } td_order;
 
+typedef struct td_decoder td_decoder;
+
 /* The decoder copies what it needs of these. */
 typedef struct td_decoder_options {
   const char *format;       /* Accept only this format, such as "spall". NULL: any. */
@@ -38,6 +41,9 @@ typedef struct td_decoder_options {
   td_order order;
   td_bytes spans; /* Span rules for CTF, as JSON text. */
   td_allocator allocator;
+  const td_filter *filter;  /* NULL: every event. */
+  bool is_survey;           /* Give no events, and only learn what `filter` needs. See filter.h. */
+  const td_decoder *survey; /* One that is done, for the same filter and inputs; or NULL. */
 } td_decoder_options;
 
 /* What is known of the trace so far. It is final after TD_DONE. */
@@ -49,8 +55,6 @@ typedef struct td_info {
   const td_problem *warnings;
   uint32_t warning_count;
 } td_info;
-
-typedef struct td_decoder td_decoder;
 
 /* `options` may be NULL. Returns NULL only when out of memory; wrong options make the first call fail. */
 td_decoder *td_decoder_new(const td_decoder_options *options);

@@ -10,6 +10,7 @@
 #include <tracedrop/batch.h>
 #include <tracedrop/common.h>
 #include <tracedrop/decoder.h>
+#include <tracedrop/filter.h>
 #include <tracedrop/writer.h>
 
 #endif

@@ -17,8 +17,10 @@ extern "C" {
 #endif
 
 typedef struct td_writer_options {
-  const char *format; /* NULL: "json". */
+  /* "json" (also for NULL), "jsonl", "perfetto", "spall", "spall-v1", "cvf" or "folded". */
+  const char *format;
   td_allocator allocator;
+  bool gzip;
 } td_writer_options;
 
 typedef struct td_writer td_writer;
@@ -38,6 +40,9 @@ void td_writer_end(td_writer *writer, const td_info *info);
 
 /* On TD_OUTPUT, `piece` holds the next bytes of the file until the next call. */
 td_status td_writer_next(td_writer *writer, td_bytes *piece);
+
+/* After TD_DONE: what the format could not hold, and how much of it. NULL if nothing was left out. */
+const td_problem *td_writer_warning(const td_writer *writer);
 
 /* NULL unless the writer has failed. */
 const td_problem *td_writer_error(const td_writer *writer);

@@ -2,6 +2,7 @@
 #include "decoder/feed.h"
 #include "decoder/internal.h"
 #include "decoder/reading.h"
+#include "filter/sieve.h"
 
 /* How much of a chunk td_decoder_push takes at a time. */
 #define PUSH_BYTES ((size_t)256 << 10)
@@ -10,6 +11,9 @@ struct td_decoder {
   td_heap *heap;
   td_sink sink;
   td_reading reading;
+  td_needs needs; /* What the filter depends on, and no survey has found. */
+  td_survey *survey;
+  td_sieve *sieve;
   td_sorter *sorter;
   const td_batch *batch;
   td_info info;
@@ -63,11 +67,46 @@ static void judge(td_decoder *decoder) {
   if (worst) td_raise(decoder->heap, *worst);
 }
 
+/* What only a survey can find out; NULL if there is nothing, or the format is not known yet. */
+static const char *survey_reason(const td_decoder *decoder) {
+  const td_reading *reading = &decoder->reading;
+  return reading->first_format ? td_survey_reason(decoder->needs, reading->sole_format) : NULL;
+}
+
+static const td_batch *take_for_survey(td_decoder *decoder, const td_batch *batch) {
+  if (decoder->reading.first_format && !survey_reason(decoder)) {
+    decoder->status = TD_DONE;
+    return NULL;
+  }
+  td_survey_take(decoder->survey, batch);
+  td_rows_truncate(&decoder->sink.rows, 0);
+  decoder->sink.rows.batch.extras.size = 0;
+  return batch;
+}
+
+static const td_batch *filter(td_decoder *decoder, const td_batch *batch) {
+  td_reading *reading = &decoder->reading;
+  const char *reason = survey_reason(decoder);
+  if (reason) {
+    td_fail(
+        decoder->heap, TD_CODE_ARGUMENT,
+        "the filter needs a first pass over this %s trace to find %s, but standard input and other streams "
+        "can be read only once",
+        reading->first_format->name, reason);
+  }
+  batch = td_sieve_take(decoder->sieve, batch, reading->stage == TD_STAGE_DONE);
+  bool times_ascend = reading->sole_format && reading->sole_format->time_order == TD_TIMES_ASCENDING;
+  if (times_ascend && td_sieve_is_past_range(decoder->sieve)) td_reading_stop(reading);
+  return batch;
+}
+
 /* The next batch in the order that was asked for; or NULL, with the reason in `decoder->status`. */
 static const td_batch *produce(td_decoder *decoder) {
   td_sink *sink = &decoder->sink;
   if (decoder->reading.stage == TD_STAGE_DONE) {
     judge(decoder);
+    if (decoder->survey) td_survey_finish(decoder->survey);
+    if (decoder->sieve) td_sieve_judge(decoder->sieve);
     decoder->status = TD_DONE;
     return decoder->sorter ? td_sorter_drain(decoder->sorter) : NULL;
   }
@@ -79,6 +118,8 @@ static const td_batch *produce(td_decoder *decoder) {
   }
   const td_batch *batch = td_sink_seal(sink);
   count_events(decoder, batch);
+  if (decoder->survey) return take_for_survey(decoder, batch);
+  if (decoder->sieve) batch = filter(decoder, batch);
   return decoder->sorter ? td_sorter_take(decoder->sorter, batch) : batch;
 }
 
@@ -103,12 +144,27 @@ typedef struct call {
   uint8_t *space;
 } call;
 
+static void set_up_filter(td_decoder *decoder, const td_decoder_options *options) {
+  const td_decoder *earlier = options->survey;
+  if (earlier && (!earlier->survey || earlier->status != TD_DONE))
+    td_fail(decoder->heap, TD_CODE_ARGUMENT, "the survey is not done");
+  const td_survey *findings = earlier && earlier->survey->is_complete ? earlier->survey : NULL;
+  if (!findings) decoder->needs = td_needs_of(options->filter);
+  if (options->is_survey) {
+    decoder->survey = td_survey_new(decoder->heap, &decoder->sink, options->filter);
+  } else {
+    decoder->sieve = td_sieve_new(decoder->heap, &decoder->sink, options->filter, findings);
+  }
+}
+
 static void set_up(void *context) {
   const call *with = context;
   td_decoder *decoder = with->decoder;
-  td_sink_init(&decoder->sink, decoder->heap, with->options->order);
+  td_order order = with->options->is_survey ? TD_ORDER_WHOLE : with->options->order;
+  td_sink_init(&decoder->sink, decoder->heap, order);
   td_reading_init(&decoder->reading, decoder->heap, &decoder->sink, with->options);
-  if (with->options->order == TD_ORDER_NESTED) decoder->sorter = td_sorter_new(decoder->heap, &decoder->sink);
+  if (with->options->filter) set_up_filter(decoder, with->options);
+  if (order == TD_ORDER_NESTED) decoder->sorter = td_sorter_new(decoder->heap, &decoder->sink);
 }
 
 td_decoder *td_decoder_new(const td_decoder_options *options) {

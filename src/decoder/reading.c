@@ -44,9 +44,12 @@ static bool has_unclaimed_input(const td_reading *reading) {
 
 static void open_format(td_reading *reading, const td_format *format) {
   td_format_context *context = &reading->context;
-  if (!reading->first_format) reading->first_format = format;
   context->heap = td_heap_child(reading->heap);
   context->is_last_input = !has_unclaimed_input(reading);
+  if (!reading->first_format) {
+    reading->first_format = format;
+    reading->sole_format = context->is_last_input ? format : NULL;
+  }
   reading->format = format;
   reading->stage = TD_STAGE_READ;
   reading->state = format->open(context);

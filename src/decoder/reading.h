@@ -20,6 +20,7 @@ typedef struct td_reading {
   const td_format *only_format; /* NULL: any. */
   const td_format *claimant;    /* The format that claimed inputs, until it has read them. */
   const td_format *first_format;
+  const td_format *sole_format; /* The same, if one instance of it reads the whole trace. */
 
   td_reading_stage stage;
   uint32_t next_input;

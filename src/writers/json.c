@@ -7,16 +7,19 @@
 typedef enum json_stage { BEFORE_EVENTS, IN_EARLY_EXTRAS, IN_EVENTS, AFTER_EVENTS } json_stage;
 
 typedef struct json_writer {
+  td_output *output;
   td_buffer *out;
+  td_json_events events;
   json_stage stage;
   /* Other top-level members wait for the end, so that "traceEvents" comes first. Large ones pass through at
    * once, unless they come between events. */
   td_buffer extras;
 } json_writer;
 
-static void *open_json(td_heap *heap, td_buffer *out) {
+static void *open_json(td_heap *heap, td_output *output) {
   json_writer *writer = TD_NEW(heap, json_writer);
-  *writer = (json_writer){.out = out, .extras = {.heap = heap}};
+  *writer = (json_writer){
+      .output = output, .out = &output->bytes, .events = {.texts = {.heap = heap}}, .extras = {.heap = heap}};
   return writer;
 }
 
@@ -42,18 +45,22 @@ static void close_events(json_writer *writer) {
   writer->stage = AFTER_EVENTS;
 }
 
+static void add_extras(void *state, td_bytes piece, bool is_last) {
+  (void)is_last;
+  td_buffer_add(&((json_writer *)state)->extras, piece);
+}
+
 static uint32_t write_json(void *state, const td_batch *batch, uint32_t index) {
   json_writer *writer = state;
   td_buffer *out = writer->out;
-  if (index == 0) td_buffer_add(&writer->extras, batch->extras);
-  for (; index < batch->length && !td_output_full(out); index++) {
+  td_json_events_sync(&writer->events, batch->tables);
+  for (; index < batch->length && !td_output_full(writer->output); index++) {
     if (writer->stage == IN_EVENTS) {
       TD_PUT(out, ",\n");
     } else {
       open_events(writer);
     }
-    td_row row = td_row_at(batch, index);
-    td_json_event(out, batch->tables, &row, td_row_args(batch, index));
+    td_json_event(&writer->events, out, batch, index);
   }
   if (index == batch->length && writer->extras.size >= TD_PIECE_BYTES) {
     if (batch->events_are_over) close_events(writer);
@@ -78,4 +85,9 @@ static bool finish_json(void *state, const td_info *info) {
   return true;
 }
 
-const td_output_format td_json_output = {"json", TD_ORDER_WHOLE, open_json, write_json, finish_json};
+const td_output_format td_json_output = {.name = "json",
+                                         .order = TD_ORDER_WHOLE,
+                                         .open = open_json,
+                                         .write = write_json,
+                                         .finish = finish_json,
+                                         .add_extras = add_extras};

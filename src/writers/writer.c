@@ -1,18 +1,28 @@
 /* The public writer: the list of output formats, and the loop that bounds each piece of output. */
+#include "codecs/deflate.h"
+#include "writers/members.h"
 #include "writers/output_format.h"
 
-static const td_output_format *const FORMATS[] = {&td_json_output};
+static const td_output_format *const FORMATS[] = {&td_json_output,  &td_jsonl_output,    &td_perfetto_output,
+                                                  &td_spall_output, &td_spall_v1_output, &td_cvf_output,
+                                                  &td_folded_output};
 
 struct td_writer {
   td_heap *heap;
-  const char *format_name;
+  td_writer_options options;
   const td_output_format *format;
   void *state;
-  td_buffer out;
+  td_output output;
+  td_members members;
+  td_deflater *gzip;
+  td_buffer compressed;
+
   const td_batch *batch; /* NULL once it is written. */
+  td_bytes extras;       /* Those of the batch that are not taken yet. */
   uint32_t next_row;
   const td_info *info; /* Set when no batch follows. */
   bool is_done;
+  td_problem warning;
   td_problem error;
 };
 
@@ -23,12 +33,19 @@ static void guard(td_writer *writer, void (*work)(void *context)) {
 
 static void set_up(void *context) {
   td_writer *writer = context;
+  const char *name = writer->options.format ? writer->options.format : "json";
   for (size_t i = 0; i < TD_COUNT(FORMATS); i++) {
-    if (strcmp(FORMATS[i]->name, writer->format_name) == 0) writer->format = FORMATS[i];
+    if (strcmp(FORMATS[i]->name, name) == 0) writer->format = FORMATS[i];
   }
-  if (!writer->format)
-    td_fail(writer->heap, TD_CODE_ARGUMENT, "there is no output format called \"%s\"", writer->format_name);
-  writer->state = writer->format->open(writer->heap, &writer->out);
+  if (!writer->format) {
+    td_fail(writer->heap, TD_CODE_ARGUMENT,
+            "there is no output format called \"%s\"; the formats are json, jsonl, perfetto, spall, "
+            "spall-v1, cvf "
+            "and folded",
+            name);
+  }
+  if (writer->options.gzip) writer->gzip = td_deflater_new(writer->heap, TD_DEFLATE_GZIP);
+  writer->state = writer->format->open(writer->heap, &writer->output);
 }
 
 td_writer *td_writer_new(const td_writer_options *options) {
@@ -38,9 +55,9 @@ td_writer *td_writer_new(const td_writer_options *options) {
     td_heap_destroy(heap);
     return NULL;
   }
-  writer->heap = heap;
-  writer->out.heap = heap;
-  writer->format_name = options && options->format ? options->format : "json";
+  writer->heap = writer->compressed.heap = heap;
+  writer->output.bytes.heap = writer->output.losses.member_names.heap = heap;
+  if (options) writer->options = *options;
   guard(writer, set_up);
   return writer;
 }
@@ -55,6 +72,8 @@ td_order td_writer_order(const td_writer *writer) {
 
 void td_writer_give(td_writer *writer, const td_batch *batch) {
   writer->batch = batch;
+  writer->extras = batch->extras;
+  writer->output.tables = batch->tables;
   writer->next_row = 0;
 }
 
@@ -62,23 +81,71 @@ void td_writer_end(td_writer *writer, const td_info *info) {
   writer->info = info;
 }
 
+static void take_member_value(td_writer *writer, td_bytes piece, bool is_last) {
+  const td_output_format *format = writer->format;
+  td_bytes name = {writer->members.name, writer->members.name_size};
+  if (format->member && td_bytes_equal(name, td_bytes_of(format->member))) {
+    if (piece.size > 0 || is_last) format->add_extras(writer->state, piece, is_last);
+  } else if (is_last) {
+    td_lose_member(&writer->output.losses, name);
+  }
+}
+
+static void take_extras(td_writer *writer) {
+  if (writer->format->add_extras && !writer->format->member) {
+    writer->format->add_extras(writer->state, writer->extras, false);
+    writer->extras.size = 0;
+  }
+  while (writer->extras.size > 0) {
+    bool has_ended;
+    td_bytes piece = td_members_take(&writer->members, &writer->extras, &has_ended);
+    take_member_value(writer, piece, has_ended);
+  }
+}
+
+static void finish(td_writer *writer) {
+  const td_output_format *format = writer->format;
+  if (writer->members.is_in_value) take_member_value(writer, (td_bytes){0}, true);
+  writer->members.is_in_value = false;
+  writer->is_done = !format->finish || format->finish(writer->state, writer->info);
+  if (!writer->is_done) return;
+  const char *message = td_losses_describe(&writer->output.losses, writer->heap, format->name);
+  writer->warning = (td_problem){TD_CODE_NOTICE, "", TD_NO_OFFSET, message};
+}
+
+static bool has_work(const td_writer *writer) {
+  return writer->batch || (writer->info && !writer->is_done);
+}
+
 static void write_piece(void *context) {
   td_writer *writer = context;
-  while (writer->batch && !td_output_full(&writer->out)) {
+  if (!has_work(writer)) return;
+  while (has_work(writer) && !td_output_full(&writer->output)) {
+    if (!writer->batch) {
+      finish(writer);
+      continue;
+    }
+    take_extras(writer);
     writer->next_row = writer->format->write(writer->state, writer->batch, writer->next_row);
     if (writer->next_row == writer->batch->length) writer->batch = NULL;
   }
-  while (writer->info && !writer->batch && !writer->is_done && !td_output_full(&writer->out)) {
-    writer->is_done = writer->format->finish(writer->state, writer->info);
-  }
+  if (writer->gzip)
+    td_deflate(writer->gzip, td_buffer_bytes(&writer->output.bytes), writer->is_done, &writer->compressed);
 }
 
 td_status td_writer_next(td_writer *writer, td_bytes *piece) {
   guard(writer, write_piece);
   if (writer->error.message) return TD_FAILED;
-  *piece = td_buffer_bytes(&writer->out);
-  writer->out.size = 0;
-  return piece->size > 0 ? TD_OUTPUT : writer->is_done ? TD_DONE : TD_NEED_INPUT;
+  td_output *output = &writer->output;
+  *piece = td_buffer_bytes(writer->gzip ? &writer->compressed : &output->bytes);
+  output->offset += output->bytes.size;
+  output->bytes.size = writer->compressed.size = 0;
+  if (piece->size > 0 || has_work(writer)) return TD_OUTPUT;
+  return writer->is_done ? TD_DONE : TD_NEED_INPUT;
+}
+
+const td_problem *td_writer_warning(const td_writer *writer) {
+  return writer->warning.message ? &writer->warning : NULL;
 }
 
 const td_problem *td_writer_error(const td_writer *writer) {

@@ -1,22 +1,24 @@
 import type { DecodeOptions } from './decode.js';
 import type { Input } from './input.js';
 import { FAILED, Instance, OUTPUT, type Pointer } from './instance.js';
+import type { OutputFormat } from './output-formats.js';
 import { startSession } from './session.js';
 import { openSource, type Source } from './sources.js';
-
-export type OutputFormat = 'json';
 
 export interface ConvertOptions extends DecodeOptions {
   /** `json` by default. */
   to?: OutputFormat | undefined;
+  /** Compress the output. */
+  gzip?: boolean | undefined;
 }
 
 interface WriterExports {
-  td_create_writer(format: Pointer): Pointer;
+  td_create_writer(format: Pointer, gzip: boolean): Pointer;
   td_writer_order(writer: Pointer): number;
   td_writer_give(writer: Pointer, batch: Pointer): void;
   td_writer_end(writer: Pointer, info: Pointer): void;
   td_writer_next(writer: Pointer, piece: Pointer): number;
+  td_writer_warning(writer: Pointer): Pointer;
   td_writer_error(writer: Pointer): Pointer;
 }
 
@@ -27,7 +29,7 @@ export async function* convertInputs(
 ): AsyncGenerator<Uint8Array<ArrayBuffer>> {
   const instance = await Instance.create();
   const exports = instance.exports<WriterExports>();
-  const writer = instance.checked(exports.td_create_writer(instance.store(options.to)));
+  const writer = instance.checked(exports.td_create_writer(instance.store(options.to), !!options.gzip));
   if (exports.td_writer_error(writer)) throw instance.error(exports.td_writer_error(writer));
   const piece = instance.allocate(8);
   function* pieces(): Generator<Uint8Array<ArrayBuffer>> {
@@ -36,7 +38,8 @@ export async function* convertInputs(
       const status = exports.td_writer_next(writer, piece);
       if (status === FAILED) throw instance.error(exports.td_writer_error(writer));
       if (status !== OUTPUT) return;
-      yield instance.bytesAt(piece);
+      const bytes = instance.bytesAt(piece);
+      if (bytes.length > 0) yield bytes;
     }
   }
 
@@ -47,6 +50,8 @@ export async function* convertInputs(
   }
   exports.td_writer_end(writer, core.infoPointer);
   yield* pieces();
+  const loss = exports.td_writer_warning(writer);
+  if (loss) core.warn(instance.warning(loss));
 }
 
 /** Converts a trace to another format, as fast as the stream is read. */
@@ -57,7 +62,7 @@ export function convert(
   const cancelled = new AbortController();
   const signal = options.signal ? AbortSignal.any([options.signal, cancelled.signal]) : cancelled.signal;
   const pieces = (async function* () {
-    yield* convertInputs(await openSource(source), { ...options, signal });
+    yield* convertInputs(await openSource(source, { signal }), { ...options, signal });
   })();
   return new ReadableStream({
     async pull(controller) {

@@ -1,5 +1,6 @@
 import { type Args, ArgsReader } from './args.js';
 import { Extras, MAX_EXTRAS_MIB } from './extras.js';
+import { type Filter, storeFilter, storeTexts } from './filter.js';
 import { DONE, FAILED, type Instance, OUTPUT, type Pointer, PROBLEM_SIZE } from './instance.js';
 import { strictError, type TraceError, TraceWarning } from './problems.js';
 
@@ -10,6 +11,8 @@ export interface DecoderOptions {
   format?: Format | undefined;
   /** Span rules for CTF: a rule file's text or bytes, or what that parses to. */
   spans?: string | Uint8Array | object | undefined;
+  /** Give only this part of the trace. */
+  filter?: Filter | undefined;
   /** Fail at the first warning. */
   strict?: boolean | undefined;
   onWarning?: ((warning: TraceWarning) => void) | undefined;
@@ -41,7 +44,11 @@ interface DecoderExports {
     count: number,
     spans: Pointer,
     size: number,
+    filter: Pointer,
+    isSurvey: boolean,
+    survey: Pointer,
   ): Pointer;
+  td_decoder_free(decoder: Pointer): void;
   td_decoder_wants(decoder: Pointer): number;
   td_decoder_reserve(decoder: Pointer, input: number, size: number): Pointer;
   td_decoder_commit(decoder: Pointer, input: number, size: number): void;
@@ -74,6 +81,12 @@ export const NO_INFO = withExtras(
   undefined,
 );
 
+/** Which of two passes a decoder is, for a filter that needs both. */
+export interface Pass {
+  isSurvey?: boolean;
+  survey?: CoreDecoder | undefined;
+}
+
 /** A td_decoder, with its failures as exceptions. */
 export class CoreDecoder {
   readonly pointer: Pointer;
@@ -90,22 +103,23 @@ export class CoreDecoder {
     paths: readonly string[],
     order: number,
     options: DecoderOptions,
+    pass: Pass = {},
   ) {
     this.#exports = instance.exports();
     this.#options = options;
-    const pathList = instance.store(
-      new Uint8Array(Uint32Array.from(paths, (path) => instance.store(path)).buffer),
-    );
     const spans = spanBytes(options.spans);
     const format = instance.store(options.format);
     this.pointer = instance.checked(
       this.#exports.td_create_decoder(
         format,
         order,
-        pathList,
+        storeTexts(instance, paths),
         paths.length,
         instance.store(spans),
         spans?.length ?? 0,
+        storeFilter(instance, options.filter),
+        pass.isSurvey ?? false,
+        pass.survey?.pointer ?? 0,
       ),
     );
     if (this.#exports.td_decoder_error(this.pointer)) throw this.error();
@@ -205,6 +219,11 @@ export class CoreDecoder {
         ),
       );
     }
+  }
+
+  /** Makes its memory available to others in the same instance. */
+  free(): void {
+    this.#exports.td_decoder_free(this.pointer);
   }
 
   /** Why the decoder has failed. */

@@ -18,7 +18,12 @@ export function decode(source: Source, options: DecodeOptions = {}): Decoding {
   let core: CoreDecoder | undefined;
   let finalInfo = NO_INFO;
   async function* batches(): AsyncGenerator<Batch> {
-    const session = await startSession(await Instance.create(), await openSource(source), WHOLE, options);
+    const session = await startSession(
+      await Instance.create(),
+      await openSource(source, options),
+      WHOLE,
+      options,
+    );
     core = session.core;
     try {
       const reader = new BatchReader(core);

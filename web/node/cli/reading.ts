@@ -12,6 +12,17 @@ export const READING_FLAGS = {
   format: { value: 'NAME', help: 'accept only this input format' },
   spans: { value: 'FILE', help: 'span rules for CTF traces' },
   strict: { help: 'fail at the first warning' },
+  from: { value: 'TIME', help: "keep what follows this time from the trace's start, such as 1.5s" },
+  until: { value: 'TIME', help: 'keep what precedes this time, such as 200ms' },
+  absolute: { help: 'take --from and --until as values of "ts"' },
+  frames: { value: 'A:B', help: 'keep frame A up to, not including, frame B; the first is 0' },
+  'min-duration': { value: 'TIME', help: 'leave out shorter slices' },
+  thread: { value: 'ID|NAME', repeats: true, help: 'keep this thread; * is any text (repeatable)' },
+  name: {
+    value: 'TEXT',
+    repeats: true,
+    help: 'keep events whose name contains this; * is any text (repeatable)',
+  },
 } as const satisfies Flags;
 
 /** The paths as a source, with `-` for standard input. */
@@ -39,6 +50,15 @@ export function readingOptions(flags: FlagValues<typeof READING_FLAGS>): DecodeO
   return {
     format: flags.format as Format | undefined,
     spans: flags.spans === undefined ? undefined : readSpans(flags.spans),
+    filter: {
+      from: flags.from,
+      until: flags.until,
+      absolute: flags.absolute,
+      frames: flags.frames,
+      minDuration: flags['min-duration'],
+      thread: flags.thread,
+      name: flags.name,
+    },
     strict: flags.strict,
     onWarning: (warning) => printMessage(`warning: ${warning.message}`),
     onProgress: showProgress,

@@ -1,19 +1,46 @@
-import { convertInputs, type OutputFormat } from '../../../lib/convert.js';
-import { defineCommand } from '../command.js';
-import { writeOutput } from '../output-file.js';
+import { extname } from 'node:path';
+import { isatty } from 'node:tty';
+import { convertInputs } from '../../../lib/convert.js';
+import { OUTPUT_FORMATS, type OutputFormat } from '../../../lib/output-formats.js';
+import { defineCommand, UsageError } from '../command.js';
+import { refuseInputAsOutput, writeOutput } from '../output-file.js';
 import { inputsOf, READING_FLAGS, readingOptions } from '../reading.js';
+import { STDOUT } from '../terminal.js';
+
+const FORMATS = Object.keys(OUTPUT_FORMATS) as OutputFormat[];
+
+/** JSON under one of these names would mislead. */
+const UNWRITTEN_EXTENSIONS = ['.tracy', '.utracy', '.zst', '.lz4', '.xz', '.bz2', '.zip', '.tar', '.tgz'];
+
+function formatOfName(output: string): OutputFormat {
+  const extension = extname(output.toLowerCase().replace(/\.gz$/, ''));
+  if (UNWRITTEN_EXTENSIONS.includes(extension))
+    throw new UsageError(`tracedrop does not write ${extension} files; name a format with --to`);
+  return FORMATS.find((format) => OUTPUT_FORMATS[format].extensions.includes(extension)) ?? 'json';
+}
 
 export const command = defineCommand({
   usage: 'convert PATH... [-o OUT] [--to FORMAT]',
-  about: 'Converts a trace to Trace Event JSON.',
+  about: `Converts a trace, or a part of it, to another format.
+The format is that of --to, or of OUT's extension, or Trace Event JSON. An OUT that ends in .gz is compressed.`,
   flags: {
     output: { short: 'o', value: 'OUT', help: 'write this file instead of standard output' },
-    to: { value: 'FORMAT', help: 'json' },
+    to: { value: 'FORMAT', help: FORMATS.join(', ') },
+    gzip: { help: 'compress the output' },
     ...READING_FLAGS,
   },
   async run(paths, flags) {
-    const options = { ...readingOptions(flags), to: flags.to as OutputFormat | undefined };
-    await writeOutput(flags.output, convertInputs(await inputsOf(paths), options));
+    const { output = '-' } = flags;
+    if (output === '') throw new UsageError('-o takes the name of a file');
+    const to = (flags.to ?? formatOfName(output)) as OutputFormat;
+    if (!FORMATS.includes(to)) throw new UsageError(`--to takes ${FORMATS.join(', ')}; not "${to}"`);
+    const gzip = flags.gzip || /\.gz$/i.test(output);
+    if (output === '-' && (gzip || !OUTPUT_FORMATS[to].isText) && isatty(STDOUT))
+      throw new UsageError('this output is not text; name a file with -o, or redirect it');
+    refuseInputAsOutput(flags.output, flags.spans === undefined ? paths : [...paths, flags.spans]);
+
+    const options = { ...readingOptions(flags), to, gzip };
+    await writeOutput(output, convertInputs(await inputsOf(paths), options));
     return 0;
   },
 });

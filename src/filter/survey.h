@@ -1,0 +1,34 @@
+/* The first of two passes over a trace. It finds what a filter needs to know beforehand. */
+#ifndef TD_FILTER_SURVEY_H
+#define TD_FILTER_SURVEY_H
+
+#include "filter/range.h"
+#include "formats/format.h"
+#include "model/pile.h"
+
+typedef struct td_survey {
+  td_sink *sink; /* It keeps the earliest time and the threads' names. */
+  td_range range;
+  td_pile marks;       /* Several files, or JSON, can give them in any order. */
+  td_string mark_name; /* Of the set of frames in `marks`. */
+  bool is_complete;    /* False where the pass was cut short as needless. */
+} td_survey;
+
+/* What a filter depends on. */
+typedef struct td_needs {
+  bool start;
+  bool frames;
+  bool thread_names;
+} td_needs;
+
+td_needs td_needs_of(const td_filter *filter);
+
+/* What only a survey can find out, in words; NULL if one pass will do. `format` is NULL unless one instance
+ * of it reads the whole trace. */
+const char *td_survey_reason(td_needs needs, const td_format *format);
+
+td_survey *td_survey_new(td_heap *heap, td_sink *sink, const td_filter *filter);
+void td_survey_take(td_survey *survey, const td_batch *batch);
+void td_survey_finish(td_survey *survey);
+
+#endif

@@ -1,0 +1,171 @@
+/* Folded stacks: a line for each call path, with its self time in nanoseconds.
+ *
+ * Readers add up lines with the same path. So a tree that has grown too large is written out and begun anew.
+ */
+#include "base/decimal.h"
+#include "writers/output_format.h"
+
+#define TREE_BYTES ((size_t)48 << 20)
+
+typedef struct path {
+  uint64_t self;
+  uint32_t parent; /* Path 0 is the empty one. */
+  td_string name;  /* In the tree's own table. */
+} path;
+
+typedef struct path_tree {
+  td_heap *heap;
+  TD_VECTOR(path) paths;
+  td_map children;
+  td_strings names;
+  td_string_cache
+      name_of; /* From the decoder's id to that in `names`, times 2; plus 1 if the text changed. */
+} path_tree;
+
+typedef struct open_slice {
+  uint64_t children_dur;
+  uint32_t path;
+} open_slice;
+
+typedef TD_VECTOR(open_slice) slice_stack;
+
+typedef struct folded_writer {
+  td_heap *heap;
+  td_output *output;
+  path_tree tree;
+  size_t full_at;                /* In bytes of the heap. */
+  uint32_t next_line;            /* Not 0 while the tree is being written. */
+  TD_VECTOR(slice_stack) stacks; /* By track. */
+  td_buffer text;
+} folded_writer;
+
+static uint32_t child_of(path_tree *tree, uint32_t parent, td_string name) {
+  uint32_t child = td_map_get(&tree->children, parent, name);
+  if (child) return child;
+  child = (uint32_t)tree->paths.count;
+  TD_PUSH(tree->heap, &tree->paths, (path){0, parent, name});
+  td_map_set(&tree->children, parent, name, child);
+  return child;
+}
+
+/* Starts a tree that has only the paths of the open slices. */
+static void renew_tree(folded_writer *writer) {
+  path_tree old = writer->tree;
+  path_tree *tree = &writer->tree;
+  td_heap *heap = td_heap_child(writer->heap);
+  *tree = (path_tree){.heap = heap, .children = {.heap = heap}};
+  td_strings_init(&tree->names, heap);
+  TD_COVER(heap, &tree->paths, 0);
+  for (size_t i = 0; i < writer->stacks.count; i++) {
+    uint32_t parent = 0;
+    for (size_t j = 0; j < writer->stacks.at[i].count; j++) {
+      open_slice *open = &writer->stacks.at[i].at[j];
+      td_bytes name = td_strings_get(&old.names, old.paths.at[open->path].name);
+      parent = open->path = child_of(tree, parent, td_intern(&tree->names, name));
+    }
+  }
+  td_heap_destroy(old.heap);
+  writer->full_at = 2 * td_heap_used(heap) + TREE_BYTES;
+  writer->next_line = 0;
+}
+
+static void *open_folded(td_heap *heap, td_output *output) {
+  folded_writer *writer = TD_NEW(heap, folded_writer);
+  writer->heap = writer->text.heap = heap;
+  writer->output = output;
+  renew_tree(writer);
+  return writer;
+}
+
+static void write_line(const path_tree *tree, td_buffer *out, uint32_t leaf) {
+  size_t size = 0;
+  for (uint32_t at = leaf; at; at = tree->paths.at[at].parent) {
+    size += td_strings_get(&tree->names, tree->paths.at[at].name).size + 1;
+    if (size > SIZE_MAX / 4) td_fail_out_of_memory(out->heap);
+  }
+  uint8_t *end = td_buffer_room(out, size + TD_NUMBER_ROOM) + size;
+  uint8_t *to = end;
+  for (uint32_t at = leaf; at; at = tree->paths.at[at].parent) {
+    td_bytes name = td_strings_get(&tree->names, tree->paths.at[at].name);
+    *--to = at == leaf ? ' ' : ';';
+    to -= name.size;
+    td_copy(to, name);
+  }
+  end = td_format_uint(end, tree->paths.at[leaf].self);
+  *end = '\n';
+  td_buffer_commit(out, end + 1);
+}
+
+/* Returns false if the output filled up first. */
+static bool write_tree(folded_writer *writer) {
+  const path_tree *tree = &writer->tree;
+  for (; writer->next_line < tree->paths.count; writer->next_line++) {
+    if (tree->paths.at[writer->next_line].self == 0) continue;
+    if (td_output_full(writer->output)) return false;
+    write_line(tree, &writer->output->bytes, writer->next_line);
+  }
+  return true;
+}
+
+static uint32_t enter_name(folded_writer *writer, td_bytes name) {
+  td_buffer *text = &writer->text;
+  text->size = 0;
+  td_buffer_add(text, name.size > 0 ? name : TD_LITERAL("(unnamed)"));
+  bool is_changed = false;
+  for (size_t i = 0; i < text->size; i++) {
+    if (text->data[i] != ';' && text->data[i] >= ' ') continue;
+    text->data[i] = text->data[i] == ';' ? ',' : ' ';
+    is_changed = true;
+  }
+  return td_intern(&writer->tree.names, td_buffer_bytes(text)) * 2 + is_changed;
+}
+
+static void take_begin(folded_writer *writer, slice_stack *stack, td_string name) {
+  uint32_t *own = &writer->tree.name_of.values.at[name];
+  if (!*own) *own = enter_name(writer, td_tables_string(writer->output->tables, name));
+  writer->output->losses.counts[TD_LOST_NAME_CHARACTERS] += *own & 1;
+  uint32_t child = child_of(&writer->tree, stack->count > 0 ? TD_LAST(stack).path : 0, *own / 2);
+  TD_PUSH(writer->heap, stack, (open_slice){0, child});
+}
+
+static void take_end(folded_writer *writer, slice_stack *stack, uint64_t dur) {
+  open_slice ended = stack->at[--stack->count];
+  if (dur > ended.children_dur) writer->tree.paths.at[ended.path].self += dur - ended.children_dur;
+  if (stack->count > 0) TD_LAST(stack).children_dur += dur;
+}
+
+static uint32_t write_folded(void *state, const td_batch *batch, uint32_t index) {
+  folded_writer *writer = state;
+  td_losses *losses = &writer->output->losses;
+  if (batch->length > 0 && (writer->next_line > 0 || td_heap_used(writer->heap) > writer->full_at)) {
+    if (!write_tree(writer)) return index;
+    renew_tree(writer);
+  }
+  td_string_cache_sync(&writer->tree.name_of, writer->tree.heap, &batch->tables->strings);
+  TD_COVER(writer->heap, &writer->stacks, batch->tables->tracks.count);
+  for (; index < batch->length; index++) {
+    uint8_t ph = batch->ph[index];
+    slice_stack *stack = &writer->stacks.at[batch->track[index]];
+    if (batch->tables->tracks.at[batch->track[index]].kind == TD_TRACK_ASYNC) {
+      losses->counts[TD_LOST_ASYNC_SPAN] += ph == 'B';
+    } else if (ph == 'B') {
+      take_begin(writer, stack, batch->name[index]);
+    } else if (ph == 'E' && stack->count > 0) {
+      take_end(writer, stack, (uint64_t)batch->dur[index]);
+    } else if (ph != 'M') {
+      td_lose_row(losses, batch, index);
+    }
+  }
+  return index;
+}
+
+static bool finish_folded(void *state, const td_info *info) {
+  (void)info;
+  return write_tree(state);
+}
+
+const td_output_format td_folded_output = {.name = "folded",
+                                           .order = TD_ORDER_NESTED,
+                                           .open = open_folded,
+                                           .write = write_folded,
+                                           .finish = finish_folded};

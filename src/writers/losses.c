@@ -1,0 +1,81 @@
+#include "writers/losses.h"
+
+#include "base/decimal.h"
+#include "base/utf8.h"
+
+#define MAX_NAMED_MEMBERS 5
+
+bool td_is_track_name(const td_batch *batch, uint32_t index) {
+  td_bytes name = td_batch_string(batch, batch->name[index]);
+  return batch->ph[index] == 'M' && (td_bytes_equal(name, TD_LITERAL("thread_name")) ||
+                                     td_bytes_equal(name, TD_LITERAL("process_name")));
+}
+
+static td_loss loss_of(const td_batch *batch, uint32_t index) {
+  switch (batch->ph[index]) {
+    case 'C':
+      return TD_LOST_COUNTER;
+    case 'i':
+    case 'I':
+      return TD_LOST_INSTANT;
+    case 's':
+    case 't':
+    case 'f':
+      return TD_LOST_FLOW;
+    case 'M':
+      return td_is_track_name(batch, index) ? TD_LOST_TRACK_NAME : TD_LOST_METADATA;
+    default:
+      return TD_LOST_EVENT;
+  }
+}
+
+void td_lose_row(td_losses *losses, const td_batch *batch, uint32_t index) {
+  losses->counts[loss_of(batch, index)]++;
+}
+
+void td_lose_member(td_losses *losses, td_bytes name) {
+  uint64_t earlier = losses->counts[TD_LOST_MEMBER]++;
+  if (earlier > MAX_NAMED_MEMBERS) return;
+  td_buffer_add(&losses->member_names, td_bytes_of(earlier ? ", " : " ("));
+  td_utf8_repair(&losses->member_names, earlier < MAX_NAMED_MEMBERS ? name : TD_LITERAL("..."));
+}
+
+/* In `wording`, # is the count and ~ the plural's ending. */
+static void add_count(td_buffer *text, const char *wording, uint64_t count) {
+  for (; *wording; wording++) {
+    uint8_t *to = td_buffer_room(text, TD_NUMBER_ROOM);
+    *to = *wording == '~' ? 's' : (uint8_t)*wording;
+    td_buffer_commit(text,
+                     *wording == '#' ? td_format_uint(to, count) : to + (*wording != '~' || count != 1));
+  }
+}
+
+const char *td_losses_describe(const td_losses *losses, td_heap *heap, const char *format) {
+  static const char *const wordings[TD_LOSS_KINDS] = {
+      [TD_LOST_COUNTER] = "# counter value~",
+      [TD_LOST_INSTANT] = "# instant~",
+      [TD_LOST_FLOW] = "# flow event~",
+      [TD_LOST_ASYNC_SPAN] = "# async span~",
+      [TD_LOST_EVENT] = "# event~ of other kinds",
+      [TD_LOST_METADATA] = "# metadata record~",
+      [TD_LOST_TRACK_NAME] = "# track name~",
+      [TD_LOST_CATEGORY] = "the category of # slice~",
+      [TD_LOST_NAME_END] = "the end of # name~ over 255 bytes",
+      [TD_LOST_NAME_CHARACTERS] = "semicolons or control characters in the name of # slice~",
+      [TD_LOST_ARGS_END] = "args past 255 bytes in # slice~",
+      [TD_LOST_LATE_ARGS] = "args that came after the begin of # slice~",
+      [TD_LOST_TIME] = "the true value of # negative or backward time~",
+      [TD_LOST_MEMBER] = "# top-level member~"};
+  td_buffer text = {.heap = heap};
+  for (size_t kind = 0; kind < TD_LOSS_KINDS; kind++) {
+    if (losses->counts[kind] == 0) continue;
+    bool is_first = text.size == 0;
+    if (is_first) td_buffer_add(&text, td_bytes_of(format));
+    td_buffer_add(&text, td_bytes_of(is_first ? " output cannot hold everything; left out: " : ", "));
+    add_count(&text, wordings[kind], losses->counts[kind]);
+  }
+  if (text.size == 0) return NULL;
+  td_buffer_add(&text, td_buffer_bytes(&losses->member_names));
+  td_buffer_add(&text, losses->member_names.size > 0 ? TD_LITERAL(")\0") : TD_LITERAL("\0"));
+  return (const char *)text.data;
+}

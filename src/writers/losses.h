@@ -1,0 +1,41 @@
+/* Counts what an output format cannot hold, for the one warning about it. */
+#ifndef TD_WRITERS_LOSSES_H
+#define TD_WRITERS_LOSSES_H
+
+#include "model/rows.h"
+
+typedef enum td_loss {
+  TD_LOST_COUNTER,
+  TD_LOST_INSTANT,
+  TD_LOST_FLOW,
+  TD_LOST_ASYNC_SPAN,
+  TD_LOST_EVENT,
+  TD_LOST_METADATA,
+  TD_LOST_TRACK_NAME,
+  TD_LOST_CATEGORY,
+  TD_LOST_NAME_END,
+  TD_LOST_NAME_CHARACTERS,
+  TD_LOST_ARGS_END,
+  TD_LOST_LATE_ARGS,
+  TD_LOST_TIME,
+  TD_LOST_MEMBER,
+  TD_LOSS_KINDS
+} td_loss;
+
+typedef struct td_losses {
+  uint64_t counts[TD_LOSS_KINDS];
+  td_buffer member_names; /* The first few, with commas. */
+} td_losses;
+
+/* Whether this is an 'M' row that gives a process or thread its name. The track has that name too. */
+bool td_is_track_name(const td_batch *batch, uint32_t index);
+
+/* Counts a row that is not a slice. */
+void td_lose_row(td_losses *losses, const td_batch *batch, uint32_t index);
+
+void td_lose_member(td_losses *losses, td_bytes name);
+
+/* The warning's text, or NULL if nothing was lost. */
+const char *td_losses_describe(const td_losses *losses, td_heap *heap, const char *format);
+
+#endif

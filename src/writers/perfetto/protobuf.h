@@ -1,0 +1,32 @@
+/* Appends the fields of Protocol Buffers messages. */
+#ifndef TD_WRITERS_PERFETTO_PROTOBUF_H
+#define TD_WRITERS_PERFETTO_PROTOBUF_H
+
+#include "base/buffer.h"
+
+enum { TD_PB_VARINT = 0, TD_PB_FIXED64 = 1, TD_PB_COUNTED = 2 };
+
+/* For a field's tag and a varint or fixed value. */
+#define TD_PB_FIELD_ROOM 12
+
+TD_INLINE uint8_t *td_pb_put_varint(uint8_t *to, uint64_t value) {
+  for (; value >= 0x80; value >>= 7) *to++ = (uint8_t)(value | 0x80);
+  *to = (uint8_t)value;
+  return to + 1;
+}
+
+/* The inline form of td_pb_uint, for the fields that every event has. */
+TD_INLINE uint8_t *td_pb_put_uint(uint8_t *to, unsigned field, uint64_t value) {
+  return td_pb_put_varint(td_pb_put_varint(to, field << 3 | TD_PB_VARINT), value);
+}
+
+void td_pb_uint(td_buffer *out, unsigned field, uint64_t value);
+void td_pb_fixed64(td_buffer *out, unsigned field, uint64_t value);
+void td_pb_double(td_buffer *out, unsigned field, double value);
+void td_pb_bytes(td_buffer *out, unsigned field, td_bytes value);
+
+/* Starts an inner message, and returns what td_pb_close takes once its fields are written. */
+size_t td_pb_open(td_buffer *out, unsigned field);
+void td_pb_close(td_buffer *out, size_t opened);
+
+#endif
