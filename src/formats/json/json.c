@@ -22,9 +22,10 @@ typedef struct json_document {
   td_encoding encoding;
   json_stage stage;
   bool is_last_input;
-  bool is_in_object; /* The one that has, or should have, "traceEvents". */
-  bool has_list;     /* Of events, even if it is empty. */
-  uint64_t bytes_since_events;
+  bool is_in_object;   /* The one that has, or should have, "traceEvents". */
+  bool has_list;       /* Of events, even if it is empty. */
+  uint64_t text_size;  /* As UTF-8, up to the reader's end. */
+  uint64_t events_end; /* In that text. */
 } json_document;
 
 static int64_t offset_of(const td_json_source *source, const uint8_t *at) {
@@ -33,8 +34,12 @@ static int64_t offset_of(const td_json_source *source, const uint8_t *at) {
   return td_input_offset(input, input->at) - (int64_t)td_utf16_size(td_bytes_between(at, source->reader.end));
 }
 
+static uint64_t text_read(const json_document *document) {
+  return document->text_size - td_json_pending(&document->source);
+}
+
 static bool is_far_behind_events(const json_document *document) {
-  return document->has_list && document->bytes_since_events > MAX_MIB_BETWEEN_EVENTS << 20;
+  return document->has_list && text_read(document) - document->events_end > MAX_MIB_BETWEEN_EVENTS << 20;
 }
 
 static td_json_pause start_events(json_document *document, const uint8_t *at) {
@@ -93,7 +98,7 @@ static td_json_pause read_top(json_document *document) {
 static td_json_pause read_events(json_document *document) {
   td_json_reader *reader = &document->source.reader;
   td_json_pause pause = td_json_read_events(&document->events);
-  document->bytes_since_events = 0;
+  document->events_end = text_read(document);
   if (pause != TD_JSON_FINISHED) return pause;
   if (document->is_in_object) td_json_resume_object(reader, reader->place.at, true);
   document->stage = document->is_in_object ? AMONG_MEMBERS : AT_TOP;
@@ -153,11 +158,9 @@ static td_json_pause read_member(json_document *document) {
 }
 
 static td_json_pause read_extra(json_document *document) {
-  td_json_reader *reader = &document->source.reader;
-  const uint8_t *start = reader->place.at;
   td_json_token fault;
   td_json_pause pause = td_json_extra_copy(&document->extra, &fault);
-  document->bytes_since_events += (size_t)(reader->place.at - start);
+
   if (document->is_last_input && is_far_behind_events(document))
     document->source.sink->events_are_over = true;
   if (pause == TD_JSON_FINISHED) document->stage = AMONG_MEMBERS;
@@ -181,7 +184,8 @@ static void judge_end(const json_document *document) {
   const td_json_events *events = &document->events;
   bool is_in_value = td_json_pending(source) > 0;
   if (is_in_value || (document->is_in_object && !events->is_lost)) {
-    td_json_warn(source, TD_CODE_DAMAGED, source->reader.place.at, "the file is cut short: it ends inside %s",
+    td_json_warn(source, TD_CODE_DAMAGED, td_json_skip_separators(source->reader.place.at),
+                 "the file is cut short: it ends inside %s",
                  document->stage != IN_EVENTS ? "the outermost object"
                  : is_in_value                ? "an event"
                                               : "\"traceEvents\"");
@@ -200,6 +204,7 @@ static bool spool_utf16(json_document *document, bool *is_last) {
   *is_last = input->is_last && size == td_input_size(input);
   uint8_t *to = td_buffer_room(&source->spool, size / 2 * 3);
   input->at += td_utf16_convert(&to, (td_bytes){input->at, size}, document->encoding.is_big_endian);
+  document->text_size += (size_t)(to - source->spool.data) - source->spool.size;
   td_buffer_commit(&source->spool, to);
   td_json_spool_show(source);
   return *is_last || source->spool.size >= source->wanted_size;
@@ -219,6 +224,7 @@ static td_step read_json(void *state) {
   if (!is_utf16) {
     source->reader.place.at = input->at;
     source->reader.end = input->end;
+    document->text_size = input->end_offset;
   } else if (source->wanted_size == 0) {
     is_last &= td_input_size(input) == 0;
   } else if (!spool_utf16(document, &is_last)) {
