@@ -6,7 +6,7 @@ import { calls } from './calls.mjs';
 export const CVF_TAG = { calls: 1, processName: 2, threadName: 3, counter: 4, events: 5, fileInfo: 0x11 };
 const PID = 4000;
 const NS_PER_TICK = 10;
-const CALLS_PER_ROUND = 500_000;
+const CALLS_PER_ROUND = 50_000;
 
 /** @typedef {number | bigint} Integer */
 

@@ -1,6 +1,7 @@
 #include "base/json_reader.h"
 
 #include "base/decimal.h"
+#include "base/utf16.h"
 #include "base/utf8.h"
 
 #define QUOTE(value) #value

@@ -10,7 +10,6 @@
 #include "base/simd.h"
 
 #define TD_JSON_MAX_DEPTH 2000
-#define TD_UTF8_BOM TD_LITERAL("\xef\xbb\xbf")
 
 typedef enum td_json_token {
   TD_JSON_MORE,     /* The text ends before the next token does. `at` is in front of that token. */
@@ -71,18 +70,6 @@ TD_INLINE void td_json_resume_object(td_json_reader *reader, const uint8_t *at, 
 
 TD_INLINE bool td_json_is_fault(td_json_token token) {
   return token <= TD_JSON_TOO_DEEP;
-}
-
-TD_INLINE bool td_is_high_surrogate(uint32_t unit) {
-  return (unit & 0xfc00) == 0xd800;
-}
-
-TD_INLINE bool td_is_low_surrogate(uint32_t unit) {
-  return (unit & 0xfc00) == 0xdc00;
-}
-
-TD_INLINE uint32_t td_join_surrogates(uint32_t high, uint32_t low) {
-  return 0x10000 + ((high & 0x3ff) << 10 | (low & 0x3ff));
 }
 
 TD_INLINE bool td_json_is_digit(uint8_t byte) {

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "base/utf16.h"
+
 typedef enum number_kind { SMALL_INTEGER, LARGE_INTEGER, OTHER_NUMBER } number_kind;
 
 static number_kind read_magnitude(td_bytes number, uint64_t *magnitude) {
@@ -79,9 +81,13 @@ td_json_token td_args_json_value(td_buffer *args, td_key key, td_json_reader *re
   return token;
 }
 
-static td_json_error locate(td_bytes text, size_t start, size_t offset, const char *cause) {
+static size_t mark_size(td_bytes text) {
+  return td_starts_with(text, TD_UTF8_BOM) ? TD_UTF8_BOM.size : 0;
+}
+
+td_json_error td_locate_error(td_bytes text, size_t offset, const char *cause) {
   td_json_error error = {cause, TD_MIN(offset, text.size), 1, 1};
-  for (size_t i = start; i < error.offset; i++) {
+  for (size_t i = mark_size(text); i < error.offset; i++) {
     error.line += text.data[i] == '\n';
     error.column = text.data[i] == '\n' ? 1 : error.column + ((text.data[i] & 0xc0) != 0x80);
   }
@@ -93,11 +99,10 @@ bool td_args_json_text(td_buffer *args, td_key key, td_bytes text, td_json_error
   td_buffer_add(&padded, text);
   td_buffer_add_byte(&padded, '\n'); /* Tells that a number at the end is whole. */
   memset(padded.data + padded.size, 0, TD_PADDING);
-  size_t start = td_starts_with(text, TD_UTF8_BOM) ? TD_UTF8_BOM.size : 0;
 
   td_json_reader reader;
   td_json_reader_init(&reader, args->heap);
-  reader.place.at = padded.data + start;
+  reader.place.at = padded.data + mark_size(text);
   reader.end = padded.data + padded.size;
   size_t size_before = args->size;
   td_json_token last = td_args_json_value(args, key, &reader, td_json_next(&reader));
@@ -106,7 +111,7 @@ bool td_args_json_text(td_buffer *args, td_key key, td_bytes text, td_json_error
     reader.cause = reader.fault == reader.end ? NULL : "expected the end of the text";
   }
   if (reader.cause) {
-    *error = locate(text, start, (size_t)(reader.fault - padded.data), reader.cause);
+    *error = td_locate_error(text, (size_t)(reader.fault - padded.data), reader.cause);
     args->size = size_before;
   }
   td_json_reader_release(&reader);

@@ -26,6 +26,9 @@ typedef struct td_json_error {
   uint32_t column; /* From 1, in characters. */
 } td_json_error;
 
+/* Works out the line and column of an offset in any text. A byte-order mark takes no column. */
+td_json_error td_locate_error(td_bytes text, size_t offset, const char *cause);
+
 /* Appends the one value that all of `text` is; it needs no padding, and may start with a byte-order mark.
  * Otherwise returns false, with `args` as it was. */
 bool td_args_json_text(td_buffer *args, td_key key, td_bytes text, td_json_error *error);

@@ -1,7 +1,7 @@
 /* Trace Event JSON: an object with "traceEvents", an array of events, or events one after another. */
+#include "base/utf16.h"
 #include "formats/json/event_list.h"
 #include "formats/json/extra.h"
-#include "formats/json/utf16.h"
 #include "model/json_args.h"
 
 /* An object at the top level is taken for an event if "ph" or its end comes this early, and before any

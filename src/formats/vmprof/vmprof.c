@@ -287,5 +287,8 @@ static bool sniff_vmprof(td_bytes head) {
   return td_vmprof_read_header(head, &header);
 }
 
-const td_format td_vmprof_format = {
-    .name = "vmprof", .sniff = sniff_vmprof, .open = open_vmprof, .read = read_vmprof};
+const td_format td_vmprof_format = {.name = "vmprof",
+                                    .sniff = sniff_vmprof,
+                                    .open = open_vmprof,
+                                    .read = read_vmprof,
+                                    .time_order = TD_TIMES_START_FIRST};

@@ -1,6 +1,5 @@
-#include "formats/json/utf16.h"
+#include "base/utf16.h"
 
-#include "base/json_reader.h"
 #include "base/utf8.h"
 
 td_encoding td_detect_encoding(td_bytes head) {

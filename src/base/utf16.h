@@ -1,8 +1,22 @@
-/* JSON in UTF-16, as a redirect in Windows PowerShell writes it. */
-#ifndef TD_FORMATS_JSON_UTF16_H
-#define TD_FORMATS_JSON_UTF16_H
+/* UTF-16, and the byte-order marks that tell it from UTF-8. */
+#ifndef TD_BASE_UTF16_H
+#define TD_BASE_UTF16_H
 
 #include "base/buffer.h"
+
+#define TD_UTF8_BOM TD_LITERAL("\xef\xbb\xbf")
+
+TD_INLINE bool td_is_high_surrogate(uint32_t unit) {
+  return (unit & 0xfc00) == 0xd800;
+}
+
+TD_INLINE bool td_is_low_surrogate(uint32_t unit) {
+  return (unit & 0xfc00) == 0xdc00;
+}
+
+TD_INLINE uint32_t td_join_surrogates(uint32_t high, uint32_t low) {
+  return 0x10000 + ((high & 0x3ff) << 10 | (low & 0x3ff));
+}
 
 typedef struct td_encoding {
   bool is_utf16;
