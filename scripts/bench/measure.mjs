@@ -53,11 +53,14 @@ export function decodeSeconds(path) {
 
 /** The peak resident memory of a call of the CLI, in MB. @param {string[]} args @returns {number} */
 export function peakMegabytes(args) {
-  const report = "process.on('exit',()=>console.error(process.resourceUsage().maxRSS))";
+  // Linux lets maxRSS carry over from the parent, so there the process's own mark is read.
+  const report = `import fs from 'node:fs';
+    const status = () => (fs.existsSync('/proc/self/status') ? fs.readFileSync('/proc/self/status', 'utf8') : '');
+    process.on('exit', () => console.error(/VmHWM:\\s*(\\d+)/.exec(status())?.[1] ?? String(process.resourceUsage().maxRSS)));`;
   const nowhere = openSync('/dev/null', 'w');
   const { ok, stderr } = attempt(
     process.execPath,
-    ['--import', `data:text/javascript,${report}`, CLI, ...args],
+    ['--import', `data:text/javascript,${encodeURIComponent(report)}`, CLI, ...args],
     { stdio: ['ignore', nowhere, 'pipe'] },
   );
   closeSync(nowhere);

@@ -1,16 +1,70 @@
 // Bundles the TypeScript around the WebAssembly module, into dist/.
-import { chmodSync, copyFileSync, mkdirSync, readFileSync } from 'node:fs';
+import { chmodSync, copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { build } from 'esbuild';
 import { npmProgram } from './dependencies.mjs';
+import { licenses } from './licenses.mjs';
 import { capture, root } from './system.mjs';
 
 const dist = join(root, 'dist');
 const { version } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
 
-/** @type {import('esbuild').BuildOptions} */
-const COMMON = { absWorkingDir: root, bundle: true, format: 'esm', target: 'es2022', logLevel: 'warning' };
+/** @typedef {import('esbuild').BuildOptions} BuildOptions */
+
+/**
+ * unzipit's worker threads are never used, and their computed import makes users' bundlers warn.
+ * @type {import('esbuild').Plugin}
+ */
+const withoutWorkerImport = {
+  name: 'without-worker-import',
+  setup: (plugin) =>
+    plugin.onLoad({ filter: /unzipit\.module\.js$/ }, ({ path }) => ({
+      contents: readFileSync(path, 'utf8').replace('await import(moduleId)', '{}'),
+    })),
+};
+
+/** @type {BuildOptions} */
+const COMMON = {
+  absWorkingDir: root,
+  bundle: true,
+  format: 'esm',
+  target: 'es2022',
+  logLevel: 'warning',
+  legalComments: 'none',
+  plugins: [withoutWorkerImport],
+};
+
+/** @param {string} entry @param {BuildOptions} [options] @returns {Promise<string>} */
+async function minified(entry, options) {
+  const { outputFiles } = await build({
+    ...COMMON,
+    format: 'iife',
+    minify: true,
+    ...options,
+    entryPoints: [entry],
+    write: false,
+  });
+  return outputFiles?.[0]?.text ?? '';
+}
+
+/**
+ * The element, with its worker and its styles inside. All of it is the body of one function, whose own text
+ * the viewer writes out to save itself as HTML.
+ * @param {Record<string, string>} define
+ */
+async function bundleViewer(define) {
+  const [worker, styles] = await Promise.all([
+    minified('web/viewer/worker/main.ts', { define }),
+    minified('web/viewer/styles/index.css'),
+  ]);
+  const body = await minified('web/viewer/index.ts', {
+    globalName: 'viewerExports',
+    define: { ...define, WORKER_SCRIPT: JSON.stringify(worker), STYLES: JSON.stringify(styles) },
+  });
+  const wrapped = `function tracedropViewer(){"use strict";${body}return viewerExports}\nexport const { TracedropViewer } = tracedropViewer();\n`;
+  writeFileSync(join(dist, 'viewer.js'), wrapped);
+}
 
 /** @param {string} wasm the path of the module */
 export async function bundle(wasm) {
@@ -20,30 +74,21 @@ export async function bundle(wasm) {
     PACKED_MODULE: JSON.stringify(gzipSync(readFileSync(wasm), { level: 9 }).toString('base64')),
     VERSION: JSON.stringify(version),
   };
+  /** @param {string} entry @param {string} outfile */
+  const forNode = (entry, outfile) =>
+    build({ ...COMMON, define, platform: 'node', entryPoints: [entry], outfile });
   await Promise.all([
     build({ ...COMMON, define, entryPoints: ['web/lib/index.ts'], outfile: 'dist/index.js' }),
-    build({
-      ...COMMON,
-      define,
-      platform: 'node',
-      entryPoints: ['web/node/index.ts'],
-      outfile: 'dist/node.js',
-    }),
-    build({
-      ...COMMON,
-      define,
-      platform: 'node',
-      entryPoints: ['web/node/cli/main.ts'],
-      outfile: 'dist/cli.js',
-    }),
-    build({
-      ...COMMON,
-      define,
-      platform: 'node',
-      entryPoints: ['web/node/internal.ts'],
-      outfile: join(dirname(wasm), 'internal.js'),
-    }),
+    forNode('web/node/index.ts', 'dist/node.js'),
+    forNode('web/node/cli/main.ts', 'dist/cli.js'),
+    forNode('web/node/internal.ts', join(dirname(wasm), 'internal.js')),
+    bundleViewer(define),
+    minified('web/viewer/page/service-worker.ts').then((text) =>
+      writeFileSync(join(dist, 'service-worker.js'), text),
+    ),
+    licenses().then((text) => writeFileSync(join(dist, 'licenses.txt'), text)),
   ]);
   chmodSync(join(dist, 'cli.js'), 0o755);
+  rmSync(join(dist, 'types'), { recursive: true, force: true });
   capture(npmProgram('tsc'), ['--project', 'web/tsconfig.json']);
 }

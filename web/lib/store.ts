@@ -62,12 +62,12 @@ export class Store {
     return new Store(await startSession(await Instance.create(), inputs, NESTED, options), options);
   }
 
-  async load(afterBatch?: () => void): Promise<void> {
+  async load(afterBatch?: () => void | Promise<void>): Promise<void> {
     for await (const _ of this.#batches) {
       const extras = this.#exports.td_store_add(this.pointer);
       if (!extras) throw this.core.error();
       this.core.keepExtras(this.core.instance.bytesAt(extras));
-      afterBatch?.();
+      await afterBatch?.();
     }
     if (!this.#exports.td_store_finish(this.pointer)) throw this.core.error();
   }

@@ -23,3 +23,10 @@ export function formatDuration(nanoseconds: number): string {
   if (size < 120e9) return `${rounded(nanoseconds / 1e9)} s`;
   return size < 7200e9 ? `${rounded(nanoseconds / 60e9)} min` : `${rounded(nanoseconds / 3600e9)} h`;
 }
+
+/** A counter's value, with about three significant digits. */
+export function formatValue(value: number): string {
+  const power = Math.floor(Math.log10(Math.abs(value)) / 3);
+  if (power < 1 || power > 5 || Math.abs(value) < 1e4) return String(Number(value.toPrecision(4)));
+  return `${rounded(value / 1000 ** power)} ${' kMGTP'[power]}`;
+}

@@ -1,0 +1,59 @@
+// `convert --to html`: the viewer with a trace inside.
+import { convertInputs } from '../lib/convert.js';
+import { WHOLE } from '../lib/core-decoder.js';
+import type { DecodeOptions } from '../lib/decode.js';
+import { bytesInput, type Input, streamInput } from '../lib/input.js';
+import { Instance } from '../lib/instance.js';
+import { htmlPieces } from '../lib/saved-html.js';
+import { startSession } from '../lib/session.js';
+import { viewerScript } from './site.js';
+
+/** All the bytes of an input. */
+export async function readWhole(input: Input): Promise<Buffer> {
+  const reader = input.open();
+  const chunks: Buffer[] = [];
+  for (let chunk = await reader.read(1 << 20); chunk; chunk = await reader.read(1 << 20))
+    chunks.push(Buffer.from(chunk));
+  reader.close();
+  return Buffer.concat(chunks);
+}
+
+/** The files go in as they are, which is smallest; so they are decoded once, only to know that they can be. */
+async function checkedFiles(inputs: readonly Input[], options: DecodeOptions): Promise<Input[]> {
+  const files = await Promise.all(
+    inputs.map(async (input) => (input.isOneShot ? bytesInput(input.path, await readWhole(input)) : input)),
+  );
+  const { batches } = await startSession(await Instance.create(), files, WHOLE, options);
+  for await (const _ of batches);
+  return files;
+}
+
+export async function* savedHtmlPieces(
+  inputs: readonly Input[],
+  options: DecodeOptions,
+): AsyncGenerator<Uint8Array> {
+  const isCut = Object.values(options.filter ?? {}).some((value) => value !== undefined);
+  const files = isCut
+    ? [streamInput('trace.json', convertInputs(inputs, options))]
+    : await checkedFiles(inputs, options);
+  // Without its folders, the page tells nothing of the machine that it was made on.
+  const common = commonFolder(files.map(({ path }) => path));
+  const named = files.map((file) => ({
+    ...file,
+    path: file.path.slice(common.length),
+    open: () => file.open(),
+  }));
+  yield* htmlPieces(viewerScript(), {
+    files: named,
+    view: '',
+    spans: options.spans as Uint8Array | undefined,
+  });
+}
+
+/** The folders that all paths share, except the last, which names a trace of several files. */
+export function commonFolder(paths: readonly string[]): string {
+  const folders = paths[0]!.split('/').slice(0, -1);
+  while (!paths.every((path) => path.startsWith(folders.map((name) => `${name}/`).join('')))) folders.pop();
+  if (paths.length > 1) folders.pop();
+  return folders.map((name) => `${name}/`).join('');
+}

@@ -1,0 +1,94 @@
+// The server behind `tracedrop view`. It answers from a fixed table, so no request can name another file.
+import { once } from 'node:events';
+import { createReadStream } from 'node:fs';
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { pipeline } from 'node:stream';
+import { toBase64 } from '../lib/base64.js';
+import type { Listing } from '../viewer/page/page.js';
+import { pageFiles } from './site.js';
+
+export const LOOPBACK = '127.0.0.1';
+
+/** A file of the trace: on disk, or in memory if it came through a pipe. */
+export interface ServedFile {
+  /** What the viewer calls it. */
+  name: string;
+  size: number;
+  content: string | Buffer;
+}
+
+type Handler = (request: IncomingMessage, response: ServerResponse) => void;
+
+const TYPES: Record<string, string> = { html: 'text/html', js: 'text/javascript', json: 'application/json' };
+
+function refuse(response: ServerResponse, status: number, reason: string): void {
+  response.writeHead(status, { 'content-type': 'text/plain' }).end(`${reason}\n`);
+}
+
+function textHandler(name: string, text: string): Handler {
+  return (_, response) =>
+    response.writeHead(200, { 'content-type': `${TYPES[name.split('.').at(-1)!]}; charset=utf-8` }).end(text);
+}
+
+function fileHandler({ size, content }: ServedFile): Handler {
+  return (request, response) => {
+    const range = /^bytes=(\d+)-(\d*)$/.exec(request.headers.range ?? '');
+    const start = Number(range?.[1] ?? 0);
+    const end = Math.min(size, Number(range?.[2] || Infinity) + 1);
+    if (range && start >= end) return refuse(response, 416, 'That range is not in the file.');
+    response.writeHead(range ? 206 : 200, {
+      'content-type': 'application/octet-stream',
+      'content-length': end - start,
+      ...(range && { 'content-range': `bytes ${start}-${end - 1}/${size}` }),
+    });
+    if (typeof content !== 'string') response.end(content.subarray(start, end));
+    else if (start === end) response.end();
+    else
+      pipeline(
+        createReadStream(content, { start, end: end - 1, highWaterMark: 1 << 20 }),
+        response,
+        () => {},
+      );
+  };
+}
+
+function routesFor(files: readonly ServedFile[], spans: Uint8Array | undefined): Map<string, Handler> {
+  const listing: Listing = {
+    files: files.map(({ name, size }, index) => ({ path: name, size, url: `trace/${index}` })),
+    spans: spans && toBase64(spans),
+  };
+  const texts = {
+    ...pageFiles('', files.length > 0 ? ' listing="trace.json"' : ''),
+    'trace.json': JSON.stringify(listing),
+  };
+  const routes = new Map(Object.entries(texts).map(([name, text]) => [`/${name}`, textHandler(name, text)]));
+  routes.set('/', routes.get('/index.html')!);
+  for (const [index, file] of files.entries()) routes.set(`/trace/${index}`, fileHandler(file));
+  return routes;
+}
+
+/** Listens on loopback. Port 0 picks a free one. */
+export async function serveViewer(
+  files: readonly ServedFile[],
+  spans: Uint8Array | undefined,
+  port: number,
+): Promise<{ server: Server; address: string }> {
+  const routes = routesFor(files, spans);
+  const server = createServer((request, response) => {
+    response.setHeader('cache-control', 'no-store');
+    response.setHeader('x-content-type-options', 'nosniff');
+    response.setHeader('cross-origin-resource-policy', 'same-origin');
+    // A site can point its own name at 127.0.0.1, and would then be allowed to read the trace. Any port is
+    // fine, since an SSH tunnel changes it.
+    if (!/^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/i.test(request.headers.host ?? ''))
+      return refuse(response, 403, 'This server answers only to localhost.');
+    if (request.method !== 'GET' && request.method !== 'HEAD')
+      return refuse(response, 405, 'This server only serves files.');
+    const handler = routes.get(request.url!.split('?')[0]!);
+    if (handler) handler(request, response);
+    else refuse(response, 404, 'Not found.');
+  });
+  await once(server.listen(port, LOOPBACK), 'listening');
+  return { server, address: `http://${LOOPBACK}:${(server.address() as AddressInfo).port}/` };
+}

@@ -1,0 +1,108 @@
+import { h, render } from 'preact';
+import type { Format } from '../lib/core-decoder.js';
+import type { Source } from '../lib/sources.js';
+import { droppedFiles } from './dropped-files.js';
+import { runAsPage } from './page/page.js';
+import { filesOf } from './trace-files.js';
+import { App } from './ui/app.js';
+import { Viewer } from './viewer.js';
+
+declare const STYLES: string;
+
+export type ViewerStatus = 'empty' | 'loading' | 'ready' | 'error';
+
+/** Times are microseconds on the axis of the records' `ts`. */
+export interface TraceSummary {
+  format: Format | undefined;
+  events: number;
+  slices: number;
+  start: number;
+  end: number;
+  warnings: string[];
+}
+
+/** The `<tracedrop-viewer>` element. Its `state` attribute is a ViewerStatus. */
+export class TracedropViewer extends HTMLElement {
+  readonly #viewer = new Viewer();
+  readonly #root = this.attachShadow({ mode: 'open' });
+  #connected: AbortController | undefined;
+
+  constructor() {
+    super();
+    const sheet = new CSSStyleSheet();
+    sheet.replaceSync(STYLES);
+    this.#root.adoptedStyleSheets = [sheet];
+    this.#viewer.memoryBudget = () => Number(this.getAttribute('memory-budget')) * 1e6 || undefined;
+    this.#viewer.listeners.add(({ status }) => {
+      this.#render();
+      if (status !== this.state) this.dispatchEvent(new Event('statechange'));
+    });
+    this.addEventListener('dragover', (event) => {
+      if (event.dataTransfer?.types.includes('Files')) event.preventDefault();
+    });
+    this.addEventListener('drop', (event) => {
+      if (!event.dataTransfer?.types.includes('Files')) return;
+      event.preventDefault();
+      this.#viewer.attempt(this.#viewer.accept(droppedFiles(event.dataTransfer)));
+    });
+  }
+
+  #render(): void {
+    if (this.getAttribute('state') !== this.state) this.setAttribute('state', this.state);
+    if (this.#connected) render(h(App, { viewer: this.#viewer, host: this }), this.#root);
+  }
+
+  connectedCallback(): void {
+    if (this.#connected) return;
+    this.#connected = new AbortController();
+    this.#render();
+    this.#viewer.warmUp();
+    if (this.hasAttribute('page')) runAsPage(this, this.#viewer, this.#connected.signal);
+  }
+
+  disconnectedCallback(): void {
+    // Moving the element disconnects it too, and then it keeps its trace.
+    queueMicrotask(() => {
+      if (this.isConnected) return;
+      this.#connected?.abort();
+      this.#connected = undefined;
+      render(null, this.#root);
+      this.#viewer.dispose();
+    });
+  }
+
+  get state(): ViewerStatus {
+    return this.#viewer.state.status;
+  }
+
+  /** `null` without a trace. While loading, it tells what there is so far. */
+  get summary(): TraceSummary | null {
+    const { trace } = this.#viewer.state;
+    if (!trace) return null;
+    const { format, events, slices, start, end, warnings } = trace;
+    return { format, events, slices, start: start / 1000, end: end / 1000, warnings: [...warnings] };
+  }
+
+  /** The times on screen, in microseconds. */
+  get view(): { start: number; end: number } {
+    const { start, end } = this.#viewer.camera;
+    return { start: start / 1000, end: end / 1000 };
+  }
+
+  /**
+   * Opens a trace; a string is its address. Resolves to `ready`, or to the state at that time if the load is
+   * cancelled or replaced. Rejects with a TraceError as the state becomes `error`.
+   */
+  open(source: Source | URL): Promise<ViewerStatus> {
+    return this.#viewer.open((async () => filesOf(source))());
+  }
+
+  /** Moves the view, in microseconds. Resolves once that view is drawn in full detail. */
+  async show({ start, end }: { start: number; end: number }): Promise<void> {
+    if (!(Number.isFinite(start * 1000) && Number.isFinite(end * 1000) && start <= end)) {
+      throw new RangeError('show() needs a start and an end in microseconds, in that order');
+    }
+    this.#viewer.camera.show({ start: start * 1000, end: end * 1000 });
+    await this.#viewer.stage?.drawn();
+  }
+}

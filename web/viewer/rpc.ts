@@ -1,0 +1,107 @@
+// Calls from the page to its worker, and the worker's reports of progress.
+import { TraceError, type TraceErrorCode } from '../lib/problems.js';
+
+// biome-ignore lint/suspicious/noExplicitAny: it has to accept methods with any parameters.
+type Methods = Record<string, (...args: any[]) => unknown>;
+
+export type Remote<Local extends Methods> = {
+  [Name in keyof Local]: (...args: Parameters<Local[Name]>) => Promise<Awaited<ReturnType<Local[Name]>>>;
+};
+
+interface Failure {
+  name: string;
+  message: string;
+  code?: TraceErrorCode;
+  file?: string | undefined;
+  offset?: number | undefined;
+}
+
+type Call = { id: number; method: string; args: unknown[] };
+type Reply<Report> = { id: number; result?: unknown; failure?: Failure } | { report: Report };
+
+function failureOf(error: unknown): Failure {
+  const { name, message } = error instanceof Error ? error : new Error(String(error));
+  return error instanceof TraceError
+    ? { name, message, code: error.code, file: error.file, offset: error.offset }
+    : { name, message };
+}
+
+function errorOf({ name, message, code, file, offset }: Failure): Error {
+  return Object.assign(code ? new TraceError(code, '', file, offset) : new Error(), { name, message });
+}
+
+export function isAbort(error: unknown): boolean {
+  return error instanceof Error && error.name === 'AbortError';
+}
+
+/** In the worker: answers the page's calls. */
+export function serve(methods: Methods): void {
+  self.onmessage = async ({ data: { id, method, args } }: MessageEvent<Call>) => {
+    try {
+      postMessage({ id, result: await methods[method]!(...args) });
+    } catch (error) {
+      postMessage({ id, failure: failureOf(error) });
+    }
+  };
+}
+
+export function report<Report>(value: Report): void {
+  postMessage({ report: value });
+}
+
+function streamsIn(args: unknown[]): ReadableStream[] {
+  return args.flat().flatMap((arg) => {
+    const data = (arg as { data?: unknown } | undefined)?.data;
+    return data instanceof ReadableStream ? [data] : [];
+  });
+}
+
+/** On the page: a worker, and the calls to it that are under way. */
+export class Connection<Local extends Methods, Report> {
+  readonly call: Remote<Local>;
+  readonly #worker: Worker;
+  readonly #pending = new Map<number, { resolve(result: unknown): void; reject(error: Error): void }>();
+  #nextId = 0;
+  #closedBy: Error | undefined;
+
+  constructor(script: string, onReport: (report: Report) => void) {
+    this.#worker = new Worker(script);
+    this.#worker.onerror = (event) => {
+      event.preventDefault();
+      this.close(
+        new Error(event.message || 'the background worker could not run; the browser may be out of memory'),
+      );
+    };
+    this.#worker.onmessage = ({ data }: MessageEvent<Reply<Report>>) => {
+      if (this.#closedBy) return;
+      if ('report' in data) return onReport(data.report);
+      const waiting = this.#pending.get(data.id)!;
+      this.#pending.delete(data.id);
+      if (data.failure) waiting.reject(errorOf(data.failure));
+      else waiting.resolve(data.result);
+    };
+    this.call = new Proxy({} as Remote<Local>, {
+      get:
+        (_, method: string) =>
+        (...args: unknown[]) =>
+          this.#send(method, args),
+    });
+  }
+
+  #send(method: string, args: unknown[]): Promise<unknown> {
+    return new Promise((resolve, reject) => {
+      if (this.#closedBy) throw this.#closedBy;
+      const id = this.#nextId++;
+      this.#worker.postMessage({ id, method, args } satisfies Call, streamsIn(args));
+      this.#pending.set(id, { resolve, reject });
+    });
+  }
+
+  /** Ends the worker, which frees all of its memory at once. Calls under way fail with `reason`. */
+  close(reason: Error = new DOMException('the trace was closed', 'AbortError')): void {
+    this.#closedBy ??= reason;
+    this.#worker.terminate();
+    for (const { reject } of this.#pending.values()) reject(reason);
+    this.#pending.clear();
+  }
+}

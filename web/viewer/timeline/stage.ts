@@ -1,0 +1,265 @@
+import type { Item, Place } from '../../lib/store-model.js';
+import { prepareCanvas } from '../canvas.js';
+import { isAbort } from '../rpc.js';
+import type { ViewerState } from '../state.js';
+import { readTheme, type Theme } from '../theme.js';
+import type { Stage, Viewer } from '../viewer.js';
+import { drawTimeline, RULER_HEIGHT } from './draw.js';
+import { Minimap } from './minimap.js';
+import { Picture, paintRequest, type RowRequest } from './picture.js';
+import { ticksOf } from './ruler.js';
+import { rowAt, rowKey, type Scene, sceneOf } from './scene.js';
+import { type Band, bandsOf, type Layout, layOut, ROW_HEIGHT } from './tracks.js';
+
+export interface StageElements {
+  scroller: HTMLElement;
+  /** As high as all tracks, for the scroll bar's sake. */
+  spacer: HTMLElement;
+  gutter: HTMLElement;
+  canvas: HTMLCanvasElement;
+  minimap: HTMLCanvasElement;
+  rulerBase: HTMLElement;
+}
+
+const TICK_SPACING = 110;
+const PICK_TOLERANCE = 3;
+const LAYOUT_INPUTS = ['trace', 'showsUsedInstants', 'trackFilter', 'collapsed', 'pinned'] as const;
+
+/** Keeps the timeline's canvases in step with the state: lays out, asks the worker to paint, and draws. */
+export class TimelineStage implements Stage {
+  scene!: Scene;
+  width = 1;
+  hovered: Item | undefined;
+  onScene: ((scene: Scene) => void) | undefined;
+
+  #bands: Band[] = [];
+  #layout!: Layout;
+  #frameRow: RowRequest | undefined;
+  #height = 1;
+  #theme: Theme;
+  readonly #picture = new Picture();
+  readonly #minimap: Minimap;
+  readonly #closed = new AbortController();
+  /** Counts the changes after which the same rows and times look different. */
+  #version = 0;
+  #paintedKey = '';
+  #painting: Promise<void> | undefined;
+  #animationFrame = 0;
+
+  constructor(
+    readonly viewer: Viewer,
+    readonly elements: StageElements,
+  ) {
+    this.#theme = readTheme(elements.canvas);
+    this.#minimap = new Minimap(elements.minimap, viewer);
+    const { signal } = this.#closed;
+    const onCamera = (): void => this.#invalidate();
+    const onState = (previous: ViewerState): void => this.#onState(previous);
+    const sizes = new ResizeObserver(() => this.#resize());
+    viewer.camera.listeners.add(onCamera);
+    viewer.listeners.add(onState);
+    sizes.observe(elements.scroller);
+    signal.addEventListener('abort', () => {
+      viewer.camera.listeners.delete(onCamera);
+      viewer.listeners.delete(onState);
+      sizes.disconnect();
+      cancelAnimationFrame(this.#animationFrame);
+    });
+    elements.scroller.addEventListener('scroll', () => this.#updateScene(), { signal });
+    // A move to another screen can change the pixel ratio and no size.
+    addEventListener('resize', () => this.#resize(), { signal });
+    matchMedia('(prefers-color-scheme: dark)').addEventListener('change', () => this.#retheme(), { signal });
+    this.#arrange(true);
+    this.#resize();
+  }
+
+  get signal(): AbortSignal {
+    return this.#closed.signal;
+  }
+
+  close(): void {
+    this.#closed.abort();
+  }
+
+  #onState(previous: ViewerState): void {
+    const { state } = this.viewer;
+    if (state.theme !== previous.theme) this.#retheme();
+    if (state.trace !== previous.trace) this.#version++;
+    if (LAYOUT_INPUTS.some((key) => state[key] !== previous[key])) {
+      this.#arrange(state.trace !== previous.trace || state.showsUsedInstants !== previous.showsUsedInstants);
+    }
+    this.#invalidate();
+  }
+
+  #retheme(): void {
+    this.#theme = readTheme(this.elements.canvas);
+    this.repaint();
+  }
+
+  #arrange(hasNewBands: boolean): void {
+    const { state } = this.viewer;
+    if (hasNewBands && state.trace) {
+      this.#bands = bandsOf(state.trace, state.showsUsedInstants);
+      const shelf = state.trace.shelves.find(({ kind }) => kind === 'frames');
+      this.#frameRow = shelf && { shelf, depth: 0, laneCount: 1 };
+    }
+    this.#layout = layOut(this.#bands, state);
+    this.elements.spacer.style.height = `${this.#layout.height + RULER_HEIGHT + ROW_HEIGHT}px`;
+    this.#updateScene();
+  }
+
+  #resize(): void {
+    const { scroller, gutter } = this.elements;
+    this.width = Math.max(1, scroller.clientWidth - gutter.offsetWidth);
+    this.#height = Math.max(RULER_HEIGHT, scroller.clientHeight);
+    gutter.style.height = `${this.#height}px`;
+    this.#updateScene();
+    this.#draw();
+  }
+
+  #updateScene(): void {
+    this.scene = sceneOf(this.#layout, this.elements.scroller.scrollTop, this.#height - RULER_HEIGHT);
+    this.onScene?.(this.scene);
+    this.#invalidate();
+  }
+
+  #invalidate(): void {
+    this.#animationFrame ||= requestAnimationFrame(() => this.#draw());
+    this.#painting ??= this.#paintUntilCurrent()
+      .catch((error: Error) => isAbort(error) || console.error(error))
+      .then(() => {
+        this.#painting = undefined;
+      });
+  }
+
+  /** One request at a time, always for the latest view, so that a slow worker builds up no queue. */
+  async #paintUntilCurrent(): Promise<void> {
+    const { viewer } = this;
+    await Promise.resolve(); // Gathers the changes of one event.
+    for (;;) {
+      const { trace } = viewer.state;
+      const width = Math.max(1, Math.round(this.width * devicePixelRatio));
+      const rows: RowRequest[] = this.#frameRow ? [this.#frameRow, ...this.scene.rows] : this.scene.rows;
+      const key = [viewer.camera.start, viewer.camera.end, width, this.#version, ...rows.map(rowKey)].join();
+      if (key === this.#paintedKey || !trace || this.signal.aborted) return;
+      const request = paintRequest(viewer.camera, width, this.#theme.palette, rows);
+      const [painting] = await Promise.all([
+        viewer.worker.paint(request),
+        this.#minimap.refresh(trace, this.#bands, width, this.#theme, this.#version),
+      ]);
+      this.#picture.set(request, rows, painting);
+      this.#paintedKey = key;
+      this.#animationFrame ||= requestAnimationFrame(() => this.#draw());
+    }
+  }
+
+  #draw(): void {
+    cancelAnimationFrame(this.#animationFrame);
+    this.#animationFrame = 0;
+    const { camera, state } = this.viewer;
+    if (!state.trace || this.signal.aborted) return;
+    const ticks = ticksOf(camera, state.trace.start, this.width / TICK_SPACING);
+    if (this.elements.rulerBase.textContent !== (ticks.base ?? ''))
+      this.elements.rulerBase.textContent = ticks.base ?? '';
+    drawTimeline({
+      context: prepareCanvas(this.elements.canvas, this.width, this.#height),
+      theme: this.#theme,
+      view: camera,
+      scene: this.scene,
+      picture: this.#picture,
+      ticks,
+      frameRow: this.#frameRow,
+      selected: state.selected,
+      hovered: this.hovered,
+      selection: state.selection,
+    });
+    this.#minimap.draw(this.width, this.#theme);
+  }
+
+  async drawn(): Promise<void> {
+    this.#invalidate();
+    await this.#painting;
+    this.#draw();
+  }
+
+  repaint(): void {
+    this.#version++;
+    this.#invalidate();
+  }
+
+  hover(item: Item | undefined): void {
+    if (!item && !this.hovered) return;
+    this.hovered = item;
+    this.#invalidate();
+  }
+
+  focus(): void {
+    this.elements.canvas.focus({ preventScroll: true });
+  }
+
+  scrollBy(distance: number): void {
+    this.elements.scroller.scrollTop += distance;
+    this.#updateScene();
+  }
+
+  scrollTo({ shelf, depth }: Place): void {
+    const { collapsed, trackFilter } = this.viewer.state;
+    if (this.viewer.state.trace?.shelves[shelf]?.kind === 'used-instants')
+      this.viewer.update({ showsUsedInstants: true });
+    const band = this.#bands.find(({ shelves }) => shelves.some(({ id }) => id === shelf));
+    if (band && (collapsed.has(band.key) || collapsed.has(band.group))) {
+      this.viewer.update({
+        collapsed: new Set([...collapsed].filter((key) => key !== band.key && key !== band.group)),
+      });
+    }
+    if (trackFilter && this.scene.rowMiddle(shelf, depth) === undefined)
+      this.viewer.update({ trackFilter: '' });
+    this.#resize(); // The panel may just have opened.
+    const y = this.scene.rowMiddle(shelf, depth);
+    const top = band && this.viewer.state.pinned.includes(band.key) ? 0 : this.scene.fixedHeight;
+    const bottom = this.#height - RULER_HEIGHT;
+    if (y !== undefined && (y < top + ROW_HEIGHT / 2 || y > bottom - ROW_HEIGHT))
+      this.scrollBy(y - (top + bottom) / 2);
+  }
+
+  /** `x` and `y` are CSS pixels on the canvas. */
+  timeAt(x: number): number {
+    return this.viewer.camera.start + (x / this.width) * this.viewer.camera.span;
+  }
+
+  async itemAt(x: number, y: number): Promise<Item | undefined> {
+    const row = rowAt(this.scene, y - RULER_HEIGHT);
+    if (!row) return undefined;
+    const time = this.timeAt(x);
+    const tolerance = (PICK_TOLERANCE / this.width) * this.viewer.camera.span;
+    // In a collapsed row the deepest lane is on top.
+    for (let depth = row.depth + row.laneCount - 1; depth >= row.depth; depth--) {
+      const item = await this.viewer.worker.pick(
+        row.shelf.id,
+        depth,
+        time,
+        depth === row.depth ? tolerance : 0,
+      );
+      if (item) return item;
+    }
+    return undefined;
+  }
+
+  /** The tracks between two heights on the canvas; `undefined` where that is all of them. */
+  tracksBetween(y0: number, y1: number): number[] | undefined {
+    const top = Math.min(y0, y1) - RULER_HEIGHT;
+    const bottom = Math.max(y0, y1) - RULER_HEIGHT;
+    const isTrack = ({ key }: Band): boolean => key.startsWith('track');
+    const covered = this.scene.bands.filter(
+      ({ band, y, clipTop }) => isTrack(band) && Math.max(y, clipTop) <= bottom && y + band.height > top,
+    );
+    const isAll =
+      y0 < RULER_HEIGHT || covered.length === 0 || covered.length === this.#bands.filter(isTrack).length;
+    return isAll ? undefined : covered.map(({ band }) => band.track);
+  }
+
+  /** The keys of all bands that have rows. */
+  get bandKeys(): string[] {
+    return this.#bands.filter(({ isHeading }) => !isHeading).map(({ key }) => key);
+  }
+}

@@ -1,0 +1,174 @@
+// Arranges a trace's shelves into the titled bands that the timeline shows, top to bottom.
+import type { Outline, Shelf, Track } from '../../lib/store-model.js';
+import type { TraceState } from '../state.js';
+
+export const ROW_HEIGHT = 17;
+const COUNTER_HEIGHT = 38;
+const HEADING_HEIGHT = 24;
+const MIN_BAND_HEIGHT = 23;
+const PADDING = 3;
+/** A collapsed band paints this many depths over each other, so that it still shows what goes on. */
+const COLLAPSED_DEPTHS = 6;
+
+/** The rows of one shelf. */
+export interface Block {
+  shelf: Shelf;
+  /** From the band's top. */
+  top: number;
+  rowCount: number;
+  rowHeight: number;
+  lanesPerRow: number;
+}
+
+export interface Band {
+  key: string;
+  title: string;
+  note: string;
+  /** A process's heading, which has no rows. */
+  isHeading: boolean;
+  track: number;
+  /** The key of its process's heading. */
+  group: string;
+  shelves: Shelf[];
+}
+
+export interface PlacedBand extends Band {
+  top: number;
+  height: number;
+  blocks: Block[];
+  canCollapse: boolean;
+  isCollapsed: boolean;
+  isPinned: boolean;
+}
+
+export interface Layout {
+  /** The pinned ones come first. */
+  bands: PlacedBand[];
+  height: number;
+  pinnedHeight: number;
+}
+
+const collator = new Intl.Collator('en', { numeric: true });
+const SHELF_ORDER = ['frames', 'instants', 'used-instants', 'slices', 'counter'];
+
+function groupBy<Value>(values: readonly Value[], keyOf: (value: Value) => number): Map<number, Value[]> {
+  const groups = new Map<number, Value[]>();
+  for (const value of values) groups.get(keyOf(value))?.push(value) ?? groups.set(keyOf(value), [value]);
+  return groups;
+}
+
+export function trackTitle(track: Track): string {
+  if (track.name) return track.name;
+  if (track.kind === 'async') return 'Async';
+  return `${track.kind === 'process' ? 'Process' : 'Thread'} ${track.ownId ?? ''}`.trim();
+}
+
+function byOrder(process: Track | undefined): (a: Track, b: Track) => number {
+  const rank = (track: Track): number => {
+    if (track.kind !== 'thread') return track.kind === 'process' ? 0 : 4;
+    return /^(main|Cr\w+Main$)/i.test(track.name ?? '') || track.ownId === process?.ownId ? 1 : 2;
+  };
+  return (a, b) =>
+    rank(a) - rank(b) ||
+    a.sortIndex - b.sortIndex ||
+    collator.compare(String(a.ownId ?? a.name), String(b.ownId ?? b.name));
+}
+
+export function counterTitle({ name = '', series = '' }: Shelf): string {
+  return series === 'value' || series === name ? name : `${name} ${series}`.trim();
+}
+
+function bandsOfTrack(track: Track, shelves: Shelf[]): Band[] {
+  const common = { isHeading: false, track: track.id, group: `process ${track.process}`, note: '' };
+  const standsAlone = ({ kind }: Shelf): boolean => kind === 'frames' || kind === 'counter';
+  const alone = shelves.filter(standsAlone).map((shelf) => {
+    const title =
+      shelf.kind === 'counter' ? counterTitle(shelf) : shelf.name === 'Frame' ? 'Frames' : (shelf.name ?? '');
+    return { ...common, key: `shelf ${shelf.id}`, title, shelves: [shelf] };
+  });
+  const rest = shelves.filter((shelf) => !standsAlone(shelf));
+  if (rest.length === 0) return alone;
+  const title = track.kind === 'process' ? 'Events' : trackTitle(track);
+  const note =
+    track.kind === 'async' ? 'async' : track.kind === 'thread' && track.name ? String(track.ownId) : '';
+  return [...alone, { ...common, key: `track ${track.id}`, title, note, shelves: rest }];
+}
+
+/** Every band of a trace, in order. Counters follow the threads of their process. */
+export function bandsOf({ tracks, shelves }: Outline, showsUsedInstants: boolean): Band[] {
+  const shown = shelves.filter(
+    ({ kind }) => kind !== 'flows' && (showsUsedInstants || kind !== 'used-instants'),
+  );
+  shown.sort((a, b) => SHELF_ORDER.indexOf(a.kind) - SHELF_ORDER.indexOf(b.kind));
+  const shelvesByTrack = groupBy(shown, (shelf) => shelf.track);
+  const tracksByProcess = groupBy(
+    tracks.filter(({ id }) => shelvesByTrack.has(id)),
+    (track) => track.process,
+  );
+  const processes = tracks.filter(({ id }) => tracksByProcess.has(id)).sort(byOrder(undefined));
+  return processes.flatMap((process) => {
+    const bands = tracksByProcess
+      .get(process.id)!
+      .sort(byOrder(process))
+      .flatMap((track) => bandsOfTrack(track, shelvesByTrack.get(track.id)!));
+    bands.sort((a, b) => Number(a.shelves[0]!.kind === 'counter') - Number(b.shelves[0]!.kind === 'counter'));
+    if (processes.length === 1 && !process.name) return bands;
+    const key = `process ${process.id}`;
+    const note = process.name && process.ownId ? String(process.ownId) : '';
+    return [
+      { key, group: key, title: trackTitle(process), note, isHeading: true, track: process.id, shelves: [] },
+      ...bands,
+    ];
+  });
+}
+
+function matching(bands: Band[], filter: string): Band[] {
+  const wanted = filter.trim().toLowerCase();
+  if (!wanted) return bands;
+  const matches = (band: Band): boolean => `${band.title} ${band.note}`.toLowerCase().includes(wanted);
+  const wholeGroups = new Set(
+    bands.filter((band) => band.isHeading && matches(band)).map(({ group }) => group),
+  );
+  const groupsInUse = new Set(bands.filter(matches).map(({ group }) => group));
+  return bands.filter(
+    (band) => wholeGroups.has(band.group) || (band.isHeading ? groupsInUse.has(band.group) : matches(band)),
+  );
+}
+
+function place(band: Band, top: number, isCollapsed: boolean, isPinned: boolean): PlacedBand {
+  const firstSlices = band.shelves.find(({ kind }) => kind === 'slices');
+  let height = PADDING;
+  const blocks = (
+    isCollapsed ? [firstSlices ?? band.shelves[0]].filter((shelf) => shelf !== undefined) : band.shelves
+  ).map((shelf) => {
+    const rowHeight = shelf.kind === 'counter' && !isCollapsed ? COUNTER_HEIGHT : ROW_HEIGHT;
+    const block = {
+      shelf,
+      top: height,
+      rowHeight,
+      rowCount: isCollapsed ? 1 : shelf.depth,
+      lanesPerRow: isCollapsed ? Math.min(shelf.depth, COLLAPSED_DEPTHS) : 1,
+    };
+    height += block.rowCount * rowHeight;
+    return block;
+  });
+  const canCollapse =
+    band.shelves.length !== 1 || band.shelves[0]!.depth > 1 || band.shelves[0]!.kind === 'counter';
+  height = band.isHeading ? HEADING_HEIGHT : Math.max(height + PADDING, MIN_BAND_HEIGHT);
+  return { ...band, top, height, blocks, canCollapse, isCollapsed, isPinned };
+}
+
+export function layOut(all: Band[], { trackFilter, collapsed, pinned }: TraceState): Layout {
+  const layout: Layout = { bands: [], height: 0, pinnedHeight: 0 };
+  const add = (band: Band, isPinned: boolean): void => {
+    const placed = place(band, layout.height, collapsed.has(band.key), isPinned);
+    layout.bands.push(placed);
+    layout.height += placed.height;
+    if (isPinned) layout.pinnedHeight = layout.height;
+  };
+  for (const key of pinned) for (const band of all) if (band.key === key) add(band, true);
+  for (const band of matching(all, trackFilter)) {
+    if (band.isHeading || !(pinned.includes(band.key) || collapsed.has(band.group))) add(band, false);
+  }
+  return layout;
+}

@@ -1,0 +1,69 @@
+// The tabs below the timeline.
+import type { JSX } from 'preact';
+import { useRef, useState } from 'preact/hooks';
+import { PANELS } from '../analysis/index.js';
+import type { ViewerProps } from '../viewer.js';
+import { Details } from './details.js';
+import { IconButton } from './icons.js';
+
+const DEFAULT_HEIGHT = 270;
+const MIN_HEIGHT = 90;
+
+export function Drawer({ viewer }: ViewerProps): JSX.Element {
+  const { panel, status } = viewer.state;
+  const body = useRef<HTMLDivElement>(null);
+  const [height, setHeight] = useState(DEFAULT_HEIGHT);
+  // Queries need the whole trace.
+  const tabs = [
+    { id: 'details', title: 'Details', Component: Details },
+    ...(status === 'ready' ? PANELS : []),
+  ];
+  const open = panel === undefined ? undefined : (tabs.find(({ id }) => id === panel) ?? tabs[0]);
+
+  const resize = (down: PointerEvent): void => {
+    const handle = down.currentTarget as HTMLElement;
+    const grabbedAt = down.clientY + body.current!.offsetHeight;
+    handle.setPointerCapture(down.pointerId);
+    handle.onpointermove = ({ clientY }) => setHeight(Math.max(MIN_HEIGHT, grabbedAt - clientY));
+    handle.onlostpointercapture = () => {
+      handle.onpointermove = null;
+    };
+  };
+
+  return (
+    <section class="drawer" aria-label="Details and answers">
+      {open && <div class="resizer" onPointerDown={resize} />}
+      <div class="tabs">
+        <div role="tablist">
+          {tabs.map(({ id, title }) => (
+            <button
+              type="button"
+              role="tab"
+              key={id}
+              aria-selected={id === open?.id}
+              onClick={() => viewer.update({ panel: id })}
+            >
+              {title}
+            </button>
+          ))}
+        </div>
+        <IconButton
+          icon={open ? 'down' : 'up'}
+          label={open ? 'Close the panel' : 'Open the panel'}
+          onClick={() => viewer.update({ panel: open ? undefined : 'details' })}
+        />
+      </div>
+      {open && (
+        <div
+          class="panel"
+          role="tabpanel"
+          aria-label={open.title}
+          ref={body}
+          style={{ height: `${height}px` }}
+        >
+          <open.Component viewer={viewer} />
+        </div>
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,134 @@
+import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
+import { OUTPUT_FORMATS, type OutputFormat } from '../../lib/output-formats.js';
+import { ICON_URL } from '../../lib/saved-html.js';
+import { formatBytes, formatCount, formatDuration } from '../../lib/units.js';
+import { SearchBox } from '../analysis/index.js';
+import { exportTrace, openInPerfetto, saveAsHtml } from '../exporting.js';
+import type { ViewerProps } from '../viewer.js';
+import type { Trace } from '../worker/trace-host.js';
+import type { Choosers } from './app.js';
+import { IconButton } from './icons.js';
+import { Menu } from './menu.js';
+
+export const FORMAT_TITLES = {
+  spall: 'Spall',
+  utracy: 'utracy',
+  tracy: 'Tracy',
+  cvf: 'VizTracer CVF',
+  vmprof: 'vmprof',
+  ctf: 'CTF',
+  json: 'Trace Event JSON',
+};
+
+function factsOf({ format, events, start, end }: Trace): string {
+  return [
+    format && FORMAT_TITLES[format],
+    `${formatCount(events)} events`,
+    end > start && formatDuration(end - start),
+  ]
+    .filter(Boolean)
+    .join(' · ');
+}
+
+function ExportMenu({ viewer }: ViewerProps): JSX.Element {
+  const { selection } = viewer.state;
+  const [wantsRange, setWantsRange] = useState(true);
+  const range = wantsRange ? selection : undefined;
+  return (
+    <Menu icon="download" label="Export">
+      {selection && (
+        <label>
+          <input type="checkbox" checked={wantsRange} onChange={() => setWantsRange(!wantsRange)} />
+          Only the selected {formatDuration(selection.end - selection.start)}
+        </label>
+      )}
+      {Object.entries(OUTPUT_FORMATS).map(([format, { title, extensions }]) => (
+        <button
+          type="button"
+          key={format}
+          onClick={() => viewer.attempt(exportTrace(viewer, format as OutputFormat, range))}
+        >
+          Download {title} <small>{extensions[0]}</small>
+        </button>
+      ))}
+      <button type="button" onClick={() => viewer.attempt(openInPerfetto(viewer, range))}>
+        Open in Perfetto <small>new tab</small>
+      </button>
+      <hr />
+      <button type="button" onClick={() => viewer.attempt(saveAsHtml(viewer))}>
+        Save as HTML <small>whole trace and this view</small>
+      </button>
+    </Menu>
+  );
+}
+
+function LoadingControls({ viewer }: ViewerProps): JSX.Element {
+  const { progress, trace, isPartial } = viewer.state;
+  const share = progress?.total ? progress.loaded / progress.total : undefined;
+  return (
+    <>
+      <progress class="loading-bar" aria-label="Loading" {...(share !== undefined && { value: share })} />
+      {progress && (
+        <span class="muted figures">
+          {share === 1
+            ? 'Indexing…'
+            : `${formatBytes(progress.loaded)}${progress.total ? ` of ${formatBytes(progress.total)}` : ''}`}
+        </span>
+      )}
+      {trace && trace.events > 0 && share !== 1 && (
+        <button
+          type="button"
+          class="wide-only"
+          disabled={isPartial}
+          title="Stop reading, and keep what has been read"
+          onClick={() => viewer.attempt(viewer.stopLoading())}
+        >
+          Stop here
+        </button>
+      )}
+      <button type="button" onClick={() => viewer.close()}>
+        Cancel
+      </button>
+    </>
+  );
+}
+
+export function Toolbar({ viewer, chooseFiles, chooseFolder }: ViewerProps & Choosers): JSX.Element {
+  const { status, title, trace, theme } = viewer.state;
+  const toggleTheme = (): void => {
+    const system = matchMedia('(prefers-color-scheme: dark)').matches ? 'dark' : 'light';
+    const other = (theme === 'system' ? system : theme) === 'dark' ? 'light' : 'dark';
+    viewer.changeSettings({ theme: other === system ? 'system' : other });
+  };
+  return (
+    <header class="toolbar">
+      <img class="logo" src={ICON_URL} alt="" />
+      <div class="heading">
+        <strong title={title}>{status === 'error' || !title ? 'tracedrop' : title}</strong>
+        {trace && <span class="muted figures">{factsOf(trace)}</span>}
+      </div>
+      {status === 'loading' && <LoadingControls viewer={viewer} />}
+      {status === 'ready' && (
+        <>
+          <SearchBox viewer={viewer} />
+          <Menu icon="open" label="Open">
+            <button type="button" onClick={chooseFiles}>
+              Open files…
+            </button>
+            <button type="button" onClick={chooseFolder}>
+              Open a folder…
+            </button>
+            <hr />
+            <button type="button" onClick={() => viewer.close()}>
+              Close this trace
+            </button>
+          </Menu>
+          <ExportMenu viewer={viewer} />
+        </>
+      )}
+      <IconButton icon="theme" label="Switch between light and dark" onClick={toggleTheme} />
+      <IconButton icon="help" label="Help and settings" onClick={() => viewer.update({ isHelpOpen: true })} />
+    </header>
+  );
+}

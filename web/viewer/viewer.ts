@@ -1,0 +1,214 @@
+import type { Item, Place, Range } from '../lib/store-model.js';
+import { Camera } from './camera.js';
+import { splitSpanRules } from './dropped-files.js';
+import { Connection, isAbort, type Remote } from './rpc.js';
+import {
+  loadSettings,
+  NO_TRACE,
+  type Settings,
+  type Status,
+  saveSettings,
+  type ViewerState,
+} from './state.js';
+import { type TraceFile, titleOf } from './trace-files.js';
+import type { WorkerMethods } from './worker/main.js';
+import type { LoadOptions, LoadReport, Trace } from './worker/trace-host.js';
+
+declare const WORKER_SCRIPT: string;
+
+export interface ViewerProps {
+  viewer: Viewer;
+}
+
+/** The timeline on screen, as far as others need it. */
+export interface Stage {
+  /** Resolves once what the state and the camera ask for has been drawn in full detail. */
+  drawn(): Promise<void>;
+  /** Paints again, after a change in the worker such as a new search. */
+  repaint(): void;
+  /** Opens and scrolls to a row. */
+  scrollTo(place: Place): void;
+  focus(): void;
+}
+
+const TOAST_MS = 6000;
+let workerUrl: string | undefined;
+
+/** The state of one viewer, and what can be done to it. The interface only draws this and calls it. */
+export class Viewer {
+  state: ViewerState = {
+    ...NO_TRACE,
+    ...loadSettings(),
+    status: 'empty',
+    isHelpOpen: false,
+    toast: undefined,
+  };
+  readonly camera = new Camera();
+  readonly listeners = new Set<(previous: ViewerState) => void>();
+  stage: Stage | undefined;
+  memoryBudget: () => number | undefined = () => undefined;
+  /** Runs once a trace is whole, before it is first drawn as such. */
+  onLoaded: (() => Promise<void>) | undefined;
+
+  #connection: Connection<WorkerMethods, LoadReport> | undefined;
+  #spare: Connection<WorkerMethods, LoadReport> | undefined;
+  #spans: Uint8Array | undefined;
+  #loadCount = 0;
+  #toastTimer: ReturnType<typeof setTimeout> | undefined;
+
+  /** The worker of the open trace. Calls fail with an AbortError once that is closed. */
+  get worker(): Remote<WorkerMethods> {
+    if (!this.#connection) throw new DOMException('no trace is open', 'AbortError');
+    return this.#connection.call;
+  }
+
+  update(change: Partial<ViewerState>): void {
+    const previous = this.state;
+    this.state = { ...previous, ...change };
+    if (change.trace) this.camera.setExtent(change.trace);
+    for (const listener of this.listeners) listener(previous);
+  }
+
+  changeSettings(change: Partial<Settings>): void {
+    this.update(change);
+    saveSettings(this.state);
+  }
+
+  toast(text: string): void {
+    clearTimeout(this.#toastTimer);
+    this.update({ toast: text });
+    this.#toastTimer = setTimeout(() => this.update({ toast: undefined }), TOAST_MS);
+  }
+
+  /** For work that nothing awaits: shows why it failed, unless it was only overtaken. */
+  attempt(work: Promise<unknown>): void {
+    work.catch((error: Error) => isAbort(error) || this.toast(error.message));
+  }
+
+  #connect(): Connection<WorkerMethods, LoadReport> {
+    workerUrl ??= URL.createObjectURL(new Blob([WORKER_SCRIPT], { type: 'text/javascript' }));
+    return new Connection(workerUrl, (report) => this.update(report));
+  }
+
+  /** Starts a worker ahead of need, so that the first trace finds the decoders compiled. */
+  warmUp(): void {
+    this.#spare ??= this.#connect();
+  }
+
+  close(): void {
+    this.#loadCount++;
+    this.#connection?.close();
+    this.#connection = undefined;
+    this.camera.followsTrace = true;
+    this.update({ ...NO_TRACE, status: 'empty' });
+  }
+
+  dispose(): void {
+    this.close();
+    this.#spare?.close();
+    this.#spare = undefined;
+  }
+
+  #options(): LoadOptions {
+    return { spans: this.#spans, memoryBudget: this.memoryBudget() };
+  }
+
+  /** Resolves to the status that the load left, and rejects if that is `error`. */
+  async #load(load: (isCurrent: () => boolean) => Promise<Trace | undefined>): Promise<Status> {
+    const number = ++this.#loadCount;
+    const isCurrent = (): boolean => number === this.#loadCount;
+    this.update({
+      status: 'loading',
+      isPartial: false,
+      selected: undefined,
+      progress: undefined,
+      error: undefined,
+    });
+    try {
+      const trace = await load(isCurrent);
+      if (!isCurrent()) return this.state.status;
+      this.update({ trace });
+      await this.onLoaded?.();
+      await this.stage?.drawn();
+      if (isCurrent()) this.update({ status: 'ready', progress: undefined });
+    } catch (error) {
+      if (!isCurrent()) return this.state.status;
+      const { title } = this.state;
+      this.close();
+      this.#spans = undefined;
+      this.update({ status: 'error', title, error: (error as Error).message });
+      throw error;
+    }
+    return this.state.status;
+  }
+
+  open(files: TraceFile[] | Promise<TraceFile[]>, spans = this.#spans): Promise<Status> {
+    this.close();
+    this.#spans = spans;
+    return this.#load(async (isCurrent) => {
+      const listed = await files;
+      if (!isCurrent()) return undefined;
+      this.#connection = this.#spare ?? this.#connect();
+      this.#spare = undefined;
+      this.update({ title: titleOf(listed) });
+      return this.worker.open(listed, this.#options());
+    });
+  }
+
+  /** Opens what was dropped or chosen. Span rules among it apply to this trace and to later ones. */
+  async accept(dropped: TraceFile[] | Promise<TraceFile[]>): Promise<void> {
+    // What cannot be read fails again in `open`, where it is reported.
+    const { files, spans } = await Promise.resolve(dropped)
+      .then(splitSpanRules)
+      .catch(() => ({ files: dropped, spans: undefined }));
+    this.#spans = spans ?? this.#spans;
+    const showsError = (): void => {};
+    if (!spans || (files as TraceFile[]).length > 0) await this.open(files).catch(showsError);
+    else if (this.state.status === 'ready' && this.state.trace?.format === 'ctf')
+      await this.#reload(this.#options()).catch(showsError);
+    else this.toast('These span rules will apply to the next CTF trace that you open.');
+  }
+
+  #reload(options: LoadOptions): Promise<Status> {
+    this.update({ focus: options.focus, hitCounts: undefined });
+    return this.#load(() => this.worker.reload(options));
+  }
+
+  /** For a thinned trace: reads the file again, and keeps all of this range. */
+  loadInFull({ start, end }: Range): Promise<Status> {
+    return this.#reload({ ...this.#options(), focus: { start, end, minDur: this.state.trace?.minDur ?? 0 } });
+  }
+
+  /** Ends the load, and keeps what has been read. */
+  async stopLoading(): Promise<void> {
+    this.update({ isPartial: true });
+    await this.worker.stop();
+  }
+
+  /** Selects an item. If no tab is open, or `panel` is given, its details open. */
+  async select(place: Place | null | undefined, panel = this.state.panel ?? 'details'): Promise<void> {
+    const selected = (place && (await this.worker.describe(place))) ?? undefined;
+    this.update(selected ? { selected, panel } : { selected });
+  }
+
+  /** After a range has been dragged out: shows its totals, unless another answer is open. */
+  finishSelecting(): void {
+    const { panel = 'details' } = this.state;
+    this.update({ isSelecting: false, selected: undefined, panel: panel === 'details' ? 'totals' : panel });
+  }
+
+  /** Selects an item and brings it on screen; if it `mayZoom`, at a size that can be read. */
+  async reveal(item: Pick<Item, 'start' | 'dur'> & Place, mayZoom = true): Promise<void> {
+    const { camera } = this;
+    const range = { start: item.start, end: item.start + item.dur };
+    const share = item.dur / camera.span;
+    const isOffScreen =
+      share > 1
+        ? range.end < camera.start || range.start > camera.end
+        : range.start < camera.start || range.end > camera.end;
+    if (mayZoom && item.dur > 0 && (share < 0.06 || share > 1)) camera.frame(range, share > 1 ? 0.8 : 0.2);
+    else if (isOffScreen) camera.moveTo(item.start + (item.dur - camera.span) / 2, camera.span);
+    await this.select(item);
+    this.stage?.scrollTo(item);
+  }
+}

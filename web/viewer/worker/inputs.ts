@@ -1,0 +1,99 @@
+// Turns the files that the page posts into inputs that can be read more than once.
+import { type ByteReader, blobInput, type Input, rangedInput, streamReader } from '../../lib/input.js';
+import { TraceError } from '../../lib/problems.js';
+import { responseInput } from '../../lib/sources.js';
+import type { TraceFile } from '../trace-files.js';
+import { sampleChunks } from './samples.js';
+
+const MAX_KEPT_BYTES = 1e9;
+
+function request(path: string, url: string, init?: RequestInit): Promise<Response> {
+  return fetch(url, init).catch(() => {
+    const isForeign = /^https?:/.test(url) && new URL(url).origin !== origin;
+    throw new TraceError(
+      'io',
+      isForeign
+        ? 'this page reads no address on another site; download the file and drop it here'
+        : 'it could not be downloaded',
+      path,
+    );
+  });
+}
+
+async function urlInput(path: string, url: string): Promise<Input> {
+  let first: Input | undefined = responseInput(path, await request(path, url));
+  const open = (): ByteReader => {
+    const reader = (async () => (first ?? responseInput(path, await request(path, url))).open())();
+    first = undefined;
+    return {
+      read: async (hint) => (await reader).read(hint),
+      close: () =>
+        void reader.then(
+          (opened) => opened.close(),
+          () => {},
+        ),
+    };
+  };
+  return { path, size: first.size, open };
+}
+
+async function readRange(path: string, url: string, start: number, end: number): Promise<ArrayBuffer> {
+  const response = await request(path, url, { headers: { range: `bytes=${start}-${end - 1}` } });
+  if (response.status !== 206) throw new TraceError('io', `the server answered ${response.status}`, path);
+  return response.arrayBuffer();
+}
+
+/** Keeps what a stream gives in Blobs, which browsers move to disk, so that it can be exported or reloaded. */
+function replayableInput(path: string, stream: ReadableStream<Uint8Array>): Input {
+  const source = streamReader(stream);
+  let kept: Blob[] | undefined = [];
+  let chunkCount = 0;
+  let size = 0;
+  const open = (): ByteReader => {
+    let next = 0;
+    return {
+      async read(hint) {
+        if (next < chunkCount) {
+          if (!kept)
+            throw new TraceError(
+              'io',
+              'it came as a stream and is too large to be read again; open it as a file',
+            );
+          return new Uint8Array(await kept[next++]!.arrayBuffer());
+        }
+        const chunk = await source.read(hint);
+        if (!chunk) return undefined;
+        size += chunk.length;
+        if (size > MAX_KEPT_BYTES) kept = undefined;
+        kept?.push(new Blob([chunk as Uint8Array<ArrayBuffer>]));
+        next = ++chunkCount;
+        return chunk;
+      },
+      close() {},
+    };
+  };
+  return { path, size: undefined, open };
+}
+
+function inputOf(file: TraceFile): Input | Promise<Input> {
+  const { path } = file;
+  if ('sample' in file) return { path, size: undefined, open: () => streamReader(sampleChunks(file.sample)) };
+  if ('url' in file) {
+    if (file.size === undefined) return urlInput(path, file.url);
+    return rangedInput(path, file.size, (start, end) => readRange(path, file.url, start, end));
+  }
+  const { data } = file;
+  if (!(data instanceof Blob)) return replayableInput(path, data);
+  if (!('unpackedSize' in file)) return blobInput(path, data);
+  return {
+    path,
+    size: file.unpackedSize,
+    open: () => streamReader(data.stream().pipeThrough(new DecompressionStream('gzip'))),
+  };
+}
+
+/** The files as they are, with archives still packed. */
+export function inputsOf(files: readonly TraceFile[]): Promise<Input[]> {
+  if (files.length === 0) throw new TraceError('empty', 'there is no file to read');
+  return Promise.all(files.map(inputOf));
+}
