@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/decimal.h"
 #include "base/json_text.h"
 #include "timeline/colors.h"
 
@@ -72,9 +73,10 @@ static void flush(painter *state) {
   state->pending_detail = 0;
 }
 
-static void add_label(const painter *state, int32_t from, int32_t to, uint32_t color, td_string name) {
+static void add_label(const painter *state, int32_t from, int32_t to, uint32_t color, td_string name,
+                      int64_t dur) {
   if (!state->labels || to - from < (int32_t)state->view->label_width) return;
-  const int64_t numbers[] = {state->row_number, from, to, color};
+  const int64_t numbers[] = {state->row_number, from, to, color, TD_MIN(dur, TD_MAX_SAFE_INTEGER)};
   td_json_comma(state->labels);
   td_buffer_add_byte(state->labels, '[');
   for (size_t i = 0; i < TD_COUNT(numbers); i++) {
@@ -86,11 +88,11 @@ static void add_label(const painter *state, int32_t from, int32_t to, uint32_t c
   td_buffer_add_byte(state->labels, ']');
 }
 
-static void paint_box(painter *state, int32_t from, int32_t to, uint32_t color, td_string name) {
+static void paint_box(painter *state, int32_t from, int32_t to, uint32_t color, td_string name, int64_t dur) {
   flush(state);
   fill(state, from, to, color);
   fill(state, to, to, (color & OPAQUE) | (color - (color >> 2 & 0x3f3f3f)) % 0x1000000);
-  add_label(state, from, to, color, name);
+  add_label(state, from, to, color, name, dur);
   state->inked_to = to;
 }
 
@@ -116,7 +118,7 @@ static void label_mark(const painter *state, uint32_t index, int32_t x) {
   int32_t next = index + 1 < lane->items.count ? pixel_of(state->view, td_lane_item(lane, index + 1)->start)
                                                : (int32_t)state->view->width;
   td_string name = td_details_get(&state->timeline->details, td_lane_item(lane, index)->detail)->label.name;
-  if (x >= 0) add_label(state, x + (int32_t)state->view->mark_width, next, 0, name);
+  if (x >= 0) add_label(state, x + (int32_t)state->view->mark_width, next, 0, name, 0);
 }
 
 TD_INLINE void paint_item(painter *state, uint32_t index, const td_item *item) {
@@ -127,7 +129,7 @@ TD_INLINE void paint_item(painter *state, uint32_t index, const td_item *item) {
   if (to - from >= EDGE_FROM_PIXELS) {
     /* The pixel in which it ends belongs to what starts there. */
     paint_box(state, from, to - (to < (int32_t)state->view->width), color_of(state, item->detail),
-              td_details_get(&state->timeline->details, item->detail)->label.name);
+              td_details_get(&state->timeline->details, item->detail)->label.name, dur);
     return;
   }
   paint_ink(state, from, TD_MAX(from, to - 1), (float)dur, item->detail);
@@ -221,7 +223,7 @@ static void paint_open_slice(painter *state) {
   int32_t to = pixel_of(state->view, state->shelf->latest);
   if (to < 0 || from >= (int32_t)state->view->width) return;
   paint_box(state, from, to, state->view->palette[td_palette_index(state->timeline->tables, lane->open_name)],
-            lane->open_name);
+            lane->open_name, 0);
 }
 
 void td_timeline_paint(const td_timeline *timeline, const td_viewport *view, td_paint_row row,

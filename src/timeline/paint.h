@@ -27,7 +27,8 @@ typedef struct td_paint_row {
 /* Fills `strip` with a colour for each pixel, or 0 where nothing is. For a counter a pixel is instead its
  * lowest value in the low 16 bits and its highest in the high 16, from 1 to 65535 over the series' range.
  *
- * Adds to `labels`, as elements of a JSON array, `[row, left, right, colour, name]` for each wide item. */
+ * Adds to `labels`, as elements of a JSON array, `[row, left, right, colour, dur, name]` for each wide item.
+ */
 void td_timeline_paint(const td_timeline *timeline, const td_viewport *view, td_paint_row row,
                        uint32_t row_number, uint32_t *strip, td_buffer *labels);
 

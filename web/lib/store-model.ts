@@ -83,8 +83,8 @@ export interface PaintRequest extends Range {
   rows: Uint32Array;
 }
 
-/** The row's number, the left and right pixel, the colour under it (0 for none), and the text. */
-export type Label = [number, number, number, number, string];
+/** `color` is what lies under it, or 0. */
+export type Label = [row: number, left: number, right: number, color: number, dur: number, name: string];
 
 export interface Painting {
   /** One line of pixels for each row. */

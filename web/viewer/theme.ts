@@ -1,6 +1,7 @@
 // The colours for canvases. Those of the interface are in styles/controls.css, and are read from there.
 
 const PALETTE_SIZE = 32;
+const CHROMA = 0.095;
 const TOKENS = [
   'surface',
   'raised',
@@ -24,9 +25,9 @@ export const FONT = 'system-ui, -apple-system, "Segoe UI", sans-serif';
 /** Hues at equal lightness, in OKLCH, so that no name stands out by its colour alone. */
 function paletteColor(index: number, isDark: boolean): number {
   const hue = (2 * Math.PI * ((index * 13) % PALETTE_SIZE)) / PALETTE_SIZE;
-  const lightness = (isDark ? 0.47 : 0.8) + (index % 2) * 0.055;
-  const a = 0.088 * Math.cos(hue);
-  const b = 0.088 * Math.sin(hue);
+  const lightness = (isDark ? 0.68 : 0.79) + (index % 2) * 0.055;
+  const a = CHROMA * Math.cos(hue);
+  const b = CHROMA * Math.sin(hue);
   const l = (lightness + 0.3963 * a + 0.2158 * b) ** 3;
   const m = (lightness - 0.1056 * a - 0.0639 * b) ** 3;
   const s = (lightness - 0.0895 * a - 1.2915 * b) ** 3;
@@ -59,5 +60,5 @@ export function cssColor(rgba: number): string {
 export function textColorOn(rgba: number, theme: Theme): string {
   if (rgba >>> 24 < 255) return rgba ? theme.muted : theme.text;
   const luma = 0.3 * (rgba & 255) + 0.59 * ((rgba >> 8) & 255) + 0.11 * ((rgba >> 16) & 255);
-  return luma > 145 ? '#14171f' : '#ffffff';
+  return luma > 118 ? '#14171f' : '#ffffff';
 }

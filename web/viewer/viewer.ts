@@ -126,8 +126,12 @@ export class Viewer {
     });
     try {
       const trace = await load(isCurrent);
-      if (!isCurrent()) return this.state.status;
-      this.update({ trace });
+      if (!trace || !isCurrent()) return this.state.status;
+ // A sampled profile has little to say in time order.
+      this.update({
+        trace,
+        panel: this.state.panel ?? (trace.metadata.axis === 'samples' ? 'flame' : undefined),
+      });
       await this.onLoaded?.();
       await this.stage?.drawn();
       if (isCurrent()) this.update({ status: 'ready', progress: undefined });

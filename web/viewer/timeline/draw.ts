@@ -1,13 +1,12 @@
 // Draws the ruler and the tracks onto the timeline's canvas.
 import type { Item, ItemDetails, Range } from '../../lib/store-model.js';
-import { formatDuration, formatValue } from '../../lib/units.js';
+import { formatDuration } from '../../lib/units.js';
 import { fitText, textWidth } from '../canvas.js';
 import type { Selection } from '../state.js';
 import { cssColor, type Theme, textColorOn } from '../theme.js';
 import type { Picture, RowRequest } from './picture.js';
 import type { Ticks } from './ruler.js';
 import type { Scene, VisibleBand, VisibleRow } from './scene.js';
-import { ROW_HEIGHT } from './tracks.js';
 
 export const RULER_HEIGHT = 22;
 
@@ -96,19 +95,23 @@ class Drawing {
     this.#fill(this.#theme.line, 0, bottom - this.#hairline, this.#width, this.#hairline);
   }
 
-  #labels(line: number, middle: number): void {
+  #labels(line: number, middle: number, showsDurations: boolean): void {
     const pad = 3 * this.#ratio;
-    for (const [, from, to, color, text] of this.frame.picture.labels(line)) {
+    for (const [, from, to, color, dur, name] of this.frame.picture.labels(line)) {
       const left = Math.max(0, this.#shift + from * this.#scale) + pad;
       const right = Math.min(this.#width, this.#shift + to * this.#scale);
-      const fitted = fitText(this.#context, text, right - left - pad / 2);
+      const fitted = fitText(
+        this.#context,
+        showsDurations ? formatDuration(dur) : name,
+        right - left - pad / 2,
+      );
       if (!fitted) continue;
       this.#context.fillStyle = textColorOn(color, this.#theme);
       this.#context.fillText(fitted, Math.round(left), middle);
     }
   }
 
-  #counter({ shelf, height: rowHeight }: VisibleRow, line: number, top: number, height: number): void {
+  #counter({ shelf }: VisibleRow, line: number, top: number, height: number): void {
     const words = this.frame.picture.words(line);
     const color = cssColor(this.#theme.palette[(shelf.id * 5) % this.#theme.palette.length]!);
     const yOf = (level: number): number =>
@@ -125,13 +128,6 @@ class Drawing {
       this.#context.globalAlpha = 1;
       this.#fill(this.#theme.muted, x, high, width, yOf(word & 0xffff) - high + this.#hairline);
     }
-    if (rowHeight === ROW_HEIGHT) return;
-    this.#context.fillStyle = this.#theme.text;
-    const range =
-      shelf.low === shelf.high
-        ? formatValue(shelf.low!)
-        : `${formatValue(shelf.low!)} to ${formatValue(shelf.high!)}`;
-    this.#context.fillText(range, 4 * this.#ratio, top + 8 * this.#ratio);
   }
 
   #row(row: VisibleRow): void {
@@ -159,7 +155,7 @@ class Drawing {
         count * this.#scale,
         height,
       );
-    this.#labels(line, Math.round(top + height / 2 + this.#ratio / 2));
+    this.#labels(line, Math.round(top + height / 2 + this.#ratio / 2), row.shelf.kind === 'frames');
   }
 
   #outline(item: Item | undefined, rows: VisibleRow[], color: string, weight: number): void {

@@ -1,5 +1,6 @@
 // Arranges a trace's shelves into the titled bands that the timeline shows, top to bottom.
 import type { Outline, Shelf, Track } from '../../lib/store-model.js';
+import { formatValue } from '../../lib/units.js';
 import type { TraceState } from '../state.js';
 
 export const ROW_HEIGHT = 17;
@@ -78,13 +79,17 @@ export function counterTitle({ name = '', series = '' }: Shelf): string {
   return series === 'value' || series === name ? name : `${name} ${series}`.trim();
 }
 
+function valueRange({ low, high }: Shelf): string {
+  return [...new Set([low, high].filter((value) => value !== undefined).map(formatValue))].join(' to ');
+}
+
 function bandsOfTrack(track: Track, shelves: Shelf[]): Band[] {
   const common = { isHeading: false, track: track.id, group: `process ${track.process}`, note: '' };
   const standsAlone = ({ kind }: Shelf): boolean => kind === 'frames' || kind === 'counter';
   const alone = shelves.filter(standsAlone).map((shelf) => {
     const title =
       shelf.kind === 'counter' ? counterTitle(shelf) : shelf.name === 'Frame' ? 'Frames' : (shelf.name ?? '');
-    return { ...common, key: `shelf ${shelf.id}`, title, shelves: [shelf] };
+    return { ...common, key: `shelf ${shelf.id}`, title, note: valueRange(shelf), shelves: [shelf] };
   });
   const rest = shelves.filter((shelf) => !standsAlone(shelf));
   if (rest.length === 0) return alone;

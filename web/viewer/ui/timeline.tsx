@@ -27,6 +27,7 @@ function BandTitle({
     viewer.update({
       pinned: band.isPinned ? pinned.filter((key) => key !== band.key) : [...pinned, band.key],
     });
+  const isChart = band.shelves[0]?.kind === 'counter' && !band.isCollapsed;
   // The title of a tall band stays in sight while its top scrolls away.
   const paddingTop = Math.max(0, Math.min(clipTop - y, band.height - TITLE_HEIGHT));
   const style = { top: `${y + RULER_HEIGHT}px`, height: `${band.height}px`, paddingTop: `${paddingTop}px` };
@@ -42,9 +43,10 @@ function BandTitle({
       >
         <Icon name={band.isCollapsed ? 'right' : 'down'} />
         <span>
-          {band.title} <small>{band.note}</small>
+          {band.title} {!isChart && <small>{band.note}</small>}
         </span>
       </button>
+      {isChart && <small class="value-range">{band.note}</small>}
       {!band.isHeading && (
         <IconButton
           class="pin"

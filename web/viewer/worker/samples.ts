@@ -53,7 +53,7 @@ class Game {
 
   run(thread: number, [name, micros, ...callees]: Call, start: number): number {
     this.edge(thread, start, name);
-    let now = start + this.#vary(micros / 2);
+    let now = start + this.#vary(micros);
     for (const [times, callee] of callees) {
       for (let left = Math.round(this.#vary(times)); left > 0; left--)
         now = this.run(thread, callee, now) + this.#vary(4);
