@@ -26,6 +26,6 @@ if(NOT MSVC)
 endif()
 if(EMSCRIPTEN)
   # One thread, so building the CRC tables on first use is safe, and they stay out of the download. The
-  # long-offset decoder only helps with windows that miss the processor's cache.
-  target_compile_definitions(tracedrop_codecs PRIVATE DYNAMIC_CRC_TABLE ZSTD_FORCE_DECOMPRESS_SEQUENCES_SHORT)
+  # second sequence decoder and the second Huffman decoder of zstd are only alternatives, and are left out.
+  target_compile_definitions(tracedrop_codecs PRIVATE DYNAMIC_CRC_TABLE ZSTD_FORCE_DECOMPRESS_SEQUENCES_SHORT HUF_FORCE_DECOMPRESS_X1)
 endif()

@@ -7,10 +7,27 @@ target_link_libraries(tracedrop_wasm PRIVATE tracedrop)
 set(exports "${PROJECT_SOURCE_DIR}/src/wasm/exports.txt")
 set_target_properties(tracedrop_wasm PROPERTIES OUTPUT_NAME tracedrop SUFFIX .wasm LINK_DEPENDS "${exports}")
 target_link_options(tracedrop_wasm PRIVATE
-  --no-entry -Wno-version-check -sSTANDALONE_WASM -sFILESYSTEM=0 "-sEXPORTED_FUNCTIONS=@${exports}"
+  -Os --no-entry -Wno-version-check -sSTANDALONE_WASM -sFILESYSTEM=0 "-sEXPORTED_FUNCTIONS=@${exports}"
   -sINITIAL_MEMORY=8MB -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=4GB -sABORTING_MALLOC=0 -sTOTAL_STACK=1MB)
 
 option(TRACEDROP_WASM_NAMES "Keep function names in the module, for profiling" OFF)
 if(TRACEDROP_WASM_NAMES)
   target_link_options(tracedrop_wasm PRIVATE --profiling-funcs)
 endif()
+
+# The viewer has to be a small download. So only the files that each event passes through are built for
+# speed, and even those without unrolling, which gains nothing that the benchmark can see.
+set(hot_patterns
+  base/(decimal|json_reader|json_text|string_table)
+  filter/(selection|sieve)
+  formats/cvf/calls formats/json/(event|event_list|micros) formats/spall/(buffered|spall|unframed)
+  formats/tracy/zones formats/utracy/utracy formats/vmprof/(samples|vmprof)
+  model/(args|details|nesting|pile|sorter)
+  timeline/(lane|paint|timeline|totals)
+  wasm/records writers/json_event)
+list(JOIN hot_patterns "|" hot_files)
+set(cold_sources ${core_sources} ${wasm_sources})
+list(FILTER cold_sources EXCLUDE REGEX "/src/(${hot_files})\\.c$")
+set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS -Os)
+target_compile_options(tracedrop PRIVATE -O2 -fno-unroll-loops)
+target_compile_options(tracedrop_codecs PRIVATE -Os)
