@@ -31,7 +31,8 @@ typedef enum td_code {
   TD_CODE_DAMAGED,        /* The input is cut short or corrupt. */
   TD_CODE_LIMIT,          /* The input goes past one of the documented limits. */
   TD_CODE_OUT_OF_MEMORY,
-  TD_CODE_ARGUMENT /* The caller passed something wrong. */
+  TD_CODE_ARGUMENT,  /* The caller passed something wrong. */
+  TD_CODE_SPAN_RULES /* The span rules are not valid. */
 } td_code;
 
 #define TD_NO_OFFSET (-1)

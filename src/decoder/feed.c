@@ -73,7 +73,7 @@ void td_feed_init(td_input *input, td_heap *heap) {
   add_layer(input, heap);
 }
 
-void td_feed_close(td_input *input) {
+void td_input_close(td_input *input) {
   td_feed *feed = input->feed;
   for (size_t i = 0; i < feed->count; i++) {
     td_codec_free(feed->layers[i].codec);

@@ -12,9 +12,6 @@ typedef enum td_refill {
 
 void td_feed_init(td_input *input, td_heap *heap);
 
-/* Frees the buffers. Bytes that come later are dropped. */
-void td_feed_close(td_input *input);
-
 uint8_t *td_feed_reserve(td_input *input, size_t size);
 void td_feed_commit(td_input *input, size_t size);
 void td_feed_end(td_input *input);

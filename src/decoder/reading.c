@@ -101,9 +101,9 @@ static void choose(td_reading *reading) {
 
 static void close_format(td_reading *reading) {
   td_input_set *set = &reading->set;
-  if (reading->context.input) td_feed_close(reading->context.input);
+  if (reading->context.input) td_input_close(reading->context.input);
   for (uint32_t i = 0; reading->claimant && i < set->count; i++) {
-    if (set->inputs[i].is_claimed) td_feed_close(&set->inputs[i]);
+    if (set->inputs[i].is_claimed) td_input_close(&set->inputs[i]);
   }
   if (reading->kept_metadata_size == 0) reading->kept_metadata_size = set->sink->metadata.size;
   set->sink->metadata.size = reading->kept_metadata_size;
@@ -169,7 +169,8 @@ td_step td_reading_advance(td_reading *reading) {
   if (td_guard(reading->heap, advance, reading)) return reading->step;
   td_problem problem = *td_heap_failure(reading->heap);
   const td_input *input = reading->context.input;
-  if (problem.code == TD_CODE_OUT_OF_MEMORY || problem.code == TD_CODE_ARGUMENT || !input)
+  if (problem.code == TD_CODE_OUT_OF_MEMORY || problem.code == TD_CODE_ARGUMENT ||
+      problem.code == TD_CODE_SPAN_RULES || !input)
     td_raise(reading->heap, problem);
   if (problem.offset == TD_NO_OFFSET && !problem.file[0] && reading->stage == TD_STAGE_READ &&
       !reading->context.is_claimed) {

@@ -61,6 +61,10 @@ td_step td_input_wait_for(td_input *input, uint64_t size);
  * `what` completes "the file ends inside ...". */
 td_step td_input_wait_inside(td_input *input, const char *what);
 
+/* Frees the window of an input that is no longer needed, and drops bytes that come later. Never wait on it
+ * again. */
+void td_input_close(td_input *input);
+
 /* Reports a problem and goes on; repeats of the same `format` in the same file are dropped. Unless the code
  * is TD_CODE_NOTICE, the warning becomes the error of a trace that gives no event. */
 TD_PRINTF(4) void td_input_warn(const td_input *input, td_code code, int64_t offset, const char *format, ...);

@@ -6,8 +6,9 @@
 #include "model/bounds.h"
 
 const char *td_code_name(td_code code) {
-  static const char *const names[] = {"notice",  "empty", "unknown-format", "unsupported-version",
-                                      "damaged", "limit", "out-of-memory",  "invalid-argument"};
+  static const char *const names[] = {
+      "notice", "empty",         "unknown-format",   "unsupported-version", "damaged",
+      "limit",  "out-of-memory", "invalid-argument", "invalid-span-rules"};
   return (size_t)code < TD_COUNT(names) ? names[code] : "unknown";
 }
 

@@ -6,6 +6,7 @@ export type TraceErrorCode =
   | 'limit'
   | 'out-of-memory'
   | 'invalid-argument'
+  | 'invalid-span-rules'
   | 'io'
   | 'strict';
 

@@ -1,0 +1,165 @@
+#include "formats/ctf/derive/spans.h"
+
+#define MAX_OPEN_SPANS 131072
+#define MAX_OPEN_BYTES ((size_t)32 << 20)
+#define MAX_DELAYED_SLICES 1024
+
+TD_INLINE void release(ctf_spans *spans, ctf_span *span) {
+  if (TD_UNLIKELY(span->long_args)) {
+    td_free(spans->heap, span->long_args);
+    spans->long_bytes -= span->args_size;
+  }
+  td_strings_release(&spans->sink->tables.strings, span->name);
+  span->thread = NULL;
+  span->below = spans->first_free;
+  spans->first_free = (uint32_t)(span - spans->pool.at) + 1;
+  spans->open_count--;
+}
+
+/* Leaves at most half of the open spans. */
+static TD_NOINLINE void drop_oldest(ctf_spans *spans) {
+  td_ctf_notice(spans->sink, "too many spans have begun and not ended, so the oldest are left out");
+  uint64_t last_dropped = spans->serial - spans->open_count / 2;
+  for (ctf_span *span = spans->pool.at; span < spans->pool.at + spans->pool.count; span++) {
+    if (!span->thread) continue;
+    if (span->serial > last_dropped) {
+      if (span->below && spans->pool.at[span->below - 1].serial <= last_dropped) span->below = 0;
+      continue;
+    }
+    uint32_t innermost = td_map_get(&spans->innermost, span->key.kind, span->key.values);
+    if (innermost && &spans->pool.at[innermost - 1] == span)
+      td_map_set(&spans->innermost, span->key.kind, span->key.values, 0);
+    release(spans, span);
+  }
+}
+
+ctf_span *td_ctf_span_begin(ctf_spans *spans, ctf_span_key key, bool nests, ctf_thread *thread, int64_t time,
+                            ctf_extent args) {
+  if (TD_UNLIKELY(spans->open_count == MAX_OPEN_SPANS || spans->long_bytes > MAX_OPEN_BYTES))
+    drop_oldest(spans);
+  uint32_t below = td_map_get(&spans->innermost, key.kind, key.values);
+  if (below && !nests) {
+    release(spans, &spans->pool.at[below - 1]);
+    below = 0;
+  }
+  uint32_t entry = spans->first_free ? spans->first_free : (uint32_t)spans->pool.count + 1;
+  TD_COVER(spans->heap, &spans->pool, entry - 1);
+  ctf_span *span = &spans->pool.at[entry - 1];
+  spans->first_free = span->below;
+  spans->open_count++;
+  td_map_set(&spans->innermost, key.kind, key.values, entry);
+  span->key = key;
+  span->thread = thread;
+  span->start = time;
+  span->shares_start = thread->last_begin == time;
+  span->serial = ++spans->serial;
+  span->below = below;
+  span->args_size = (uint32_t)args.size;
+  span->long_args = NULL;
+  thread->last_begin = time;
+  const uint8_t *bytes = td_sink_args(spans->sink)->data + args.start;
+  if (args.size > CTF_SHORT_ARGS_BYTES) {
+    span->long_args = (uint8_t *)td_duplicate(spans->heap, (td_bytes){bytes, args.size});
+    spans->long_bytes += args.size;
+  } else if (args.size > 0) {
+    memcpy(span->short_args, bytes, CTF_SHORT_ARGS_BYTES);
+  }
+  return span;
+}
+
+static TD_NOINLINE void add_delayed(ctf_spans *spans) {
+  while (spans->delayed.count > 0) {
+    const ctf_delayed_slice *slice = &spans->delayed.at[--spans->delayed.count];
+    td_bytes args = td_buffer_from(&spans->delayed_args, slice->args_start);
+    td_buffer_add(td_sink_args(spans->sink), (td_bytes){args.data, slice->args_size});
+    td_sink_add(spans->sink, slice->row);
+    td_strings_release(&spans->sink->tables.strings, slice->row.name);
+  }
+  spans->delayed_args.size = 0;
+}
+
+static TD_NOINLINE void delay(ctf_spans *spans, td_row row, uint64_t serial) {
+  td_sink *sink = spans->sink;
+  td_bytes args = td_buffer_from(td_sink_args(sink), sink->rows.batch.args_offset[sink->rows.batch.length]);
+  ctf_delayed_slice slice = {row, serial, spans->delayed_args.size, args.size};
+  td_buffer_add(&spans->delayed_args, args);
+  td_sink_drop_args(sink);
+  td_strings_hold(&sink->tables.strings, row.name);
+  size_t index = spans->delayed.count;
+  TD_COVER(spans->heap, &spans->delayed, index);
+  for (; index > 0 && spans->delayed.at[index - 1].serial < serial; index--)
+    spans->delayed.at[index] = spans->delayed.at[index - 1];
+  spans->delayed.at[index] = slice;
+  if (spans->delayed.count == MAX_DELAYED_SLICES || spans->delayed_args.size > TD_BATCH_BYTES)
+    add_delayed(spans);
+}
+
+static TD_NOINLINE void add_async_pair(ctf_spans *spans, td_row row, uint64_t id) {
+  int64_t times[] = {row.ts, row.ts + row.dur};
+  row.dur = 0;
+  for (size_t i = 0; i < TD_COUNT(times); i++) {
+    row.ph = i == 0 ? 'b' : 'e';
+    row.ts = times[i];
+    td_args_uint(td_sink_args(spans->sink), TD_FIELD("id"), id);
+    td_sink_add(spans->sink, row);
+  }
+}
+
+TD_INLINE void put_begin_args(td_buffer *out, const ctf_span *span) {
+  if (TD_UNLIKELY(span->long_args)) {
+    td_buffer_add(out, (td_bytes){span->long_args, span->args_size});
+  } else {
+    memcpy(td_buffer_room(out, CTF_SHORT_ARGS_BYTES), span->short_args, CTF_SHORT_ARGS_BYTES);
+    out->size += span->args_size;
+  }
+}
+
+/* Its args are in the sink already. */
+TD_INLINE void add_slice(ctf_spans *spans, ctf_span *span, int64_t end) {
+  td_row row = {.ph = 'X', .name = span->name, .cat = span->category, .ts = span->start};
+  row.track = ctf_track_of(spans->threads, span->thread);
+  row.dur = TD_MAX(end - span->start, 0);
+  if (TD_UNLIKELY(span->is_async)) {
+    add_async_pair(spans, row, span->serial);
+  } else if (TD_UNLIKELY(span->shares_start)) {
+    delay(spans, row, span->serial);
+  } else {
+    td_sink_add(spans->sink, row);
+  }
+  release(spans, span);
+}
+
+bool td_ctf_span_end(ctf_spans *spans, ctf_span_key key, int64_t time, ctf_extent args) {
+  uint32_t entry = td_map_get(&spans->innermost, key.kind, key.values);
+  if (!entry) return false;
+  ctf_span *span = &spans->pool.at[entry - 1];
+  td_map_set(&spans->innermost, key.kind, key.values, span->below);
+  if (TD_UNLIKELY(spans->delayed.count > 0 && time != spans->delayed_end)) add_delayed(spans);
+  spans->delayed_end = time;
+
+  td_buffer *out = td_sink_args(spans->sink);
+  put_begin_args(out, span);
+  if (args.size > 0) {
+    uint8_t *to = TD_UNLIKELY(span->has_end_field)
+                      ? td_args_start(out, TD_KEY("end event"), TD_ARG_OBJECT, args.size + 1)
+                      : td_args_start(out, TD_KEY("end"), TD_ARG_OBJECT, args.size + 1);
+    to = td_copy(to, (td_bytes){out->data + args.start, args.size});
+    *to = TD_ARG_OBJECT_END;
+    td_buffer_commit(out, to + 1);
+  }
+  add_slice(spans, span, time);
+  return true;
+}
+
+bool td_ctf_spans_finish(ctf_spans *spans, int64_t end, int64_t end_of_loss) {
+  for (; spans->next_to_finish < spans->pool.count; spans->next_to_finish++) {
+    if (td_sink_full(spans->sink)) return false;
+    ctf_span *span = &spans->pool.at[spans->next_to_finish];
+    if (!span->thread || span->start <= end_of_loss) continue;
+    put_begin_args(td_sink_args(spans->sink), span);
+    td_args_bool(td_sink_args(spans->sink), TD_KEY("unfinished"), true);
+    add_slice(spans, span, span->thread->until >= span->start ? span->thread->until : end);
+  }
+  add_delayed(spans);
+  return true;
+}

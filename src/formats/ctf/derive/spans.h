@@ -1,0 +1,74 @@
+/* Keeps the spans that have begun, and turns each into a slice when it ends. */
+#ifndef TD_FORMATS_CTF_DERIVE_SPANS_H
+#define TD_FORMATS_CTF_DERIVE_SPANS_H
+
+#include "formats/ctf/derive/threads.h"
+
+#define CTF_SHORT_ARGS_BYTES 64
+
+/* An end closes the latest open span with the same key. */
+typedef struct ctf_span_key {
+  uint64_t kind;
+  uint64_t values;
+} ctf_span_key;
+
+typedef struct ctf_span {
+  ctf_span_key key;
+  ctf_thread *thread; /* NULL in a free entry. */
+  int64_t start;
+  td_string name; /* Held. */
+  td_string category;
+  bool is_async;
+  bool shares_start; /* With the span that began before it on its track. */
+  bool has_end_field;
+  uint64_t serial;
+  uint32_t below; /* The next outer span with the same key, or the next free entry; plus 1. */
+  uint32_t args_size;
+  uint8_t *long_args;
+  uint8_t short_args[CTF_SHORT_ARGS_BYTES];
+} ctf_span;
+
+typedef struct ctf_delayed_slice {
+  td_row row;
+  uint64_t serial;
+  size_t args_start;
+  size_t args_size;
+} ctf_delayed_slice;
+
+typedef struct ctf_spans {
+  td_heap *heap;
+  td_sink *sink;
+  ctf_threads *threads;
+  TD_VECTOR(ctf_span) pool;
+  uint32_t first_free; /* Plus 1. */
+  td_map innermost;    /* From a key to the index plus 1. */
+  size_t open_count;
+  size_t long_bytes;
+  uint64_t serial;
+  size_t next_to_finish;
+
+  /* Of two slices with the same extent the outer has to come first, so one that may be the inner waits. */
+  TD_VECTOR(ctf_delayed_slice) delayed; /* The last to begin comes first. */
+  td_buffer delayed_args;
+  int64_t delayed_end;
+} ctf_spans;
+
+/* Where an event's fields lie in the sink's args. */
+typedef struct ctf_extent {
+  size_t start;
+  size_t size;
+} ctf_extent;
+
+/* The caller then sets the span's name, category and flags. Unless it `nests`, an open one with the same key
+ * is dropped, since its end was missed. */
+ctf_span *td_ctf_span_begin(ctf_spans *spans, ctf_span_key key, bool nests, ctf_thread *thread, int64_t time,
+                            ctf_extent args);
+
+/* Returns false if no span with this key is open. */
+bool td_ctf_span_end(ctf_spans *spans, ctf_span_key key, int64_t time, ctf_extent args);
+
+/* Ends the open spans, but for those whose end may have been lost. Returns false if the batch filled up
+ * first. */
+bool td_ctf_spans_finish(ctf_spans *spans, int64_t end, int64_t end_of_loss);
+
+#endif

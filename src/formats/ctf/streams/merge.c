@@ -1,0 +1,71 @@
+#include "formats/ctf/streams/merge.h"
+
+/* The files of one lane can meet at the same time, and then the earlier packet goes first. */
+TD_INLINE bool precedes(const ctf_stream *a, const ctf_stream *b) {
+  if (a->time != b->time) return a->time < b->time;
+  if (a->packet.sequence != b->packet.sequence) return a->packet.sequence < b->packet.sequence;
+  if (a->packet.begin_time != b->packet.begin_time) return a->packet.begin_time < b->packet.begin_time;
+  return a->input < b->input;
+}
+
+/* Puts `stream` where the first one was, and lets it sink to its place. */
+TD_INLINE void replace_first(ctf_merge *merge, ctf_stream *stream) {
+  ctf_stream **queue = merge->queue.at;
+  size_t hole = 0;
+  for (size_t child = 1; child < merge->queue.count; hole = child, child = 2 * child + 1) {
+    if (child + 1 < merge->queue.count && precedes(queue[child + 1], queue[child])) child++;
+    if (!precedes(queue[child], stream)) break;
+    queue[hole] = queue[child];
+  }
+  queue[hole] = stream;
+}
+
+static void check_clock(ctf_merge *merge, const ctf_stream *stream) {
+  const ctf_clock *clock = &stream->class->clock;
+  if (clock->frequency == 0) return;
+  if (!merge->first_clock) merge->first_clock = clock;
+  const ctf_clock *first = merge->first_clock;
+  if (clock->origin != first->origin && (!clock->identity || clock->identity != first->identity))
+    td_ctf_notice(merge->sink,
+                  "the streams' clocks have no common origin, so their events may be out of step");
+}
+
+static TD_NOINLINE void enter_packet(ctf_merge *merge, ctf_stream *stream) {
+  stream->starts_packet = false;
+  if (stream->event) td_sink_set_origin(merge->sink, stream->time);
+  check_clock(merge, stream);
+  int64_t gap_start = td_ctf_lanes_enter(&merge->lanes, stream);
+  td_ctf_deriver_enter(merge->deriver, stream, gap_start);
+  if (!stream->event) stream->stage = CTF_AT_PADDING;
+}
+
+/* Returns false if it needs more input. */
+TD_INLINE bool take_turn(ctf_merge *merge, ctf_stream *stream) {
+  if (TD_UNLIKELY(stream->starts_packet)) {
+    enter_packet(merge, stream);
+    if (!stream->event) return true;
+  }
+  if (!td_ctf_stream_read_body(stream)) return false;
+  if (TD_UNLIKELY(stream->stage == CTF_AT_END)) return true;
+  if (ctf_lane_takes(stream)) {
+    td_ctf_deriver_add(merge->deriver, stream);
+  } else {
+    td_sink_drop_args(merge->sink);
+  }
+  return true;
+}
+
+td_step td_ctf_merge(ctf_merge *merge) {
+  while (merge->queue.count > 0) {
+    if (td_sink_full(merge->sink)) return TD_STEP_YIELD;
+    ctf_stream *stream = merge->queue.at[0];
+    if (stream->stage == CTF_AT_BODY && !take_turn(merge, stream)) return td_input_wait(stream->input);
+    if (!td_ctf_stream_advance(stream)) return td_input_wait(stream->input);
+    if (TD_UNLIKELY(stream->stage == CTF_AT_END)) {
+      td_input_close(stream->input);
+      stream = merge->queue.at[--merge->queue.count];
+    }
+    replace_first(merge, stream);
+  }
+  return TD_STEP_DONE;
+}

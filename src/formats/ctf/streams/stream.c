@@ -1,0 +1,295 @@
+#include "formats/ctf/streams/stream.h"
+
+#include <inttypes.h>
+
+/* An event has no length, so it has to fit the window. */
+#define MAX_EVENT_MIB 64
+#define MAX_EVENT_BYTES ((size_t)MAX_EVENT_MIB << 20)
+#define TO_END_OF_FILE UINT64_MAX
+
+static const char cut_short[] = "the file is cut short: it ends inside a packet";
+
+void td_ctf_stream_init(ctf_stream *stream, td_heap *heap, td_buffer *scratch) {
+  const ctf_schema *schema = stream->trace->schema;
+  ctf_machine *machine = &stream->machine;
+  machine->ops = schema->ops.at;
+  machine->strings = &stream->input->set->sink->tables.strings;
+  machine->scratch = scratch;
+  machine->slots = td_alloc(heap, schema->slot_count, sizeof *machine->slots);
+  stream->packet.args.heap = heap;
+  stream->time = stream->last_event_time = INT64_MIN;
+}
+
+/* The window always starts at the byte of the position. */
+TD_INLINE void show_window(ctf_stream *stream) {
+  ctf_machine *machine = &stream->machine;
+  machine->window = stream->input->at;
+  machine->window_start = machine->progress.position / 8;
+  uint64_t end = machine->window_start + TD_MIN(td_input_size(stream->input), MAX_EVENT_BYTES);
+  machine->limit = TD_MIN(8 * end, stream->packet.content_bits);
+}
+
+TD_INLINE void commit(ctf_stream *stream) {
+  stream->input->at = ctf_byte_at(&stream->machine, stream->machine.progress.position);
+}
+
+static bool end_stream(ctf_stream *stream) {
+  stream->stage = CTF_AT_END;
+  return true;
+}
+
+static int64_t offset_of_event(const ctf_stream *stream) {
+  return (int64_t)(stream->machine.packet_offset + stream->event_start / 8);
+}
+
+static bool damaged(ctf_stream *stream, const char *cause) {
+  td_input_warn(stream->input, TD_CODE_DAMAGED, offset_of_event(stream), "%s", cause);
+  return end_stream(stream);
+}
+
+static bool lacks_class(ctf_stream *stream, const char *kind, uint64_t id) {
+  td_input_warn(stream->input, TD_CODE_DAMAGED, offset_of_event(stream),
+                "the metadata has no %s with id %" PRIu64 ", so the rest of the file cannot be read", kind,
+                id);
+  return end_stream(stream);
+}
+
+static bool run_out(ctf_stream *stream) {
+  const ctf_machine *machine = &stream->machine;
+  if (machine->needed > stream->packet.content_bits)
+    return damaged(stream, "an event runs past the end of its packet");
+  if (machine->needed > 8 * (machine->window_start + MAX_EVENT_BYTES)) {
+    td_input_warn(stream->input, TD_CODE_LIMIT, offset_of_event(stream), "an event is larger than %d MiB",
+                  MAX_EVENT_MIB);
+    return end_stream(stream);
+  }
+  if (!stream->input->is_last) return false;
+  if (stream->stage == CTF_AT_PACKET || stream->packet.content_bits != TO_END_OF_FILE)
+    return damaged(stream, cut_short);
+  /* With no packet size, padding may lie between the last event and the end of the file. */
+  uint32_t mask = machine->ops[stream->class->header_program].align_mask | 7;
+  if (ctf_align(stream->event_start, mask) >= machine->limit) return end_stream(stream);
+  return damaged(stream, "the file is cut short: it ends inside an event");
+}
+
+/* After a program that did not reach its end. Returns false if more input can help. */
+static TD_NOINLINE bool recover(ctf_stream *stream, ctf_outcome outcome, const ctf_progress *before) {
+  static const char *const causes[] = {
+      [CTF_NO_OPTION] = "a variant's selector matches none of its options",
+      [CTF_NO_FIELD] = "a length or a selector is in an option that the event does not have",
+      [CTF_MIXED_BYTE_ORDER] = "the byte order changes inside a byte",
+      [CTF_SPLIT_UNIT] = "a string ends inside a code unit",
+      [CTF_NUMBER_TOO_LONG] = "a variable-length integer has too many bytes",
+      [CTF_TOO_MANY_ARGS] = "the fields of an event take too much memory",
+      [CTF_TOO_MANY_EMPTY] = "arrays have too many elements of no bits"};
+  stream->machine.progress = *before;
+  if (outcome == CTF_PAST_LIMIT) return run_out(stream);
+  td_input_warn(stream->input, outcome >= CTF_NUMBER_TOO_LONG ? TD_CODE_LIMIT : TD_CODE_DAMAGED,
+                offset_of_event(stream), "%s", causes[outcome]);
+  return end_stream(stream);
+}
+
+TD_INLINE bool has_role(const ctf_machine *machine, ctf_role role) {
+  return machine->roles_seen & CTF_BIT(role);
+}
+
+static uint64_t role_or(const ctf_machine *machine, ctf_role role, uint64_t fallback) {
+  return has_role(machine, role) ? machine->role_values[role] : fallback;
+}
+
+/* Checks the packet header, and finds the stream class. */
+static void identify(ctf_stream *stream) {
+  const ctf_machine *machine = &stream->machine;
+  const ctf_schema *schema = stream->trace->schema;
+  uint64_t id = role_or(machine, CTF_ROLE_STREAM_CLASS, 0);
+  stream->class = td_ctf_stream_class(schema, id, has_role(machine, CTF_ROLE_STREAM_CLASS));
+  if (role_or(machine, CTF_ROLE_MAGIC, CTF_PACKET_MAGIC) != CTF_PACKET_MAGIC) {
+    damaged(stream, machine->packet_offset > 0
+                        ? "what follows the last packet is not a packet, and is skipped"
+                        : "this is not a stream of the CTF metadata beside it: its magic number is wrong");
+  } else if (has_role(machine, CTF_ROLE_UUID) && schema->has_uuid &&
+             memcmp(machine->role_text.data, schema->uuid, sizeof schema->uuid) != 0) {
+    damaged(stream,
+            "the packet's UUID is not that of the metadata beside it; open the stream files together with "
+            "the metadata file of their own recording");
+  } else if (!stream->class) {
+    lacks_class(stream, "stream", id);
+  }
+}
+
+static void note_times(ctf_stream *stream) {
+  const ctf_machine *machine = &stream->machine;
+  const ctf_clock *clock = &stream->class->clock;
+  ctf_packet *packet = &stream->packet;
+  stream->has_plain_clock = false;
+  if (clock->frequency == 0) {
+    packet->roles &= ~(CTF_BIT(CTF_ROLE_TIME) | CTF_BIT(CTF_ROLE_END_TIME));
+    packet->begin_time = packet->end_time = 0;
+    return;
+  }
+  stream->clock_zero = td_ctf_clock_time(clock, 0);
+  stream->has_plain_clock = clock->frequency == CTF_NS_PER_SECOND && stream->clock_zero > -TD_MAX_TIME;
+  uint64_t begin = machine->progress.clock;
+  uint64_t end = begin;
+  if (has_role(machine, CTF_ROLE_END_TIME))
+    end = ctf_advance_clock(begin, machine->role_values[CTF_ROLE_END_TIME],
+                            machine->role_bits[CTF_ROLE_END_TIME]);
+  packet->begin_time = td_ctf_clock_time(clock, begin);
+  packet->end_time = td_ctf_clock_time(clock, TD_MAX(begin, end)); /* After a crash, the end is 0. */
+}
+
+static void note_packet(ctf_stream *stream) {
+  const ctf_machine *machine = &stream->machine;
+  ctf_packet *packet = &stream->packet;
+  packet->roles = machine->roles_seen;
+  packet->total_bits =
+      role_or(machine, CTF_ROLE_TOTAL_BITS, role_or(machine, CTF_ROLE_CONTENT_BITS, TO_END_OF_FILE));
+  packet->content_bits = role_or(machine, CTF_ROLE_CONTENT_BITS, packet->total_bits);
+  packet->stream_id = role_or(machine, CTF_ROLE_STREAM_ID, 0);
+  packet->sequence = role_or(machine, CTF_ROLE_SEQUENCE, 0);
+  packet->sequence_bits = machine->role_bits[CTF_ROLE_SEQUENCE];
+  packet->discarded = role_or(machine, CTF_ROLE_DISCARDED, 0);
+  packet->discarded_bits = machine->role_bits[CTF_ROLE_DISCARDED];
+  note_times(stream);
+  td_ctf_keep_name(stream->input->set->sink, &packet->name,
+                   has_role(machine, CTF_ROLE_NAME) ? machine->role_text : (td_bytes){0});
+  stream->starts_packet = true;
+  stream->stage = CTF_AT_HEADER;
+  if (packet->content_bits > packet->total_bits || packet->content_bits < machine->progress.position ||
+      (has_role(machine, CTF_ROLE_TOTAL_BITS) && packet->total_bits % 8 != 0)) {
+    damaged(stream, "a packet's sizes are impossible");
+  }
+}
+
+static TD_NOINLINE bool read_packet(ctf_stream *stream) {
+  ctf_machine *machine = &stream->machine;
+  if (td_input_size(stream->input) == 0) return stream->input->is_last && end_stream(stream);
+  machine->packet_offset = (uint64_t)td_input_offset(stream->input, stream->input->at);
+  machine->progress.position = stream->event_start = 0;
+  if (stream->trace->schema->is_ctf2) machine->progress.clock = 0;
+  machine->roles_seen = 0;
+  machine->args = &stream->packet.args;
+  machine->args->size = 0;
+  stream->packet.content_bits = TO_END_OF_FILE;
+  show_window(stream);
+  ctf_progress before = machine->progress;
+  ctf_outcome outcome = td_ctf_run(machine, 0);
+  if (outcome == CTF_WHOLE) {
+    identify(stream);
+    if (stream->stage == CTF_AT_END) return true;
+    outcome = td_ctf_run(machine, stream->class->context_program);
+  }
+  if (outcome != CTF_WHOLE) return recover(stream, outcome, &before);
+  machine->args = td_sink_args(stream->input->set->sink);
+  note_packet(stream);
+  commit(stream);
+  return true;
+}
+
+static TD_NOINLINE bool skip_padding(ctf_stream *stream) {
+  td_input *input = stream->input;
+  uint64_t total = stream->packet.total_bits / 8 + (stream->packet.total_bits % 8 != 0);
+  uint64_t left = total - ((uint64_t)td_input_offset(input, input->at) - stream->machine.packet_offset);
+  size_t taken = (size_t)TD_MIN(left, td_input_size(input));
+  input->at += taken;
+  if (taken < left) return input->is_last && damaged(stream, cut_short);
+  stream->stage = CTF_AT_PACKET;
+  return true;
+}
+
+TD_INLINE bool read_short_header(ctf_stream *stream, uint64_t *id) {
+  const ctf_short_header *header = &stream->class->short_header;
+  ctf_machine *machine = &stream->machine;
+  ctf_progress *progress = &machine->progress;
+  uint64_t first_at = ctf_align(progress->position, header->fields[0].align_mask);
+  uint64_t second_at = ctf_align(first_at + header->fields[0].bits, header->fields[1].align_mask);
+  uint64_t end = second_at + header->fields[1].bits;
+  if (!header->exists || end > machine->limit) return false;
+  if (first_at % 8 != 0 && header->is_big_endian != progress->was_big_endian) return false;
+  uint64_t first = ctf_load_bits(machine, first_at, header->fields[0].bits, header->is_big_endian);
+  uint64_t second = ctf_load_bits(machine, second_at, header->fields[1].bits, header->is_big_endian);
+  *id = header->id_index ? second : first;
+  if (*id > header->max_id) return false;
+  machine->slots[header->fields[0].slot] = first;
+  machine->slots[header->fields[1].slot] = second;
+  progress->clock = ctf_advance_clock(progress->clock, header->id_index ? first : second,
+                                      header->fields[!header->id_index].bits);
+  progress->position = end;
+  progress->was_big_endian = header->is_big_endian;
+  return true;
+}
+
+TD_INLINE int64_t time_of_event(const ctf_stream *stream) {
+  uint64_t cycles = stream->machine.progress.clock;
+  if (stream->has_plain_clock && cycles <= TD_MAX_TIME)
+    return TD_MIN(stream->clock_zero + (int64_t)cycles, TD_MAX_TIME);
+  const ctf_clock *clock = &stream->class->clock;
+  return clock->frequency ? td_ctf_clock_time(clock, cycles) : (int64_t)stream->event_count * 1000;
+}
+
+static TD_NOINLINE bool end_content(ctf_stream *stream) {
+  stream->event = NULL;
+  stream->stage = stream->starts_packet ? CTF_AT_BODY : CTF_AT_PADDING;
+  if (stream->starts_packet && ctf_packet_has(&stream->packet, CTF_ROLE_TIME))
+    stream->time = stream->packet.begin_time;
+  return true;
+}
+
+TD_INLINE bool read_header(ctf_stream *stream) {
+  ctf_machine *machine = &stream->machine;
+  const ctf_stream_class *class = stream->class;
+  stream->event_start = machine->progress.position;
+  if (TD_UNLIKELY(stream->event_start >= stream->packet.content_bits)) return end_content(stream);
+  show_window(stream);
+  uint64_t id;
+  bool has_id = true;
+  if (TD_UNLIKELY(!read_short_header(stream, &id))) {
+    ctf_progress before = machine->progress;
+    machine->roles_seen = 0;
+    ctf_outcome outcome = machine->limit == stream->event_start
+                              ? td_ctf_past_limit(machine, machine->limit + 1)
+                              : td_ctf_run(machine, class->header_program);
+    if (outcome != CTF_WHOLE) return recover(stream, outcome, &before);
+    has_id = has_role(machine, CTF_ROLE_EVENT_CLASS);
+    id = role_or(machine, CTF_ROLE_EVENT_CLASS, 0);
+  }
+  bool is_in_place = id < class->events.count && class->events.at[id].id == id;
+  stream->event =
+      is_in_place ? &class->events.at[id] : td_ctf_event_class(stream->trace->schema, class, id, has_id);
+  if (TD_UNLIKELY(!stream->event)) return lacks_class(stream, "event", id);
+  commit(stream);
+  stream->time = time_of_event(stream);
+  stream->stage = CTF_AT_BODY;
+  return true;
+}
+
+bool td_ctf_stream_advance(ctf_stream *stream) {
+  while (stream->stage < CTF_AT_BODY) {
+    bool has_moved = stream->stage == CTF_AT_HEADER   ? read_header(stream)
+                     : stream->stage == CTF_AT_PACKET ? read_packet(stream)
+                                                      : skip_padding(stream);
+    if (!has_moved) return false;
+  }
+  return true;
+}
+
+bool td_ctf_stream_read_body(ctf_stream *stream) {
+  ctf_machine *machine = &stream->machine;
+  show_window(stream);
+  ctf_progress before = machine->progress;
+  ctf_outcome outcome = td_ctf_run(machine, stream->event->program);
+  if (TD_UNLIKELY(outcome != CTF_WHOLE || machine->progress.position == stream->event_start)) {
+    td_sink_drop_args(stream->input->set->sink);
+    return outcome == CTF_WHOLE ? damaged(stream, "an event has no bits, so it would repeat for ever")
+                                : recover(stream, outcome, &before);
+  }
+  if (TD_UNLIKELY(stream->time < stream->last_event_time)) {
+    td_input_warn(stream->input, TD_CODE_NOTICE, offset_of_event(stream),
+                  "the clock goes back; events keep the times that the file gives them");
+  }
+  commit(stream);
+  stream->last_event_time = stream->time;
+  stream->event_count++;
+  stream->stage = CTF_AT_HEADER;
+  return true;
+}
