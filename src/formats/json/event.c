@@ -54,23 +54,23 @@ TD_INLINE const uint8_t *quick_member(td_sink *sink, const uint8_t *at, td_json_
   switch (slot) {
     case PH:
       if (at[0] != '"' || at[2] != '"' || !is_phase(at[1])) return NULL;
-      record->row.ph = at[1];
+      record->ph = at[1];
       record->has_phase = true;
       return at + 3;
     case NAME:
-      return quick_string(sink, at, &record->row.name);
+      return quick_string(sink, at, &record->name);
     case CAT:
-      return quick_string(sink, at, &record->row.cat);
+      return quick_string(sink, at, &record->cat);
     case PID:
       return quick_id(at, &record->pid);
     case TID:
       return quick_id(at, &record->tid);
     case TS:
-      record->row.flags &= (uint8_t)~TD_ROW_NO_TS;
-      return td_quick_micros(at, &record->row.ts);
+      record->flags &= (uint8_t)~TD_ROW_NO_TS;
+      return td_quick_micros(at, &record->ts);
     case DUR:
-      record->row.flags &= (uint8_t)~TD_ROW_NO_DUR;
-      return td_quick_micros(at, &record->row.dur);
+      record->flags &= (uint8_t)~TD_ROW_NO_DUR;
+      return td_quick_micros(at, &record->dur);
     default:
       return NULL;
   }
@@ -105,10 +105,10 @@ static bool take_id(td_json_source *source, td_json_token token, td_id *id) {
 
 static bool take_time(const td_json_reader *reader, td_json_token token, td_json_record *record,
                       bool is_dur) {
-  int64_t *ns = is_dur ? &record->row.dur : &record->row.ts;
+  int64_t *ns = is_dur ? &record->dur : &record->ts;
   uint8_t absent = is_dur ? TD_ROW_NO_DUR : TD_ROW_NO_TS;
   *ns = 0;
-  record->row.flags |= absent;
+  record->flags |= absent;
   if (token == TD_JSON_STRING) {
     const uint8_t *end = reader->value_at + 1;
     if (!td_json_skip_number(&end) || *end != '"') return false;
@@ -116,7 +116,7 @@ static bool take_time(const td_json_reader *reader, td_json_token token, td_json
     return false;
   }
   if (!td_json_micros_to_ns(reader->text, ns)) record->clamped_time = reader->value_at;
-  record->row.flags &= (uint8_t)~absent;
+  record->flags &= (uint8_t)~absent;
   return true;
 }
 
@@ -125,11 +125,11 @@ static bool take_column(td_json_source *source, td_json_token token, member slot
   switch (slot) {
     case PH:
       record->has_phase = true;
-      record->row.ph = token == TD_JSON_STRING && text.size == 1 && is_phase(text.data[0]) ? text.data[0] : 0;
-      return record->row.ph != 0;
+      record->ph = token == TD_JSON_STRING && text.size == 1 && is_phase(text.data[0]) ? text.data[0] : 0;
+      return record->ph != 0;
     case NAME:
     case CAT:
-      return take_string(source, token, slot == NAME ? &record->row.name : &record->row.cat);
+      return take_string(source, token, slot == NAME ? &record->name : &record->cat);
     case PID:
     case TID:
       return take_id(source, token, slot == PID ? &record->pid : &record->tid);
@@ -156,7 +156,7 @@ static TD_NOINLINE td_json_token read_member(td_json_source *source, td_json_rec
   td_json_token token = td_json_next(reader);
   if (token < TD_JSON_OBJECT) return token;
   member slot = member_of(reader->key);
-  if (slot == ARGS) return td_json_read_args(source, token, &record->row.flags);
+  if (slot == ARGS) return td_json_read_args(source, token, &record->flags);
   if (take_column(source, token, slot, record)) return token;
   td_key field = {reader->key, TD_TAG_KEYED | TD_TAG_FIELD};
   return td_args_json_value(td_sink_args(source->sink), field, reader, token);
@@ -164,7 +164,7 @@ static TD_NOINLINE td_json_token read_member(td_json_source *source, td_json_rec
 
 td_json_token td_json_read_record(td_json_source *source, td_json_record *record) {
   td_json_reader *reader = &source->reader;
-  *record = (td_json_record){.row = {.flags = TD_ROW_NO_TS | TD_ROW_NO_DUR}};
+  *record = (td_json_record){.flags = TD_ROW_NO_TS | TD_ROW_NO_DUR};
   for (const uint8_t *at = reader->place.at;;) {
     const uint8_t *start = td_json_skip_space(at + 1);
     at = quick_member(source->sink, start, record);

@@ -67,7 +67,12 @@ static TD_NOINLINE void keep_dur_as_field(td_sink *sink, int64_t ns) {
 
 TD_INLINE void add_event(td_json_events *events, const td_json_record *record) {
   td_sink *sink = events->source->sink;
-  td_row row = record->row;
+  td_row row = {.ph = record->ph,
+                .flags = record->flags,
+                .name = record->name,
+                .cat = record->cat,
+                .ts = record->ts,
+                .dur = record->dur};
   bool is_on_same_track =
       events->has_track && is_number(record->pid, events->pid) && is_number(record->tid, events->tid);
   row.track = is_on_same_track ? events->track : td_json_track(events, record->pid, record->tid);
@@ -92,7 +97,7 @@ static TD_NOINLINE bool passes_as_event(td_json_events *events, const td_json_re
   if (*td_json_skip_space(start + 1) == '}') return false;
   if (events->is_lost) {
     /* This may be an object in the args of the damaged event. */
-    events->is_lost = !record->row.ph || (record->row.flags & TD_ROW_NO_TS && !record->pid.present);
+    events->is_lost = !record->ph || (record->flags & TD_ROW_NO_TS && !record->pid.present);
     if (events->is_lost) return false;
   }
   if (events->is_unproven && !record->has_phase) {
