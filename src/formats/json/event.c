@@ -28,8 +28,25 @@ TD_INLINE bool is_phase(uint8_t byte) {
   return byte > ' ' && byte < 0x7f && byte != '"' && byte != '\\';
 }
 
+/* Steps over the key of `slot` and its colon, or returns NULL. With `slot` a constant, the next position
+ * does not have to wait for a table. */
+TD_INLINE const uint8_t *quick_key(const uint8_t *at, member slot) {
+  if (td_low_bits(td_load_u64(at) ^ td_load_u64((const uint8_t *)&keys[slot]), 8U * keys[slot].size))
+    return NULL;
+  at += keys[slot].size;
+  if (TD_UNLIKELY(*at != ':')) at = td_json_skip_space(at);
+  return *at == ':' ? td_json_skip_space(at + 1) : NULL;
+}
+
+TD_INLINE const uint8_t *quick_phase(const uint8_t *at, td_json_record *record) {
+  if (!at || at[0] != '"' || at[2] != '"' || !is_phase(at[1])) return NULL;
+  record->ph = at[1];
+  record->has_phase = true;
+  return at + 3;
+}
+
 TD_INLINE const uint8_t *quick_string(td_sink *sink, const uint8_t *at, td_string *string) {
-  if (*at != '"') return NULL;
+  if (!at || *at != '"') return NULL;
   const uint8_t *end = td_json_skip_plain(at + 1);
   if (*end != '"') return NULL;
   *string = td_intern_inline(&sink->tables.strings, td_bytes_between(at + 1, end));
@@ -37,40 +54,36 @@ TD_INLINE const uint8_t *quick_string(td_sink *sink, const uint8_t *at, td_strin
 }
 
 TD_INLINE const uint8_t *quick_id(const uint8_t *at, td_id *id) {
+  if (!at) return NULL;
   *id = td_number_id(0);
   return td_quick_natural(at, &id->number);
+}
+
+TD_INLINE const uint8_t *quick_time(const uint8_t *at, int64_t *ns, uint8_t *flags, uint8_t absent) {
+  if (!at) return NULL;
+  *flags &= (uint8_t)~absent;
+  return td_quick_micros(at, ns);
 }
 
 /* Nearly all members are a column's, with a value in its plainest form. This reads such a one without the
  * tokenizer, and returns its end, or NULL. Unless the member does end there, `read_member` has to redo it. */
 TD_INLINE const uint8_t *quick_member(td_sink *sink, const uint8_t *at, td_json_record *record) {
   if (*at++ != '"') return NULL;
-  member slot = slot_of(at);
-  if (td_low_bits(td_load_u64(at) ^ td_load_u64((const uint8_t *)&keys[slot]), 8U * keys[slot].size))
-    return NULL;
-  at = td_json_skip_space(at + keys[slot].size);
-  if (*at != ':') return NULL;
-  at = td_json_skip_space(at + 1);
-  switch (slot) {
+  switch (slot_of(at)) {
     case PH:
-      if (at[0] != '"' || at[2] != '"' || !is_phase(at[1])) return NULL;
-      record->ph = at[1];
-      record->has_phase = true;
-      return at + 3;
+      return quick_phase(quick_key(at, PH), record);
     case NAME:
-      return quick_string(sink, at, &record->name);
+      return quick_string(sink, quick_key(at, NAME), &record->name);
     case CAT:
-      return quick_string(sink, at, &record->cat);
+      return quick_string(sink, quick_key(at, CAT), &record->cat);
     case PID:
-      return quick_id(at, &record->pid);
+      return quick_id(quick_key(at, PID), &record->pid);
     case TID:
-      return quick_id(at, &record->tid);
+      return quick_id(quick_key(at, TID), &record->tid);
     case TS:
-      record->flags &= (uint8_t)~TD_ROW_NO_TS;
-      return td_quick_micros(at, &record->ts);
+      return quick_time(quick_key(at, TS), &record->ts, &record->flags, TD_ROW_NO_TS);
     case DUR:
-      record->flags &= (uint8_t)~TD_ROW_NO_DUR;
-      return td_quick_micros(at, &record->dur);
+      return quick_time(quick_key(at, DUR), &record->dur, &record->flags, TD_ROW_NO_DUR);
     default:
       return NULL;
   }
