@@ -124,11 +124,17 @@ static bool take_time(const td_json_reader *reader, td_json_token token, td_json
   record->flags |= absent;
   if (token == TD_JSON_STRING) {
     const uint8_t *end = reader->value_at + 1;
-    if (!td_json_skip_number(&end) || *end != '"') return false;
+    if (!td_json_skip_number(&end) || *end != '"') {
+      record->odd_time = reader->value_at;
+      return false;
+    }
   } else if (token != TD_JSON_NUMBER) {
     return false;
   }
-  if (!td_json_micros_to_ns(reader->text, ns)) record->clamped_time = reader->value_at;
+  if (!td_json_micros_to_ns(reader->text, ns)) {
+    record->odd_time = reader->value_at;
+    record->is_time_clamped = true;
+  }
   record->flags &= (uint8_t)~absent;
   return true;
 }

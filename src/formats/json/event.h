@@ -14,8 +14,9 @@ typedef struct td_json_record {
   td_string cat;
   uint8_t ph;
   uint8_t flags;
-  bool has_phase;              /* Even one that does not fit `ph`. */
-  const uint8_t *clamped_time; /* Where the text has a time beyond TD_MAX_TIME, if it does. */
+  bool has_phase; /* Even one that does not fit `ph`. */
+  bool is_time_clamped;
+  const uint8_t *odd_time; /* Where the text has a time that is words, or beyond TD_MAX_TIME. */
 } td_json_record;
 
 /* Reads the object whose '{' is at the reader's position. Its args go to td_sink_args. Returns its last
