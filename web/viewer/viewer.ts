@@ -127,7 +127,7 @@ export class Viewer {
     try {
       const trace = await load(isCurrent);
       if (!trace || !isCurrent()) return this.state.status;
- // A sampled profile has little to say in time order.
+      // A sampled profile has little to say in time order.
       this.update({
         trace,
         panel: this.state.panel ?? (trace.metadata.axis === 'samples' ? 'flame' : undefined),
