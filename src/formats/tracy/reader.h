@@ -59,6 +59,9 @@ typedef struct tracy_early {
   TD_VECTOR(tracy_user_section) sections;
   td_map category_names;
   uint16_t category;
+
+  /* While they go to the sink. */
+  tracy_frame_set set;
   size_t next_set;
   size_t next_time;
   size_t next_section;
