@@ -110,9 +110,7 @@ void td_ctf_bind_rules(ctf_deriver *deriver, const ctf_event_class *class, ctf_m
       if (!bind_rule(deriver, class, name, &action)) continue;
       TD_PUSH(deriver->heap, &meaning->actions, action);
       meaning->is_interrupt |= action.rule->reach == CTF_IN_CPU;
-      if (side == CTF_END) continue;
-      meaning->row_flags = TD_ROW_IN_SPAN;
-      last_tier = action.rule->tier;
+      if (side == CTF_BEGIN) last_tier = action.rule->tier;
     }
   }
   meaning->has_end_field = td_ctf_field(class, td_sink_string(deriver->sink, TD_LITERAL("end"))) != NULL;

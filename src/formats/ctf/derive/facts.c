@@ -126,6 +126,5 @@ void td_ctf_bind_facts(ctf_deriver *deriver, const ctf_event_class *class, ctf_m
     TD_PUSH(deriver->heap, &meaning->facts, fact);
     meaning->is_switch =
         fact.learn == learn_switch || fact.learn == learn_switch_in || fact.learn == learn_switch_out;
-    if (meaning->is_switch) meaning->row_flags = TD_ROW_IN_SPAN;
   }
 }

@@ -64,7 +64,6 @@ typedef struct ctf_fact {
 typedef struct ctf_meaning {
   TD_VECTOR(ctf_action) actions; /* Ends come first. */
   TD_VECTOR(ctf_fact) facts;
-  uint8_t row_flags;
   bool has_end_field;
   /* These two belong to the CPU, and not to the thread that happens to run there. */
   bool is_switch;

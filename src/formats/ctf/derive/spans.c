@@ -2,6 +2,7 @@
 
 #define MAX_OPEN_SPANS 131072
 #define MAX_OPEN_BYTES ((size_t)32 << 20)
+#define MAX_IDLE_KEYS 16384
 #define MAX_DELAYED_SLICES 1024
 
 TD_INLINE void release(ctf_spans *spans, ctf_span *span) {
@@ -16,29 +17,53 @@ TD_INLINE void release(ctf_spans *spans, ctf_span *span) {
   spans->open_count--;
 }
 
+/* Enters the keys of the open spans, and no others, in a new map. */
+static TD_NOINLINE void index_keys(ctf_spans *spans) {
+  td_map_release(&spans->innermost);
+  for (uint32_t i = 0; i < spans->pool.count; i++) {
+    const ctf_span *span = &spans->pool.at[i];
+    if (!span->thread) continue;
+    uint32_t other = td_map_get(&spans->innermost, span->kind, span->values);
+    if (!other || spans->pool.at[other - 2].serial < span->serial)
+      td_map_set(&spans->innermost, span->kind, span->values, i + 2);
+  }
+}
+
 /* Leaves at most half of the open spans. */
 static TD_NOINLINE void drop_oldest(ctf_spans *spans) {
   td_ctf_notice(spans->sink, "too many spans have begun and not ended, so the oldest are left out");
   uint64_t last_dropped = spans->serial - spans->open_count / 2;
   for (ctf_span *span = spans->pool.at; span < spans->pool.at + spans->pool.count; span++) {
     if (!span->thread) continue;
-    if (span->serial > last_dropped) {
-      if (span->below && spans->pool.at[span->below - 1].serial <= last_dropped) span->below = 0;
-      continue;
+    if (span->serial <= last_dropped) {
+      release(spans, span);
+    } else if (span->below && spans->pool.at[span->below - 1].serial <= last_dropped) {
+      span->below = 0;
     }
-    uint32_t innermost = td_map_get(&spans->innermost, span->key.kind, span->key.values);
-    if (innermost && &spans->pool.at[innermost - 1] == span)
-      td_map_set(&spans->innermost, span->key.kind, span->key.values, 0);
-    release(spans, span);
   }
+  index_keys(spans);
 }
 
-ctf_span *td_ctf_span_begin(ctf_spans *spans, ctf_span_key key, bool nests, ctf_thread *thread, int64_t time,
-                            ctf_extent args) {
+static TD_NOINLINE td_map_slot *add_key(ctf_spans *spans, uint64_t kind, uint64_t values) {
+  if (spans->innermost.count > spans->pool.count + MAX_IDLE_KEYS) index_keys(spans);
+  td_map_set(&spans->innermost, kind, values, 1);
+  return td_map_probe(&spans->innermost, kind, values);
+}
+
+TD_INLINE td_map_slot *find_key(const ctf_spans *spans, uint64_t kind, uint64_t values) {
+  if (TD_UNLIKELY(spans->innermost.count == 0)) return NULL;
+  td_map_slot *slot = td_map_probe(&spans->innermost, kind, values);
+  return slot->value ? slot : NULL;
+}
+
+ctf_span *td_ctf_span_begin(ctf_spans *spans, uint64_t kind, uint64_t values, bool nests, ctf_thread *thread,
+                            int64_t time, size_t args_start, size_t args_size) {
   if (TD_UNLIKELY(spans->open_count == MAX_OPEN_SPANS || spans->long_bytes > MAX_OPEN_BYTES))
     drop_oldest(spans);
-  uint32_t below = td_map_get(&spans->innermost, key.kind, key.values);
-  if (below && !nests) {
+  td_map_slot *slot = find_key(spans, kind, values);
+  if (TD_UNLIKELY(!slot)) slot = add_key(spans, kind, values);
+  uint32_t below = slot->value - 1;
+  if (TD_UNLIKELY(below && !nests)) {
     release(spans, &spans->pool.at[below - 1]);
     below = 0;
   }
@@ -47,24 +72,35 @@ ctf_span *td_ctf_span_begin(ctf_spans *spans, ctf_span_key key, bool nests, ctf_
   ctf_span *span = &spans->pool.at[entry - 1];
   spans->first_free = span->below;
   spans->open_count++;
-  td_map_set(&spans->innermost, key.kind, key.values, entry);
-  span->key = key;
+  slot->value = entry + 1;
+  span->kind = kind;
+  span->values = values;
   span->thread = thread;
   span->start = time;
   span->shares_start = thread->last_begin == time;
   span->serial = ++spans->serial;
   span->below = below;
-  span->args_size = (uint32_t)args.size;
+  span->args_size = (uint32_t)args_size;
   span->long_args = NULL;
   thread->last_begin = time;
-  const uint8_t *bytes = td_sink_args(spans->sink)->data + args.start;
-  if (args.size > CTF_SHORT_ARGS_BYTES) {
-    span->long_args = (uint8_t *)td_duplicate(spans->heap, (td_bytes){bytes, args.size});
-    spans->long_bytes += args.size;
-  } else if (args.size > 0) {
+  const uint8_t *bytes = td_sink_args(spans->sink)->data + args_start;
+  if (args_size > CTF_SHORT_ARGS_BYTES) {
+    span->long_args = (uint8_t *)td_duplicate(spans->heap, (td_bytes){bytes, args_size});
+    spans->long_bytes += args_size;
+  } else if (args_size > 0) {
     memcpy(span->short_args, bytes, CTF_SHORT_ARGS_BYTES);
   }
   return span;
+}
+
+TD_INLINE td_row row_of(ctf_spans *spans, const ctf_span *span, int64_t end) {
+  uint32_t track = ctf_track_of(spans->threads, span->thread);
+  return (td_row){.ph = 'X',
+                  .track = track,
+                  .name = span->name,
+                  .cat = span->category,
+                  .ts = span->start,
+                  .dur = TD_MAX(end - span->start, 0)};
 }
 
 static TD_NOINLINE void add_delayed(ctf_spans *spans) {
@@ -78,7 +114,9 @@ static TD_NOINLINE void add_delayed(ctf_spans *spans) {
   spans->delayed_args.size = 0;
 }
 
-static TD_NOINLINE void delay(ctf_spans *spans, td_row row, uint64_t serial) {
+static TD_NOINLINE void delay(ctf_spans *spans, const ctf_span *span, int64_t end) {
+  td_row row = row_of(spans, span, end);
+  uint64_t serial = span->serial;
   td_sink *sink = spans->sink;
   td_bytes args = td_buffer_from(td_sink_args(sink), sink->rows.batch.args_offset[sink->rows.batch.length]);
   ctf_delayed_slice slice = {row, serial, spans->delayed_args.size, args.size};
@@ -94,13 +132,14 @@ static TD_NOINLINE void delay(ctf_spans *spans, td_row row, uint64_t serial) {
     add_delayed(spans);
 }
 
-static TD_NOINLINE void add_async_pair(ctf_spans *spans, td_row row, uint64_t id) {
+static TD_NOINLINE void add_async_pair(ctf_spans *spans, const ctf_span *span, int64_t end) {
+  td_row row = row_of(spans, span, end);
   int64_t times[] = {row.ts, row.ts + row.dur};
   row.dur = 0;
   for (size_t i = 0; i < TD_COUNT(times); i++) {
     row.ph = i == 0 ? 'b' : 'e';
     row.ts = times[i];
-    td_args_uint(td_sink_args(spans->sink), TD_FIELD("id"), id);
+    td_args_uint(td_sink_args(spans->sink), TD_FIELD("id"), span->serial);
     td_sink_add(spans->sink, row);
   }
 }
@@ -116,34 +155,32 @@ TD_INLINE void put_begin_args(td_buffer *out, const ctf_span *span) {
 
 /* Its args are in the sink already. */
 TD_INLINE void add_slice(ctf_spans *spans, ctf_span *span, int64_t end) {
-  td_row row = {.ph = 'X', .name = span->name, .cat = span->category, .ts = span->start};
-  row.track = ctf_track_of(spans->threads, span->thread);
-  row.dur = TD_MAX(end - span->start, 0);
   if (TD_UNLIKELY(span->is_async)) {
-    add_async_pair(spans, row, span->serial);
+    add_async_pair(spans, span, end);
   } else if (TD_UNLIKELY(span->shares_start)) {
-    delay(spans, row, span->serial);
+    delay(spans, span, end);
   } else {
-    td_sink_add(spans->sink, row);
+    td_sink_add(spans->sink, row_of(spans, span, end));
   }
   release(spans, span);
 }
 
-bool td_ctf_span_end(ctf_spans *spans, ctf_span_key key, int64_t time, ctf_extent args) {
-  uint32_t entry = td_map_get(&spans->innermost, key.kind, key.values);
-  if (!entry) return false;
-  ctf_span *span = &spans->pool.at[entry - 1];
-  td_map_set(&spans->innermost, key.kind, key.values, span->below);
+bool td_ctf_span_end(ctf_spans *spans, uint64_t kind, uint64_t values, int64_t time, size_t args_start,
+                     size_t args_size) {
+  td_map_slot *slot = find_key(spans, kind, values);
+  if (!slot || slot->value == 1) return false;
+  ctf_span *span = &spans->pool.at[slot->value - 2];
+  slot->value = span->below + 1;
   if (TD_UNLIKELY(spans->delayed.count > 0 && time != spans->delayed_end)) add_delayed(spans);
   spans->delayed_end = time;
 
   td_buffer *out = td_sink_args(spans->sink);
   put_begin_args(out, span);
-  if (args.size > 0) {
+  if (args_size > 0) {
     uint8_t *to = TD_UNLIKELY(span->has_end_field)
-                      ? td_args_start(out, TD_KEY("end event"), TD_ARG_OBJECT, args.size + 1)
-                      : td_args_start(out, TD_KEY("end"), TD_ARG_OBJECT, args.size + 1);
-    to = td_copy(to, (td_bytes){out->data + args.start, args.size});
+                      ? td_args_start(out, TD_KEY("end event"), TD_ARG_OBJECT, args_size + 1)
+                      : td_args_start(out, TD_KEY("end"), TD_ARG_OBJECT, args_size + 1);
+    to = td_copy(to, (td_bytes){out->data + args_start, args_size});
     *to = TD_ARG_OBJECT_END;
     td_buffer_commit(out, to + 1);
   }

@@ -6,14 +6,10 @@
 
 #define CTF_SHORT_ARGS_BYTES 64
 
-/* An end closes the latest open span with the same key. */
-typedef struct ctf_span_key {
+typedef struct ctf_span {
+  /* The key. An end closes the latest open span that has the same. */
   uint64_t kind;
   uint64_t values;
-} ctf_span_key;
-
-typedef struct ctf_span {
-  ctf_span_key key;
   ctf_thread *thread; /* NULL in a free entry. */
   int64_t start;
   td_string name; /* Held. */
@@ -41,7 +37,7 @@ typedef struct ctf_spans {
   ctf_threads *threads;
   TD_VECTOR(ctf_span) pool;
   uint32_t first_free; /* Plus 1. */
-  td_map innermost;    /* From a key to the index plus 1. */
+  td_map innermost; /* From a key to the index plus 2. A key that has no open span keeps a 1 for a while. */
   size_t open_count;
   size_t long_bytes;
   uint64_t serial;
@@ -53,19 +49,16 @@ typedef struct ctf_spans {
   int64_t delayed_end;
 } ctf_spans;
 
-/* Where an event's fields lie in the sink's args. */
-typedef struct ctf_extent {
-  size_t start;
-  size_t size;
-} ctf_extent;
+/* For both of these, `args_start` and `args_size` say where the event's fields lie in the sink's args. */
 
 /* The caller then sets the span's name, category and flags. Unless it `nests`, an open one with the same key
  * is dropped, since its end was missed. */
-ctf_span *td_ctf_span_begin(ctf_spans *spans, ctf_span_key key, bool nests, ctf_thread *thread, int64_t time,
-                            ctf_extent args);
+ctf_span *td_ctf_span_begin(ctf_spans *spans, uint64_t kind, uint64_t values, bool nests, ctf_thread *thread,
+                            int64_t time, size_t args_start, size_t args_size);
 
 /* Returns false if no span with this key is open. */
-bool td_ctf_span_end(ctf_spans *spans, ctf_span_key key, int64_t time, ctf_extent args);
+bool td_ctf_span_end(ctf_spans *spans, uint64_t kind, uint64_t values, int64_t time, size_t args_start,
+                     size_t args_size);
 
 /* Ends the open spans, but for those whose end may have been lost. Returns false if the batch filled up
  * first. */

@@ -139,7 +139,7 @@ static ctf_clock clock_of(const ctf_compiler *compiler, const ctf_class *stream)
 /* Until its events are compiled, their `program` is the index of their class in the model. */
 static void compile_stream(ctf_compiler *compiler, const ctf_class *from, ctf_stream_class *stream) {
   compiler->offset = from->offset;
-  compiler->has_timestamp = compiler->needs_header_stamps = false;
+  compiler->has_timestamp = compiler->is_header_needed = false;
   compiler->mapped_clock = 0;
   ctf_event_class packet = {0};
   top_level top = {.object = ++compiler->object_count, .name = name_of(compiler, "name"), .event = &packet};
@@ -162,7 +162,7 @@ static void compile_stream(ctf_compiler *compiler, const ctf_class *from, ctf_st
     ctf_field cpu = {.key = name_of(compiler, "cpu_id"), .slot = stream->cpu};
     if (cpu.slot) TD_PUSH(compiler->model->lasting_heap, &event->fields, cpu);
   }
-  if (!compiler->needs_header_stamps)
+  if (!compiler->is_header_needed)
     stream->short_header = td_ctf_find_short_header(compiler->schema, stream->header_program);
 }
 
@@ -208,5 +208,6 @@ const ctf_schema *td_ctf_compile(ctf_model *model) {
     compiler.next_slot = first_slot;
     compile_stream(&compiler, &model->streams.at[i], &schema->streams.at[i]);
   }
+  td_ctf_plan_shortcuts(schema);
   return schema;
 }

@@ -48,7 +48,7 @@ typedef struct ctf_compiler {
   /* Of the current stream class. */
   uint32_t packet_program;
   bool has_timestamp;
-  bool needs_header_stamps;
+  bool is_header_needed; /* An event refers to a field of its header. */
   td_string mapped_clock;
 } ctf_compiler;
 
@@ -62,6 +62,7 @@ uint32_t td_ctf_next_op(const ctf_compiler *compiler);
 ctf_op *td_ctf_add_op(ctf_compiler *compiler, ctf_opcode code, ctf_slot slot, ctf_slot source);
 /* The op that reads a number or a text. */
 ctf_op *td_ctf_add_leaf(ctf_compiler *compiler, const ctf_type *type, const ctf_place *place);
+void td_ctf_add_label(ctf_compiler *compiler, const ctf_labels *labels, ctf_slot source, td_string key);
 ctf_short_header td_ctf_find_short_header(const ctf_schema *schema, uint32_t program);
 
 /* locations.c */

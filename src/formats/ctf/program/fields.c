@@ -100,10 +100,7 @@ static void compile_number(ctf_compiler *compiler, const ctf_type *type, const c
   node->integer = type;
   if (place->is_in_option) add_stamp(compiler, &node->stamp);
   td_string key = label_key(compiler, type, place);
-  if (!key && !place->shows_only_label) return;
-  ctf_op *op = td_ctf_add_op(compiler, CTF_OP_LABEL, 0, node->slot);
-  op->key = key;
-  op->ranges = type->labels;
+  if (key || place->shows_only_label) td_ctf_add_label(compiler, type->labels, node->slot, key);
 }
 
 static ctf_slot locate_length(ctf_compiler *compiler, const ctf_type *type, const ctf_place *place) {

@@ -56,9 +56,11 @@ const ctf_node *td_ctf_locate(ctf_compiler *compiler, const ctf_location *locati
                         : "\"%.*s\" is not an integer that is read earlier",
                   CTF_QUOTE(td_ctf_text(compiler->model->sink, TD_LAST(&location->steps))));
   }
-  for (const ctf_node *outer = found; outer && found->stamp; outer = outer->parent) {
-    if (outer->choice_stamp) td_ctf_add_op(compiler, CTF_OP_REQUIRE, found->stamp, outer->choice_stamp);
-    compiler->needs_header_stamps |= outer == compiler->roots[CTF_EVENT_HEADER];
+  for (const ctf_node *outer = found; outer; outer = outer->parent) {
+    if (found->stamp && outer->choice_stamp)
+      td_ctf_add_op(compiler, CTF_OP_REQUIRE, found->stamp, outer->choice_stamp);
+    compiler->is_header_needed |=
+        compiler->scope > CTF_EVENT_HEADER && outer == compiler->roots[CTF_EVENT_HEADER];
   }
   return found;
 }

@@ -5,8 +5,6 @@
 #define FREE_IDLE_STEPS 1000000
 #define IDLE_STEPS_PER_BYTE 64
 
-#define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
-
 td_key td_ctf_key(const ctf_machine *machine, const ctf_op *op) {
   return op->key ? td_key_of(td_strings_get(machine->strings, op->key)) : TD_NO_KEY;
 }
@@ -14,46 +12,6 @@ td_key td_ctf_key(const ctf_machine *machine, const ctf_op *op) {
 ctf_outcome td_ctf_past_limit(ctf_machine *machine, uint64_t needed) {
   machine->needed = needed;
   return CTF_PAST_LIMIT;
-}
-
-/* Each number is a few loads and stores, with no branch on its size or sign. */
-TD_INLINE void read_run(ctf_machine *machine, const ctf_op *run, const uint8_t *at) {
-  uint64_t *slots = machine->slots;
-  uint8_t *to = td_buffer_room(machine->args, run->jump * (size_t)(CTF_PREFIX_BYTES + 8));
-  for (const ctf_op *op = run + 1, *end = op + run->jump; op < end; op++) {
-    uint64_t value = td_load_u64(at + op->offset);
-    if (TD_UNLIKELY(op->is_big_endian)) value = td_swap_bytes(value, op->bits / 8U);
-    value = ((value & op->value_mask) ^ op->sign_bit) - op->sign_bit;
-    slots[op->slot] = value;
-    memcpy(to, op->prefix, CTF_PREFIX_BYTES);
-    if (TD_UNLIKELY(value >> 63 & op->has_uint_form)) *to += TD_ARG_UINT - TD_ARG_INT;
-    td_store_u64(to + op->prefix_size, value);
-    to += op->entry_size;
-  }
-  td_buffer_commit(machine->args, to);
-}
-
-/* Copies a short ASCII string while it looks for its end. Returns its bits, or 0 if it is another kind. */
-TD_INLINE uint64_t read_plain_string(ctf_machine *machine, const ctf_op *op, uint64_t position) {
-  enum { MAX_BYTES = TD_LONG_LENGTH / 8 * 8 };
-  if (TD_UNLIKELY(op->bits != 8 || !op->prefix_size || position >= machine->limit)) return 0;
-  const uint8_t *at = ctf_byte_at(machine, position);
-  uint8_t *to = td_buffer_room(machine->args, CTF_PREFIX_BYTES + TD_LONG_LENGTH);
-  memcpy(to, op->prefix, CTF_PREFIX_BYTES);
-  to += op->entry_size;
-  for (size_t size = 0; size < MAX_BYTES; size += 8) {
-    uint64_t word = td_load_u64(at + size);
-    td_store_u64(to + size, word);
-    uint64_t stops = ((word - EACH_BYTE(1)) | word) & EACH_BYTE(0x80);
-    if (!stops) continue;
-    size += td_lowest_bit(stops) / 8;
-    if (at[size] != 0 || position + 8 * (size + 1) > machine->limit) break;
-    to[-1] = (uint8_t)size;
-    machine->slots[op->slot] = machine->args->size;
-    td_buffer_commit(machine->args, to + size);
-    return 8 * (size + 1);
-  }
-  return 0;
 }
 
 bool td_ctf_add_labels(td_buffer *out, const td_strings *strings, const ctf_labels *labels, uint64_t value) {
@@ -101,7 +59,7 @@ static ctf_outcome end_element(ctf_machine *machine, const ctf_op *op, const ctf
   return CTF_WHOLE;
 }
 
-static ctf_outcome run_other(ctf_machine *machine, const ctf_op *op, const ctf_op **next) {
+static ctf_outcome run_op(ctf_machine *machine, const ctf_op *op, const ctf_op **next) {
   uint64_t *slots = machine->slots;
   switch ((ctf_opcode)op->code) {
     case CTF_OP_NUMBER:
@@ -145,28 +103,21 @@ static ctf_outcome run_other(ctf_machine *machine, const ctf_op *op, const ctf_o
   return CTF_WHOLE;
 }
 
-ctf_outcome td_ctf_run(ctf_machine *machine, uint32_t program) {
-  uint64_t position = machine->progress.position;
-  size_t args_start = machine->args->size;
-  for (const ctf_op *op = machine->ops + program;;) {
-    position = ctf_align(position, op->align_mask);
-    if (op->code == CTF_OP_RUN && position % 8 == 0 && position + op->length <= machine->limit) {
-      read_run(machine, op, ctf_byte_at(machine, position));
-      position += op->length;
-      op += op->jump + 1;
-      continue;
-    }
-    machine->progress.position = position;
-    if (op->code == CTF_OP_END)
-      return position <= machine->limit ? CTF_WHOLE : td_ctf_past_limit(machine, position);
-    uint64_t bits = op->code == CTF_OP_STRING ? read_plain_string(machine, op, position) : 0;
+ctf_outcome td_ctf_resume(ctf_machine *machine, const ctf_op *op, size_t args_start) {
+  ctf_progress *progress = &machine->progress;
+  for (; op; op = td_ctf_run_shortcuts(machine, op)) {
+    progress->position = ctf_align(progress->position, op->align_mask);
+    if (op->code == CTF_OP_END) return td_ctf_past_limit(machine, progress->position);
     const ctf_op *next = op + 1;
-    if (bits == 0) {
-      ctf_outcome outcome = run_other(machine, op, &next);
-      if (outcome != CTF_WHOLE) return outcome;
-      if (machine->args->size - args_start > MAX_ARGS_BYTES) return CTF_TOO_MANY_ARGS;
-    }
-    position = machine->progress.position + bits;
+    ctf_outcome outcome = run_op(machine, op, &next);
+    if (outcome != CTF_WHOLE) return outcome;
+    if (machine->args->size - args_start > MAX_ARGS_BYTES) return CTF_TOO_MANY_ARGS;
     op = next;
   }
+  return CTF_WHOLE;
+}
+
+ctf_outcome td_ctf_run(ctf_machine *machine, uint32_t program) {
+  size_t args_start = machine->args->size;
+  return td_ctf_resume(machine, td_ctf_run_shortcuts(machine, machine->ops + program), args_start);
 }

@@ -47,7 +47,12 @@ typedef struct ctf_machine {
 
 ctf_outcome td_ctf_run(ctf_machine *machine, uint32_t program);
 
-/* The slow paths of td_ctf_run. Each reads the field at the machine's position, which is aligned. */
+/* The two halves of td_ctf_run. The first runs the ops that have a fast path, and changes no progress but the
+ * position. It returns the op that stopped it, for the second, or NULL at the end of the program. */
+const ctf_op *td_ctf_run_shortcuts(ctf_machine *machine, const ctf_op *op);
+ctf_outcome td_ctf_resume(ctf_machine *machine, const ctf_op *op, size_t args_start);
+
+/* For td_ctf_resume. Each reads the field at the machine's position, which is aligned. */
 ctf_outcome td_ctf_read_number(ctf_machine *machine, const ctf_op *op);
 ctf_outcome td_ctf_read_text(ctf_machine *machine, const ctf_op *op);
 

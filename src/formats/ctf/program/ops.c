@@ -103,6 +103,13 @@ ctf_op *td_ctf_add_leaf(ctf_compiler *compiler, const ctf_type *type, const ctf_
   return op;
 }
 
+void td_ctf_add_label(ctf_compiler *compiler, const ctf_labels *labels, ctf_slot source, td_string key) {
+  ctf_op *op = td_ctf_add_op(compiler, CTF_OP_LABEL, 0, source);
+  op->key = key;
+  op->ranges = labels;
+  set_prefix(op, td_ctf_text(compiler->model->sink, key), TD_ARG_TEXT, 1);
+}
+
 /* Follows the way that the lowest ids take through the program. */
 ctf_short_header td_ctf_find_short_header(const ctf_schema *schema, uint32_t program) {
   static const ctf_short_header none = {0};
@@ -133,9 +140,8 @@ ctf_short_header td_ctf_find_short_header(const ctf_schema *schema, uint32_t pro
         header.id_index = count;
         id_slot = op->slot;
       }
-      header.fields[count].align_mask = mask;
-      header.fields[count].bits = op->bits;
-      header.fields[count++].slot = op->slot;
+      header.align_masks[count] = mask;
+      header.bits[count++] = (uint8_t)op->bits;
       mask = 0;
     }
   }

@@ -52,6 +52,7 @@ typedef struct ctf_op {
   const ctf_labels *ranges;
 
   /* Worked out ahead for the fast paths. */
+  uint32_t room;       /* The args that td_ctf_run_shortcuts can append from here on; 0 where it stops. */
   uint32_t offset;     /* In bytes, from the start of the run. */
   uint8_t prefix_size; /* 0 if the key is too long. */
   uint8_t entry_size;
@@ -87,12 +88,9 @@ typedef struct ctf_event_class {
 typedef struct ctf_short_header {
   bool exists;
   bool is_big_endian;
-  uint8_t id_index; /* In `fields`. The other one is the timestamp. */
-  struct {
-    uint32_t align_mask;
-    uint16_t bits;
-    ctf_slot slot;
-  } fields[2];
+  uint8_t id_index; /* In these two arrays. The other field is the timestamp. */
+  uint8_t bits[2];
+  uint32_t align_masks[2];
   uint64_t max_id; /* Higher ones select another form. */
 } ctf_short_header;
 
@@ -120,6 +118,7 @@ typedef struct ctf_schema {
 } ctf_schema;
 
 const ctf_schema *td_ctf_compile(ctf_model *model);
+void td_ctf_plan_shortcuts(ctf_schema *schema); /* Its last step. */
 
 /* Without `has_id`, these give class 0, or else the only one. NULL if there is no such class. */
 ctf_stream_class *td_ctf_stream_class(const ctf_schema *schema, uint64_t id, bool has_id);

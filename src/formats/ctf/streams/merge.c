@@ -1,5 +1,7 @@
 #include "formats/ctf/streams/merge.h"
 
+#include "formats/ctf/streams/events.h"
+
 /* The files of one lane can meet at the same time, and then the earlier packet goes first. */
 TD_INLINE bool precedes(const ctf_stream *a, const ctf_stream *b) {
   if (a->time != b->time) return a->time < b->time;
@@ -45,13 +47,15 @@ TD_INLINE bool take_turn(ctf_merge *merge, ctf_stream *stream) {
     enter_packet(merge, stream);
     if (!stream->event) return true;
   }
-  if (!td_ctf_stream_read_body(stream)) return false;
+  if (!ctf_read_body(stream)) return false;
   if (TD_UNLIKELY(stream->stage == CTF_AT_END)) return true;
   if (ctf_lane_takes(stream)) {
     td_ctf_deriver_add(merge->deriver, stream);
   } else {
     td_sink_drop_args(merge->sink);
   }
+  if (TD_UNLIKELY(!ctf_read_short_header(stream))) stream->stage = CTF_AT_HEADER;
+  ctf_commit(stream);
   return true;
 }
 
@@ -60,7 +64,8 @@ td_step td_ctf_merge(ctf_merge *merge) {
     if (td_sink_full(merge->sink)) return TD_STEP_YIELD;
     ctf_stream *stream = merge->queue.at[0];
     if (stream->stage == CTF_AT_BODY && !take_turn(merge, stream)) return td_input_wait(stream->input);
-    if (!td_ctf_stream_advance(stream)) return td_input_wait(stream->input);
+    if (TD_UNLIKELY(stream->stage != CTF_AT_BODY) && !td_ctf_stream_advance(stream))
+      return td_input_wait(stream->input);
     if (TD_UNLIKELY(stream->stage == CTF_AT_END)) {
       td_input_close(stream->input);
       stream = merge->queue.at[--merge->queue.count];

@@ -1,10 +1,8 @@
-#include "formats/ctf/streams/stream.h"
+/* The general way through a stream. events.h has the short one. */
+#include "formats/ctf/streams/events.h"
 
 #include <inttypes.h>
 
-/* An event has no length, so it has to fit the window. */
-#define MAX_EVENT_MIB 64
-#define MAX_EVENT_BYTES ((size_t)MAX_EVENT_MIB << 20)
 #define TO_END_OF_FILE UINT64_MAX
 
 static const char cut_short[] = "the file is cut short: it ends inside a packet";
@@ -18,19 +16,6 @@ void td_ctf_stream_init(ctf_stream *stream, td_heap *heap, td_buffer *scratch) {
   machine->slots = td_alloc(heap, schema->slot_count, sizeof *machine->slots);
   stream->packet.args.heap = heap;
   stream->time = stream->last_event_time = INT64_MIN;
-}
-
-/* The window always starts at the byte of the position. */
-TD_INLINE void show_window(ctf_stream *stream) {
-  ctf_machine *machine = &stream->machine;
-  machine->window = stream->input->at;
-  machine->window_start = machine->progress.position / 8;
-  uint64_t end = machine->window_start + TD_MIN(td_input_size(stream->input), MAX_EVENT_BYTES);
-  machine->limit = TD_MIN(8 * end, stream->packet.content_bits);
-}
-
-TD_INLINE void commit(ctf_stream *stream) {
-  stream->input->at = ctf_byte_at(&stream->machine, stream->machine.progress.position);
 }
 
 static bool end_stream(ctf_stream *stream) {
@@ -58,9 +43,9 @@ static bool run_out(ctf_stream *stream) {
   const ctf_machine *machine = &stream->machine;
   if (machine->needed > stream->packet.content_bits)
     return damaged(stream, "an event runs past the end of its packet");
-  if (machine->needed > 8 * (machine->window_start + MAX_EVENT_BYTES)) {
+  if (machine->needed > 8 * (machine->window_start + CTF_MAX_EVENT_BYTES)) {
     td_input_warn(stream->input, TD_CODE_LIMIT, offset_of_event(stream), "an event is larger than %d MiB",
-                  MAX_EVENT_MIB);
+                  CTF_MAX_EVENT_MIB);
     return end_stream(stream);
   }
   if (!stream->input->is_last) return false;
@@ -73,7 +58,7 @@ static bool run_out(ctf_stream *stream) {
 }
 
 /* After a program that did not reach its end. Returns false if more input can help. */
-static TD_NOINLINE bool recover(ctf_stream *stream, ctf_outcome outcome, const ctf_progress *before) {
+static bool recover(ctf_stream *stream, ctf_outcome outcome, const ctf_progress *before) {
   static const char *const causes[] = {
       [CTF_NO_OPTION] = "a variant's selector matches none of its options",
       [CTF_NO_FIELD] = "a length or a selector is in an option that the event does not have",
@@ -161,7 +146,7 @@ static void note_packet(ctf_stream *stream) {
   }
 }
 
-static TD_NOINLINE bool read_packet(ctf_stream *stream) {
+static bool read_packet(ctf_stream *stream) {
   ctf_machine *machine = &stream->machine;
   if (td_input_size(stream->input) == 0) return stream->input->is_last && end_stream(stream);
   machine->packet_offset = (uint64_t)td_input_offset(stream->input, stream->input->at);
@@ -171,7 +156,7 @@ static TD_NOINLINE bool read_packet(ctf_stream *stream) {
   machine->args = &stream->packet.args;
   machine->args->size = 0;
   stream->packet.content_bits = TO_END_OF_FILE;
-  show_window(stream);
+  ctf_show_window(stream);
   ctf_progress before = machine->progress;
   ctf_outcome outcome = td_ctf_run(machine, 0);
   if (outcome == CTF_WHOLE) {
@@ -182,11 +167,11 @@ static TD_NOINLINE bool read_packet(ctf_stream *stream) {
   if (outcome != CTF_WHOLE) return recover(stream, outcome, &before);
   machine->args = td_sink_args(stream->input->set->sink);
   note_packet(stream);
-  commit(stream);
+  ctf_commit(stream);
   return true;
 }
 
-static TD_NOINLINE bool skip_padding(ctf_stream *stream) {
+static bool skip_padding(ctf_stream *stream) {
   td_input *input = stream->input;
   uint64_t total = stream->packet.total_bits / 8 + (stream->packet.total_bits % 8 != 0);
   uint64_t left = total - ((uint64_t)td_input_offset(input, input->at) - stream->machine.packet_offset);
@@ -197,37 +182,7 @@ static TD_NOINLINE bool skip_padding(ctf_stream *stream) {
   return true;
 }
 
-TD_INLINE bool read_short_header(ctf_stream *stream, uint64_t *id) {
-  const ctf_short_header *header = &stream->class->short_header;
-  ctf_machine *machine = &stream->machine;
-  ctf_progress *progress = &machine->progress;
-  uint64_t first_at = ctf_align(progress->position, header->fields[0].align_mask);
-  uint64_t second_at = ctf_align(first_at + header->fields[0].bits, header->fields[1].align_mask);
-  uint64_t end = second_at + header->fields[1].bits;
-  if (!header->exists || end > machine->limit) return false;
-  if (first_at % 8 != 0 && header->is_big_endian != progress->was_big_endian) return false;
-  uint64_t first = ctf_load_bits(machine, first_at, header->fields[0].bits, header->is_big_endian);
-  uint64_t second = ctf_load_bits(machine, second_at, header->fields[1].bits, header->is_big_endian);
-  *id = header->id_index ? second : first;
-  if (*id > header->max_id) return false;
-  machine->slots[header->fields[0].slot] = first;
-  machine->slots[header->fields[1].slot] = second;
-  progress->clock = ctf_advance_clock(progress->clock, header->id_index ? first : second,
-                                      header->fields[!header->id_index].bits);
-  progress->position = end;
-  progress->was_big_endian = header->is_big_endian;
-  return true;
-}
-
-TD_INLINE int64_t time_of_event(const ctf_stream *stream) {
-  uint64_t cycles = stream->machine.progress.clock;
-  if (stream->has_plain_clock && cycles <= TD_MAX_TIME)
-    return TD_MIN(stream->clock_zero + (int64_t)cycles, TD_MAX_TIME);
-  const ctf_clock *clock = &stream->class->clock;
-  return clock->frequency ? td_ctf_clock_time(clock, cycles) : (int64_t)stream->event_count * 1000;
-}
-
-static TD_NOINLINE bool end_content(ctf_stream *stream) {
+static bool end_content(ctf_stream *stream) {
   stream->event = NULL;
   stream->stage = stream->starts_packet ? CTF_AT_BODY : CTF_AT_PADDING;
   if (stream->starts_packet && ctf_packet_has(&stream->packet, CTF_ROLE_TIME))
@@ -235,30 +190,23 @@ static TD_NOINLINE bool end_content(ctf_stream *stream) {
   return true;
 }
 
-TD_INLINE bool read_header(ctf_stream *stream) {
+static bool read_header(ctf_stream *stream) {
   ctf_machine *machine = &stream->machine;
-  const ctf_stream_class *class = stream->class;
   stream->event_start = machine->progress.position;
-  if (TD_UNLIKELY(stream->event_start >= stream->packet.content_bits)) return end_content(stream);
-  show_window(stream);
-  uint64_t id;
-  bool has_id = true;
-  if (TD_UNLIKELY(!read_short_header(stream, &id))) {
-    ctf_progress before = machine->progress;
-    machine->roles_seen = 0;
-    ctf_outcome outcome = machine->limit == stream->event_start
-                              ? td_ctf_past_limit(machine, machine->limit + 1)
-                              : td_ctf_run(machine, class->header_program);
-    if (outcome != CTF_WHOLE) return recover(stream, outcome, &before);
-    has_id = has_role(machine, CTF_ROLE_EVENT_CLASS);
-    id = role_or(machine, CTF_ROLE_EVENT_CLASS, 0);
-  }
-  bool is_in_place = id < class->events.count && class->events.at[id].id == id;
+  if (stream->event_start >= stream->packet.content_bits) return end_content(stream);
+  ctf_show_window(stream);
+  ctf_progress before = machine->progress;
+  machine->roles_seen = 0;
+  ctf_outcome outcome = machine->limit == stream->event_start
+                            ? td_ctf_past_limit(machine, machine->limit + 1)
+                            : td_ctf_run(machine, stream->class->header_program);
+  if (outcome != CTF_WHOLE) return recover(stream, outcome, &before);
+  uint64_t id = role_or(machine, CTF_ROLE_EVENT_CLASS, 0);
   stream->event =
-      is_in_place ? &class->events.at[id] : td_ctf_event_class(stream->trace->schema, class, id, has_id);
-  if (TD_UNLIKELY(!stream->event)) return lacks_class(stream, "event", id);
-  commit(stream);
-  stream->time = time_of_event(stream);
+      td_ctf_event_class(stream->trace->schema, stream->class, id, has_role(machine, CTF_ROLE_EVENT_CLASS));
+  if (!stream->event) return lacks_class(stream, "event", id);
+  ctf_commit(stream);
+  stream->time = ctf_time_of(stream, machine->progress.clock);
   stream->stage = CTF_AT_BODY;
   return true;
 }
@@ -273,23 +221,20 @@ bool td_ctf_stream_advance(ctf_stream *stream) {
   return true;
 }
 
-bool td_ctf_stream_read_body(ctf_stream *stream) {
+bool td_ctf_stream_resume_body(ctf_stream *stream, const ctf_op *op, uint64_t start) {
+  td_sink *sink = stream->input->set->sink;
   ctf_machine *machine = &stream->machine;
-  show_window(stream);
   ctf_progress before = machine->progress;
-  ctf_outcome outcome = td_ctf_run(machine, stream->event->program);
-  if (TD_UNLIKELY(outcome != CTF_WHOLE || machine->progress.position == stream->event_start)) {
-    td_sink_drop_args(stream->input->set->sink);
+  before.position = start;
+  ctf_outcome outcome = td_ctf_resume(machine, op, sink->rows.batch.args_offset[sink->rows.batch.length]);
+  if (outcome != CTF_WHOLE || machine->progress.position == stream->event_start) {
+    td_sink_drop_args(sink);
     return outcome == CTF_WHOLE ? damaged(stream, "an event has no bits, so it would repeat for ever")
                                 : recover(stream, outcome, &before);
   }
-  if (TD_UNLIKELY(stream->time < stream->last_event_time)) {
+  if (stream->time < stream->last_event_time) {
     td_input_warn(stream->input, TD_CODE_NOTICE, offset_of_event(stream),
                   "the clock goes back; events keep the times that the file gives them");
   }
-  commit(stream);
-  stream->last_event_time = stream->time;
-  stream->event_count++;
-  stream->stage = CTF_AT_HEADER;
   return true;
 }

@@ -71,8 +71,8 @@ void td_ctf_stream_init(ctf_stream *stream, td_heap *heap, td_buffer *scratch);
 /* Reads on to CTF_AT_BODY or CTF_AT_END. */
 bool td_ctf_stream_advance(ctf_stream *stream);
 
-/* Appends the fields of the event to the sink's args. */
-bool td_ctf_stream_read_body(ctf_stream *stream);
+/* Goes on at `op`, which may be NULL, with the body that began at `start`. */
+bool td_ctf_stream_resume_body(ctf_stream *stream, const ctf_op *op, uint64_t start);
 
 TD_INLINE bool ctf_packet_has(const ctf_packet *packet, ctf_role role) {
   return packet->roles & CTF_BIT(role);
