@@ -98,7 +98,7 @@ export async function expandArchives(
   const files: Input[] = [];
   try {
     signal?.throwIfAborted();
-    const expander = new Expander(await Codecs.create(), new Pace(signal));
+    const expander = new Expander(await Codecs.get(), new Pace(signal));
     await expander.expand(pending, files, 0);
     const { warnings } = expander;
     if (warnings[0] && !files[0]) throw errorFrom(warnings[0]);

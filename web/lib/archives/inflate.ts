@@ -12,6 +12,9 @@ interface InflaterExports {
 export const MAGIC_BYTES = 4;
 const SCRATCH_BYTES = 256 << 10;
 
+/** Every source is checked for compression, and an instance for each would keep the garbage collector busy. */
+let latest: WeakRef<Codecs> | undefined;
+
 /** Any number of streams share one instance of the module. */
 export class Codecs {
   readonly exports: InflaterExports;
@@ -25,8 +28,10 @@ export class Codecs {
     this.output = instance.allocate(SCRATCH_BYTES);
   }
 
-  static async create(): Promise<Codecs> {
-    return new Codecs(await Instance.create());
+  static async get(): Promise<Codecs> {
+    const codecs = latest?.deref() ?? new Codecs(await Instance.create());
+    latest = new WeakRef(codecs);
+    return codecs;
   }
 
   isCompressed(head: Uint8Array): boolean {
