@@ -176,7 +176,7 @@ for (const [name, readAll] of Object.entries(READERS)) {
       });
       return source;
     };
-    for (const source of [endlessTrace(), stalled(TRACE)]) {
+    for (const source of [endlessTrace(), stalled(TRACE), stalled()]) {
       const controller = new AbortController();
       const reason = new Error('enough');
       setTimeout(() => controller.abort(reason), 50);

@@ -2,12 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { requireProgram } from '../../scripts/lib/packages.mjs';
-
-const PACKAGES = { xz: ['xz-utils'], script: ['bsdutils'], pzstd: ['zstd'] };
-
-/** The path of a program, which is installed if it is missing. */
-export const tool = (name) => requireProgram(name, PACKAGES[name]);
+import { tool } from '../../scripts/lib/tools.mjs';
 
 /** The standard output of a program that has to succeed. */
 export function outputOf(name, args, options) {

@@ -1,0 +1,153 @@
+// Makes each target's first inputs from traces. tests/fuzz/case.h has their layout.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { ByteWriter } from '../generators/byte-writer.mjs';
+import { seeded } from '../generators/random.mjs';
+import { root } from '../lib/system.mjs';
+import { filtered, metadataText, tracyBody, unwrapped, WRAPPERS, withStoredBlocks } from './unpack.mjs';
+
+/** @typedef {import('../lib/traces.mjs').Trace} Trace */
+/** @typedef {[name: string, bytes: Buffer]} Part The fuzzer changes only the last of a case. */
+
+/** Longer inputs run too seldom to find anything. */
+export const MAX_INPUT_BYTES = 96 << 10;
+const PART_BYTES = 12 << 10;
+const SIDE_PART_BYTES = 5 << 10;
+const MAX_STREAMS = 3;
+
+/** They use every key, and match events of any trace. */
+const SPAN_RULES = {
+  version: 1,
+  description: 'seed',
+  spans: [
+    {
+      name: '{*} {{{vtid:hex}}}',
+      begin: ['*_begin', '*e'],
+      end: '*',
+      within: 'process',
+      track: '{cpu_id}',
+      nests: false,
+    },
+    {
+      name: '{addr:symbol}',
+      begin: '*',
+      end: ['*t', '*d'],
+      match: ['vtid', { begin: 'id', end: 'id' }],
+      within: 'trace',
+    },
+    { name: '{vec:softirq}', begin: '*y', end: '*s', async: true, category: 'lock', within: 'cpu' },
+  ],
+};
+
+/** @param {Trace} trace @returns {Part[]} */
+const partsOf = ({ files }) => Object.entries(files);
+
+/** @param {Part[]} parts @param {number} size @returns {Part[]} */
+const shortened = (parts, size) => parts.map(([name, bytes]) => [name, bytes.subarray(0, size)]);
+
+/**
+ * @param {string} format @param {(bytes: Buffer) => Buffer} [prepare] @param {number} [size]
+ * @returns {(trace: Trace) => Part[][]}
+ */
+function fileOf(format, prepare = (bytes) => bytes, size = PART_BYTES) {
+  return (trace) =>
+    trace.format === format
+      ? partsOf(trace).map(([, bytes]) => shortened([['trace', prepare(unwrapped(bytes))]], size))
+      : [];
+}
+
+/** @param {(metadata: Buffer, streams: Part[]) => Part[][]} make @returns {(trace: Trace) => Part[][]} */
+function ctfCases(make) {
+  return (trace) => {
+    const streams = partsOf(trace).filter(([name]) => name !== 'metadata');
+    const largest = streams.sort(([, one], [, other]) => other.length - one.length).slice(0, MAX_STREAMS);
+    return trace.files.metadata ? make(trace.files.metadata, shortened(largest, SIDE_PART_BYTES)) : [];
+  };
+}
+
+/** @param {boolean} isCtf2 */
+function metadataCases(isCtf2) {
+  return ctfCases((metadata, streams) => {
+    const text = metadataText(metadata);
+    if ((text[0] === 0x1e) !== isCtf2) return [];
+    return [...new Set([text, metadata])].map((bytes) => [...streams.slice(0, 1), ['metadata', bytes]]);
+  });
+}
+
+/** @param {Trace} trace @returns {Part[][]} */
+function wrappedCases(trace) {
+  const [[, bytes] = []] = partsOf(trace);
+  if (!bytes || trace.files.metadata || bytes.length > SIDE_PART_BYTES) return [];
+  const members = WRAPPERS.map((program) => filtered(program, ['-c'], bytes));
+  const skippable = new ByteWriter().u32(0x184d2a50).u32(3).bytes('abc').take();
+  const mixed = Buffer.concat([skippable, ...members, Buffer.alloc(9)]);
+  return [...members, mixed, filtered('gzip', ['-c'], mixed)].map((wrapped) => [['trace', wrapped]]);
+}
+
+/** The cases that a trace gives, for each target. @type {Record<string, (trace: Trace) => Part[][]>} */
+export const TARGETS = {
+  spall: fileOf('spall'),
+  utracy: fileOf('utracy'),
+  json: fileOf('json'),
+  cvf: fileOf('cvf', withStoredBlocks),
+  vmprof: fileOf('vmprof'),
+  tracy: fileOf('tracy'),
+  'tracy-body': (trace) =>
+    fileOf(
+      'tracy',
+      tracyBody,
+      Infinity,
+    )(trace)
+      .flat()
+      .map(([, body]) => [['@tracy', body]]),
+  tsdl: metadataCases(false),
+  'ctf2-metadata': metadataCases(true),
+  'ctf-streams': ctfCases((metadata, streams) =>
+    streams.length > 0 ? [[['metadata', metadataText(metadata)], ...streams.toReversed()]] : [],
+  ),
+  'span-rules': ctfCases((metadata, streams) => [
+    [
+      ['metadata', metadataText(metadata)],
+      ...streams.slice(0, 1),
+      ['@spans', Buffer.from(JSON.stringify(SPAN_RULES))],
+    ],
+  ]),
+  wrappers: wrappedCases,
+};
+
+/**
+ * @param {Part[]} parts
+ * @param {number} seed draws the plan. Seeds in a row take the writers in turn, and every third has a filter.
+ * @returns {Buffer}
+ */
+export function encodeCase(parts, seed) {
+  const random = seeded(seed);
+  const switches = random(2) | (random(3) === 0 ? 2 : 0);
+  const out = new ByteWriter().bytes([
+    seed % 252,
+    4 + random(10),
+    random(256),
+    switches,
+    random(256) & random(256),
+  ]);
+  out.bytes([8 + random(8), random(8), random(256), random(256), random(256)]).u16(random(200));
+  parts.forEach(([name, bytes], i) => {
+    out
+      .bytes(name)
+      .u8(0)
+      .u32(i + 1 < parts.length ? bytes.length : 2 ** 32 - 1)
+      .bytes(bytes);
+  });
+  return out.take();
+}
+
+/** @param {string} target @param {Trace[]} traces @returns {Buffer[]} */
+export function seedsFor(target, traces) {
+  const cases = traces.flatMap((trace) => TARGETS[target]?.(trace) ?? []);
+  return cases.map(encodeCase).filter((seed) => seed.length <= MAX_INPUT_BYTES);
+}
+
+/** A target runs tests/fuzz/trace_fuzz.c, unless it has a program of its own. @param {string} target */
+export function programOf(target) {
+  return existsSync(join(root, 'tests', 'fuzz', `${target}_fuzz.c`)) ? `${target}_fuzz` : 'trace_fuzz';
+}

@@ -1,0 +1,106 @@
+// A file that is cut gives an error, or events that the whole file has too.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { isDeepStrictEqual } from 'node:util';
+import { unwrapped } from '../../scripts/fuzz/unpack.mjs';
+import { seeded } from '../../scripts/generators/random.mjs';
+import { findTraces } from '../../scripts/lib/traces.mjs';
+import { convertedJson, readInChunks } from '../support/traces.mjs';
+
+/** The smallest trace of each format is cut at each of its last bytes, up to this many. */
+const EVERY_BYTE_UP_TO = 800;
+const RANDOM_CUTS = 24;
+
+/** All but the names of tracks, of which the last one wins; with exact times on the file's own clock. */
+function timedEvents({ events, info }) {
+  const clock = (micros) => BigInt(info.originNs) + BigInt(Math.round(micros * 1000));
+  return events
+    .filter(({ ph }) => ph !== 'M')
+    .map((event) => (typeof event.ts === 'number' ? { ...event, ts: clock(event.ts) } : event));
+}
+
+const placeOf = ({ ph, pid, tid, ts, cat }) => [ph, pid, tid, ts, cat].join();
+
+/** Args that were cut off may be missing. In vmprof, whose names come last, so may those. */
+function resembles(whole, { name, args = {} }, format) {
+  if (format === 'vmprof') return true;
+  // Only a Spall name whose length is wrapped can be cut itself.
+  const hasName =
+    whole.name === name || (format === 'spall' && whole.name.length > 255 && whole.name.startsWith(name));
+  return hasName && Object.entries(args).every(([key, value]) => isDeepStrictEqual(whole.args?.[key], value));
+}
+
+function assertPartOf(cut, wholeByPlace, format) {
+  const used = new Set();
+  const claim = (event, fits) => {
+    const candidates = wholeByPlace.get(placeOf(event)) ?? [];
+    const match = candidates.find(
+      (whole) => !used.has(whole) && fits(whole) && resembles(whole, event, format),
+    );
+    return match && used.add(match);
+  };
+  const rest = timedEvents(cut).filter((event) => !claim(event, (whole) => whole.dur === event.dur));
+  // What is left was closed early, so on each track all of it ends together.
+  const ends = new Map();
+  for (const event of rest) {
+    const isEnd = event.ph === 'e';
+    const track = [event.pid, event.tid, isEnd && event.id].join();
+    const end = event.ts + BigInt(Math.round((event.dur ?? 0) * 1000));
+    const isClosedEarly =
+      (isEnd || (event.ph === 'X' && claim(event, () => true))) && (ends.get(track) ?? end) === end;
+    if (!isClosedEarly)
+      assert.fail(`the whole file lacks ${JSON.stringify({ ...event, ts: `${event.ts}` })}`);
+    ends.set(track, end);
+  }
+}
+
+const sizeOf = ({ files }) => Object.values(files).reduce((sum, bytes) => sum + bytes.length, 0);
+const readWhole = (files) => readInChunks(files, () => Infinity);
+const unpacked = (files) =>
+  Object.fromEntries(Object.entries(files).map(([path, bytes]) => [path, unwrapped(bytes)]));
+
+const readable = [];
+for (const found of findTraces()) {
+  const files = unpacked(found.files);
+  const { events, error } = await readWhole(files);
+  if (!error && events.length > 4) readable.push({ ...found, files });
+}
+readable.sort((one, other) => sizeOf(one) - sizeOf(other));
+
+for (const trace of readable) {
+  const { name, format, files } = trace;
+  const isSmallest = trace === readable.find((other) => other.format === format);
+  test(`${name}, cut`, async () => {
+    const whole = await readWhole(files);
+    const wholeByPlace = new Map();
+    for (const event of timedEvents(whole)) {
+      const place = placeOf(event);
+      if (!wholeByPlace.has(place)) wholeByPlace.set(place, []);
+      wholeByPlace.get(place).push(event);
+    }
+    const random = seeded(sizeOf(trace));
+    const paths = Object.keys(files);
+    const cuts = Array.from({ length: RANDOM_CUTS }, (_, i) => paths[i % paths.length]).map((path) => [
+      path,
+      random(files[path].length),
+    ]);
+    for (const path of isSmallest ? paths : []) {
+      const { length } = files[path];
+      for (let size = Math.max(0, length - EVERY_BYTE_UP_TO / paths.length) | 0; size < length; size++)
+        cuts.push([path, size]);
+    }
+    for (const [i, [path, size]] of cuts.entries()) {
+      const cutFiles = { ...files, [path]: files[path].subarray(0, size) };
+      const cut = await readWhole(cutFiles);
+      try {
+        assertPartOf(cut, wholeByPlace, format);
+        if (cut.error || i >= 4) continue;
+        const json = await convertedJson(paths.map((path) => ({ path, data: cutFiles[path] })));
+        assert.equal(json.traceEvents.length, cut.events.length);
+      } catch (error) {
+        error.message = `with ${path} cut to ${size} bytes: ${error.message}`;
+        throw error;
+      }
+    }
+  });
+}

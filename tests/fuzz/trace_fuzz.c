@@ -1,0 +1,28 @@
+/* Fuzzes every format, with the filters and writers behind it. The seeds decide which parser is at work. */
+#include "base/bytes.h"
+#include "c/check.h"
+#include "fuzz/libfuzzer.h"
+#include "fuzz/run.h"
+
+static void check_same(const fuzz_digest *whole, const fuzz_digest *split) {
+  if (whole->problems != split->problems)
+    fprintf(stderr, "whole:\n%ssplit:\n%s", whole->first_problems, split->first_problems);
+  CHECK(whole->problems == split->problems);
+  CHECK(whole->row_count == split->row_count);
+  CHECK(whole->rows == split->rows);
+  CHECK(whole->extras == split->extras);
+  CHECK(whole->facts == split->facts);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+  fuzz_case given;
+  if (!fuzz_case_read(&given, (td_bytes){data, size})) return 0;
+  size_t failing =
+      given.plan.switches & FUZZ_FAIL_ALLOCATION ? td_load_u16(given.plan.failing_allocation) : 0;
+  fuzz_outcome whole = fuzz_run(&given, (fuzz_run_options){0});
+  fuzz_outcome split =
+      fuzz_run(&given, (fuzz_run_options){.is_split = true, .writes = true, .failing_allocation = failing});
+  if (whole.is_complete && split.is_complete) check_same(&whole.digest, &split.digest);
+  fuzz_case_release(&given);
+  return 0;
+}
