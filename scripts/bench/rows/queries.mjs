@@ -1,0 +1,103 @@
+import { pathToFileURL } from 'node:url';
+import { spallV1 } from '../../generators/spall.mjs';
+import { utracy } from '../../generators/utracy.mjs';
+import { root } from '../../lib/system.mjs';
+import { withTemporaryTrace } from '../inputs.mjs';
+import { CLI, peakMegabytes, processSeconds, RUNS, y } from '../measure.mjs';
+import { reportAtMost, reportFigure } from '../report.mjs';
+
+const SLICES = 10_000_000;
+const TARGET_Y = 1.5;
+const MAX_MEGABYTES = 150;
+
+/** @type {typeof import('../../../web/node/internal.js')} */
+const { BOTTOM_UP, Flame, Instances, openSource, Search, Store, Table } = await import(
+  pathToFileURL(`${root}/build/wasm/internal.js`).href
+);
+
+/**
+ * The best CPU time of a new query and its answer, and in that run the longest that a message would wait.
+ * @template {{ close(): void }} Query
+ * @param {() => Query} create @param {(query: Query) => Promise<unknown>} ask
+ * @returns {Promise<{ inY: number, note: string }>}
+ */
+async function measure(create, ask) {
+  let best = { inY: Infinity, note: '' };
+  for (let run = 0; run < RUNS; run++) {
+    const before = process.cpuUsage();
+    const milliseconds = () => Object.values(process.cpuUsage(before)).reduce((a, b) => a + b) / 1000;
+    let turnAt = 0;
+    let longestWait = 0;
+    const turn = () => {
+      longestWait = Math.max(longestWait, milliseconds() - turnAt);
+      turnAt = milliseconds();
+      return setImmediate(() => {
+        next = turn();
+      });
+    };
+    let next = turn();
+    const query = create();
+    await ask(query);
+    query.close();
+    clearImmediate(next);
+    clearImmediate(turn());
+    const inY = turnAt / 1000 / y();
+    if (inY < best.inY) best = { inY, note: `busy for at most ${longestWait.toFixed(0)} ms at a time` };
+  }
+  return best;
+}
+
+/** @param {string} format @param {string} path */
+async function reportQueries(format, path) {
+  const store = await Store.open(await openSource(path), {});
+  await store.load();
+  const { start, end } = store.outline();
+  const range = { start: start + 1, end: end - 1 };
+  const order = /** @type {const} */ ({ column: 'self' });
+  const name = (await new Table(store).page(order, 0, 1)).rows[0]?.name ?? '';
+  /** @param {string} text @param {boolean} isRegex */
+  const search = (text, isRegex) =>
+    measure(
+      () => new Search(store, { text, isRegex }),
+      (query) => query.hit(start, false),
+    );
+
+  const targeted = {
+    'range table': await measure(
+      () => new Table(store, { range }),
+      (table) => table.page(order, 0, 100),
+    ),
+    search: await search('mesh', false),
+    'regular expression, all hit': await search('^(.*_)+\\w+$', true),
+  };
+  for (const [what, { inY, note }] of Object.entries(targeted))
+    reportAtMost(`10 M slices of ${format}: ${what}`, inY, TARGET_Y, 'Y', note);
+  const others = {
+    instances: await measure(
+      () => new Instances(store, { name }),
+      (query) => query.summary(),
+    ),
+    'flame graph, random paths': await measure(
+      () => new Flame(store),
+      (flame) => flame.view(BOTTOM_UP, 1e-3),
+    ),
+  };
+  for (const [what, { inY, note }] of Object.entries(others))
+    reportFigure(`10 M slices of ${format}: ${what}`, inY, 'Y', note);
+  reportFigure(
+    `10 M slices of ${format}: top`,
+    processSeconds([process.execPath, CLI, 'top', path]) / y(),
+    'Y',
+  );
+  reportAtMost(
+    `10 M slices of ${format}: top, peak memory`,
+    peakMegabytes(['top', path]),
+    MAX_MEGABYTES,
+    'MB',
+  );
+}
+
+export async function run() {
+  await withTemporaryTrace(utracy({ slices: SLICES }), (path) => reportQueries('utracy', path));
+  await withTemporaryTrace(spallV1({ slices: SLICES }), (path) => reportQueries('Spall', path));
+}

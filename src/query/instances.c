@@ -1,0 +1,278 @@
+#include "query/instances.h"
+
+#include <math.h>
+
+#include "base/json_text.h"
+#include "timeline/inspect.h"
+
+#define PAGE_SIZE 50
+#define HISTOGRAM_BITS 6
+#define HISTOGRAM_BINS (1 << HISTOGRAM_BITS)
+#define STRIP_COLUMNS 1000
+#define NARROWING_BITS 12
+#define INSTANCE_WORK 3
+#define LANE_WORK 16
+
+static const uint32_t percents[] = {50, 90, 95, 99};
+
+typedef struct instance {
+  td_place place;
+  int64_t start;
+  int64_t dur;
+} instance;
+
+/* Each pass counts the durations from `low` on in bins of 2^`shift`, and keeps only the bin that has the
+ * percentile. So it ends exact. */
+typedef struct percentile {
+  int64_t low;
+  unsigned shift;
+  uint32_t rank; /* From 1, among the durations from `low` on. */
+  uint32_t bins[1 << NARROWING_BITS];
+} percentile;
+
+typedef struct summary {
+  uint32_t count;
+  double sum;
+  int64_t min;
+  int64_t max;
+  int64_t first_start;
+  int64_t last_start;
+  double columns_per_ns;
+  int64_t bin_starts[HISTOGRAM_BINS];
+  uint32_t bin_counts[HISTOGRAM_BINS];
+  instance strip[STRIP_COLUMNS]; /* The longest that starts in each column. */
+  percentile percentiles[TD_COUNT(percents)];
+} summary;
+
+typedef enum pass { MEASURE, DISTRIBUTE, NARROW, LIST } pass;
+
+struct td_instances {
+  const td_selection *selection;
+  td_string name;
+  td_string same_name; /* A missing name is shown as an empty one. */
+  uint32_t frames;
+
+  pass pass;
+  td_place next;
+  summary summary;
+
+  int64_t max_dur;
+  uint32_t skip;
+  uint32_t listed;
+  instance page[PAGE_SIZE + 1];
+};
+
+td_instances *td_instances_new(td_heap *heap, const td_selection *selection, td_bytes name, uint32_t frames) {
+  td_instances *instances = TD_NEW(heap, td_instances);
+  instances->selection = selection;
+  instances->name = td_intern(&selection->timeline->tables->strings, name);
+  instances->same_name = name.size > 0 ? instances->name : 0;
+  instances->frames = frames;
+  return instances;
+}
+
+static void start_pass(td_instances *instances, pass next) {
+  instances->pass = next;
+  instances->next = (td_place){0};
+}
+
+void td_instances_ask_summary(td_instances *instances) {
+  summary *all = memset(&instances->summary, 0, sizeof *all);
+  all->min = all->first_start = INT64_MAX;
+  all->last_start = INT64_MIN;
+  start_pass(instances, MEASURE);
+}
+
+void td_instances_ask_longest(td_instances *instances, int64_t max_dur, uint32_t skip) {
+  instances->max_dur = max_dur;
+  instances->skip = skip;
+  instances->listed = 0;
+  start_pass(instances, LIST);
+}
+
+static void measure(summary *all, const instance *found) {
+  all->count++;
+  all->sum += (double)found->dur;
+  all->min = TD_MIN(all->min, found->dur);
+  all->max = TD_MAX(all->max, found->dur);
+  all->first_start = TD_MIN(all->first_start, found->start);
+  all->last_start = TD_MAX(all->last_start, found->start);
+}
+
+static void prepare_distribution(summary *all) {
+  /* Each bin is wider than the last by the same factor. */
+  double factor = ((double)all->max + 1) / (double)TD_MAX(all->min, 1);
+  for (int i = 0; i < HISTOGRAM_BITS; i++) factor = sqrt(factor);
+  double edge = (double)TD_MAX(all->min, 1);
+  all->bin_starts[0] = all->min;
+  for (int i = 1; i < HISTOGRAM_BINS; i++) {
+    edge *= factor;
+    all->bin_starts[i] = edge < (double)all->max ? (int64_t)ceil(edge) : all->max;
+  }
+
+  all->columns_per_ns = (STRIP_COLUMNS - 1) / ((double)(all->last_start - all->first_start) + 1);
+  for (int i = 0; i < STRIP_COLUMNS; i++) all->strip[i].dur = -1;
+
+  unsigned shift = td_highest_bit((uint64_t)(all->max - all->min) | 1) / NARROWING_BITS * NARROWING_BITS;
+  for (size_t i = 0; i < TD_COUNT(percents); i++) {
+    all->percentiles[i].low = all->min;
+    all->percentiles[i].shift = shift;
+    all->percentiles[i].rank = (uint32_t)(((uint64_t)all->count * percents[i] + 99) / 100);
+  }
+}
+
+static void distribute(summary *all, const instance *found) {
+  size_t bin = 0;
+  for (size_t half = HISTOGRAM_BINS / 2; half > 0; half /= 2)
+    bin += all->bin_starts[bin + half] <= found->dur ? half : 0;
+  all->bin_counts[bin]++;
+  instance *column = &all->strip[(size_t)((double)(found->start - all->first_start) * all->columns_per_ns)];
+  if (found->dur > column->dur) *column = *found;
+}
+
+static void count_for_percentiles(summary *all, int64_t dur) {
+  for (percentile *sought = all->percentiles; sought < all->percentiles + TD_COUNT(percents); sought++) {
+    if (dur < sought->low) continue;
+    int64_t bin = (dur - sought->low) >> sought->shift;
+    if (bin < (int64_t)TD_COUNT(sought->bins)) sought->bins[bin]++;
+  }
+}
+
+/* Returns true once the percentiles are exact. */
+static bool narrow_percentiles(summary *all) {
+  bool is_exact = all->percentiles->shift == 0;
+  for (percentile *sought = all->percentiles; sought < all->percentiles + TD_COUNT(percents); sought++) {
+    for (const uint32_t *bin = sought->bins; *bin < sought->rank; bin++) {
+      sought->rank -= *bin;
+      sought->low += INT64_C(1) << sought->shift;
+    }
+    memset(sought->bins, 0, sizeof sought->bins);
+    if (!is_exact) sought->shift -= NARROWING_BITS;
+  }
+  return is_exact;
+}
+
+/* Returns the work that it took. */
+static int32_t list(td_instances *instances, const instance *found) {
+  if (found->dur > instances->max_dur) return 0;
+  if (found->dur == instances->max_dur && instances->skip > 0) {
+    instances->skip--;
+    return 0;
+  }
+  uint32_t at = instances->listed;
+  for (; at > 0 && instances->page[at - 1].dur < found->dur; at--)
+    instances->page[at] = instances->page[at - 1];
+  instances->page[at] = *found;
+  instances->listed += instances->listed < PAGE_SIZE;
+  return (int32_t)(instances->listed - at) / 4;
+}
+
+/* Returns the work that it took. */
+static int32_t take(td_instances *instances, const instance *found) {
+  if (instances->pass == LIST) return list(instances, found);
+  if (instances->pass == MEASURE) {
+    measure(&instances->summary, found);
+  } else {
+    if (instances->pass == DISTRIBUTE) distribute(&instances->summary, found);
+    count_for_percentiles(&instances->summary, found->dur);
+  }
+  return INSTANCE_WORK;
+}
+
+/* Goes on in the lane of `instances->next`. Returns the work that is left, if it came to the lane's end. */
+static int32_t scan_lane(td_instances *instances, const td_lane *lane, int32_t work) {
+  const td_selection *selection = instances->selection;
+  td_place place = instances->next;
+  bool is_frames = place.shelf == instances->frames;
+  uint32_t end = td_lane_find(lane, selection->end + 1);
+  /* The last mark starts no frame. */
+  if (is_frames && end > 0 && end == lane->items.count) end--;
+  for (place.index = TD_MAX(place.index, td_selection_first(selection, lane)); place.index < end && work > 0;
+       place.index++, work--) {
+    const td_item *item = td_lane_item(lane, place.index);
+    td_string name = td_details_get(&selection->timeline->details, item->detail)->label.name;
+    if (name != instances->name && name != instances->same_name && !is_frames) continue;
+    instance found = {place, item->start, td_item_dur(lane, item)};
+    if (td_selection_clip(selection, found.start, found.dur) >= 0) work -= take(instances, &found);
+  }
+  instances->next = place.index < end ? place : (td_place){place.shelf, place.depth + 1, 0};
+  return work;
+}
+
+/* Returns true at the end of the pass. */
+static bool scan_on(td_instances *instances) {
+  const td_timeline *timeline = instances->selection->timeline;
+  for (int32_t work = TD_STEP_WORK; work > 0; work -= LANE_WORK) {
+    td_place at = instances->next;
+    if (at.shelf == timeline->shelves.count) return true;
+    const td_shelf *shelf = &timeline->shelves.at[at.shelf];
+    bool is_wanted = instances->frames == TD_NO_SHELF
+                         ? td_selection_has_slices_of(instances->selection, shelf)
+                         : at.shelf == instances->frames && shelf->kind == TD_SHELF_FRAMES;
+    if (is_wanted && at.depth < shelf->lanes.count) {
+      work = scan_lane(instances, &shelf->lanes.at[at.depth], work);
+    } else {
+      instances->next = (td_place){at.shelf + 1, 0, 0};
+    }
+  }
+  return false;
+}
+
+static TD_NOINLINE void write_instances(const td_timeline *timeline, const instance *items, size_t count,
+                                        td_buffer *out) {
+  td_buffer_add_byte(out, '[');
+  for (size_t i = 0; i < count; i++) {
+    if (items[i].dur < 0) continue;
+    td_json_comma(out);
+    td_buffer_add_byte(out, '{');
+    td_json_place(out, timeline, items[i].place);
+    td_buffer_add_byte(out, '}');
+  }
+  td_buffer_add_byte(out, ']');
+}
+
+static TD_NOINLINE void write_pair(td_buffer *out, int64_t first, int64_t second) {
+  td_json_comma(out);
+  td_buffer_add_byte(out, '[');
+  td_json_double(out, (double)first);
+  td_buffer_add_byte(out, ',');
+  td_json_double(out, (double)second);
+  td_buffer_add_byte(out, ']');
+}
+
+static void write_summary(const td_timeline *timeline, const summary *all, td_buffer *out) {
+  td_buffer_add(out, TD_LITERAL("{\"strip\":"));
+  write_instances(timeline, all->strip, STRIP_COLUMNS, out);
+  td_json_number_member(out, "count", all->count);
+  td_json_number_member(out, "mean", floor(all->sum / all->count + 0.5));
+  td_json_number_member(out, "min", (double)all->min);
+  td_json_number_member(out, "max", (double)all->max);
+  td_buffer_add(out, TD_LITERAL(",\"percentiles\":["));
+  for (size_t i = 0; i < TD_COUNT(percents); i++) write_pair(out, percents[i], all->percentiles[i].low);
+  td_buffer_add(out, TD_LITERAL("],\"histogram\":["));
+  for (size_t i = 0; i < HISTOGRAM_BINS; i++) {
+    /* Close durations leave bins with no whole nanosecond in them. */
+    if (i + 1 == HISTOGRAM_BINS || all->bin_starts[i] < all->bin_starts[i + 1])
+      write_pair(out, all->bin_starts[i], all->bin_counts[i]);
+  }
+  td_buffer_add(out, TD_LITERAL("]}"));
+}
+
+bool td_instances_step(td_instances *instances, td_buffer *reply) {
+  if (!scan_on(instances)) return false;
+  const td_timeline *timeline = instances->selection->timeline;
+  summary *all = &instances->summary;
+  if (instances->pass == LIST) {
+    write_instances(timeline, instances->page, instances->listed, reply);
+  } else if (all->count == 0) {
+    td_buffer_add(reply, TD_LITERAL("null"));
+  } else if (instances->pass == MEASURE) {
+    prepare_distribution(all);
+    start_pass(instances, DISTRIBUTE);
+  } else if (narrow_percentiles(all)) {
+    write_summary(timeline, all, reply);
+  } else {
+    start_pass(instances, NARROW);
+  }
+  return reply->size > 0;
+}

@@ -1,0 +1,26 @@
+/* The instances of a name, or the frames of a set: how their durations are spread, and which are longest.
+ *
+ * They can number a hundred million, so they are never listed. Each answer is a few passes over the lanes. An
+ * instance that reaches into the range counts with all of its duration. */
+#ifndef TD_QUERY_INSTANCES_H
+#define TD_QUERY_INSTANCES_H
+
+#include "query/selection.h"
+
+#define TD_NO_SHELF UINT32_MAX
+
+typedef struct td_instances td_instances;
+
+/* Of the shelf `frames`; or, if that is TD_NO_SHELF, of the slices called `name`. */
+td_instances *td_instances_new(td_heap *heap, const td_selection *selection, td_bytes name, uint32_t frames);
+
+/* The task of giving the count, the percentiles, the histogram and the strip. */
+void td_instances_ask_summary(td_instances *instances);
+
+/* The task of giving a page of the longest, from `max_dur` down, without the first `skip` of that very
+ * duration. */
+void td_instances_ask_longest(td_instances *instances, int64_t max_dur, uint32_t skip);
+
+bool td_instances_step(td_instances *instances, td_buffer *reply);
+
+#endif

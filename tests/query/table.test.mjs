@@ -1,0 +1,151 @@
+import assert from 'node:assert/strict';
+import { readdirSync } from 'node:fs';
+import { test } from 'node:test';
+import { gunzipSync } from 'node:zlib';
+import { COLUMNS, NO_FIGURES, openSource, Store, Table } from '../../build/wasm/internal.js';
+import { sample } from '../support/samples.mjs';
+import { fixture, fixturePath } from '../support/traces.mjs';
+import {
+  allRows,
+  expectedRows,
+  loaded,
+  randomTrace,
+  SEEDS,
+  selections,
+  sortedBy,
+  storeOf,
+  sumOf,
+} from './model.mjs';
+
+const streamed = async (bytes, baseline) => Table.read(await openSource(bytes), {}, baseline);
+const jsonOf = ({ events }) => Buffer.from(JSON.stringify(events));
+const figuresOf = ({ count, total, self }) => ({ count, total, self });
+
+test('every figure of every selection equals the brute-force one, in every order', async () => {
+  for (const seed of SEEDS) {
+    const trace = randomTrace(seed);
+    const store = await storeOf(trace.events);
+    for (const selection of selections(trace, store)) {
+      const expected = expectedRows(trace.slices, selection);
+      const table = new Table(store, selection);
+      for (const column of COLUMNS) {
+        const sorted = sortedBy(expected, (row) => (column === 'name' ? 0 : row[column]));
+        assert.deepEqual(await allRows(table, { column }), sorted, `seed ${seed} by ${column}`);
+        const reversed = await table.page({ column, isReversed: true }, 2, 3);
+        assert.deepEqual(reversed.rows, sorted.toReversed().slice(2, 5));
+        assert.equal(reversed.names, expected.length);
+        assert.equal(
+          reversed.sum.self,
+          sumOf(expected, ({ self }) => self),
+        );
+      }
+      table.close();
+    }
+  }
+});
+
+test('a streamed trace gives the same rows, and compares with another by the size of the change', async () => {
+  for (const seed of SEEDS) {
+    const [a, b] = [randomTrace(seed, 6), randomTrace(seed + 99, 6)];
+    const [before, after] = [a, b].map(({ slices }) => expectedRows(slices));
+    const baseline = await streamed(jsonOf(a));
+    assert.deepEqual(
+      await allRows(baseline),
+      sortedBy(before, ({ self }) => self),
+    );
+
+    const expected = [...new Set([...before, ...after].map(({ name }) => name))].map((name) => {
+      const [old, now] = [before, after].map((rows) => rows.find((row) => row.name === name));
+      return { name, mean: 0, max: 0, ...NO_FIGURES, ...now, ...(old && { baseline: figuresOf(old) }) };
+    });
+    const comparison = await streamed(jsonOf(b), new Table(await storeOf(a.events)));
+    for (const column of ['self', 'total', 'count']) {
+      const size = (row) => Math.abs(row[column] - (row.baseline?.[column] ?? 0));
+      assert.deepEqual(await allRows(comparison, { column }), sortedBy(expected, size));
+    }
+  }
+});
+
+test('the totals of vmprof profiles are the sample counts of its own reader', async () => {
+  const names = readdirSync(fixturePath('vmprof')).filter((name) => name.endsWith('.prof.gz'));
+  assert.ok(names.length > 10);
+  for (const name of names) {
+    const { periodUs, stacks } = JSON.parse(
+      gunzipSync(fixture(`vmprof/${name.replace('.prof', '.expected.json')}`)),
+    );
+    const time = (wanted) => 1000 * periodUs * sumOf(stacks.filter(wanted), ({ samples }) => samples);
+    const expected = [...new Set(stacks.flatMap(({ frames }) => frames))].map((frame) => [
+      frame,
+      [time(({ frames }) => frames.at(-1) === frame), time(({ frames }) => frames.includes(frame))],
+    ]);
+    const store = await loaded(fixture(`vmprof/${name}`));
+    const walked = new Table(store, { range: store.outline() });
+    for (const table of [await streamed(fixture(`vmprof/${name}`)), new Table(store), walked]) {
+      const rows = await allRows(table);
+      assert.deepEqual(
+        new Map(rows.map((row) => [row.name, [row.self, row.total]])),
+        new Map(expected),
+        name,
+      );
+    }
+  }
+});
+
+test('a table of many steps and pages is whole, also when the store is thinned', async () => {
+  const bytes = sample(300_000, { functions: 5000 });
+  const expected = await allRows(await streamed(bytes));
+  assert.equal(expected.length, 5000);
+  assert.equal(
+    sumOf(expected, ({ count }) => count),
+    300_000,
+  );
+  const store = await loaded(bytes);
+  assert.deepEqual(await allRows(new Table(store, { range: store.outline() })), expected);
+
+  const thinned = await loaded(bytes, { memoryBudget: 1e6 });
+  assert.ok(thinned.outline().dropped > 0);
+  assert.deepEqual(await allRows(new Table(thinned)), expected);
+});
+
+test('a page of very long names ends early, and the next goes on', async () => {
+  const events = Array.from({ length: 9 }, (_, i) => ({
+    ph: 'X',
+    ts: 10 * i,
+    dur: 9 - i,
+    name: `${i}`.repeat(1e6),
+  }));
+  const table = new Table(await storeOf(events));
+  assert.equal((await table.page({ column: 'self' }, 0, 9)).rows.length, 5);
+  assert.deepEqual((await allRows(table)).map(({ name }) => name[0]).join(''), '012345678');
+});
+
+test('a task lets timers run, stops for its signal, and leaves the query fit for the next', async () => {
+  const store = await loaded(sample(1_500_000));
+  const order = { column: 'count' };
+  const table = new Table(store, { range: store.outline() });
+  const controller = new AbortController();
+  setImmediate(() => controller.abort());
+  await assert.rejects(table.page(order, 0, 5, controller.signal), { name: 'AbortError' });
+  assert.deepEqual(await table.page(order, 0, 5), await new Table(store).page(order, 0, 5));
+
+  const pending = table.page(order, 0, 1);
+  table.close();
+  await assert.rejects(pending, { name: 'AbortError' });
+});
+
+test('closing a query gives its memory back', async () => {
+  const store = await loaded(sample(50_000, { uniqueNames: true }));
+  const sizes = new Set();
+  for (let i = 0; i < 20; i++) {
+    const table = new Table(store, { range: store.outline() });
+    await table.page({ column: 'self' }, 0, 1);
+    table.close();
+    if (i >= 2) sizes.add(store.core.instance.view.byteLength);
+  }
+  assert.equal(sizes.size, 1);
+});
+
+test('a trace that has not loaded takes no query', async () => {
+  const store = await Store.open(await openSource(sample(10)), {});
+  assert.throws(() => new Table(store), /has not finished loading/);
+});
