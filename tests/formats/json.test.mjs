@@ -52,7 +52,8 @@ test('every member of an event survives, whatever its type', async () => {
   ];
   const text = JSON.stringify({ traceEvents: events });
   const result = await readText(text);
-  assert.deepEqual([result.events, result.warnings], [events, []]);
+  assert.deepEqual(result.events, events);
+  assert.match(result.warnings.join('\n'), /^[^\n]*times that are not numbers[^\n]*$/);
   assert.deepEqual((await convertedJson(utf8(text))).traceEvents, events);
 });
 

@@ -28,8 +28,25 @@ TD_INLINE bool is_phase(uint8_t byte) {
   return byte > ' ' && byte < 0x7f && byte != '"' && byte != '\\';
 }
 
+/* Steps over the key of `slot` and its colon, or returns NULL. With `slot` a constant, the next position
+ * does not have to wait for a table. */
+TD_INLINE const uint8_t *quick_key(const uint8_t *at, member slot) {
+  if (td_low_bits(td_load_u64(at) ^ td_load_u64((const uint8_t *)&keys[slot]), 8U * keys[slot].size))
+    return NULL;
+  at += keys[slot].size;
+  if (TD_UNLIKELY(*at != ':')) at = td_json_skip_space(at);
+  return *at == ':' ? td_json_skip_space(at + 1) : NULL;
+}
+
+TD_INLINE const uint8_t *quick_phase(const uint8_t *at, td_json_record *record) {
+  if (!at || at[0] != '"' || at[2] != '"' || !is_phase(at[1])) return NULL;
+  record->ph = at[1];
+  record->has_phase = true;
+  return at + 3;
+}
+
 TD_INLINE const uint8_t *quick_string(td_sink *sink, const uint8_t *at, td_string *string) {
-  if (*at != '"') return NULL;
+  if (!at || *at != '"') return NULL;
   const uint8_t *end = td_json_skip_plain(at + 1);
   if (*end != '"') return NULL;
   *string = td_intern_inline(&sink->tables.strings, td_bytes_between(at + 1, end));
@@ -37,40 +54,36 @@ TD_INLINE const uint8_t *quick_string(td_sink *sink, const uint8_t *at, td_strin
 }
 
 TD_INLINE const uint8_t *quick_id(const uint8_t *at, td_id *id) {
+  if (!at) return NULL;
   *id = td_number_id(0);
   return td_quick_natural(at, &id->number);
+}
+
+TD_INLINE const uint8_t *quick_time(const uint8_t *at, int64_t *ns, uint8_t *flags, uint8_t absent) {
+  if (!at) return NULL;
+  *flags &= (uint8_t)~absent;
+  return td_quick_micros(at, ns);
 }
 
 /* Nearly all members are a column's, with a value in its plainest form. This reads such a one without the
  * tokenizer, and returns its end, or NULL. Unless the member does end there, `read_member` has to redo it. */
 TD_INLINE const uint8_t *quick_member(td_sink *sink, const uint8_t *at, td_json_record *record) {
   if (*at++ != '"') return NULL;
-  member slot = slot_of(at);
-  if (td_low_bits(td_load_u64(at) ^ td_load_u64((const uint8_t *)&keys[slot]), 8U * keys[slot].size))
-    return NULL;
-  at = td_json_skip_space(at + keys[slot].size);
-  if (*at != ':') return NULL;
-  at = td_json_skip_space(at + 1);
-  switch (slot) {
+  switch (slot_of(at)) {
     case PH:
-      if (at[0] != '"' || at[2] != '"' || !is_phase(at[1])) return NULL;
-      record->row.ph = at[1];
-      record->has_phase = true;
-      return at + 3;
+      return quick_phase(quick_key(at, PH), record);
     case NAME:
-      return quick_string(sink, at, &record->row.name);
+      return quick_string(sink, quick_key(at, NAME), &record->name);
     case CAT:
-      return quick_string(sink, at, &record->row.cat);
+      return quick_string(sink, quick_key(at, CAT), &record->cat);
     case PID:
-      return quick_id(at, &record->pid);
+      return quick_id(quick_key(at, PID), &record->pid);
     case TID:
-      return quick_id(at, &record->tid);
+      return quick_id(quick_key(at, TID), &record->tid);
     case TS:
-      record->row.flags &= (uint8_t)~TD_ROW_NO_TS;
-      return td_quick_micros(at, &record->row.ts);
+      return quick_time(quick_key(at, TS), &record->ts, &record->flags, TD_ROW_NO_TS);
     case DUR:
-      record->row.flags &= (uint8_t)~TD_ROW_NO_DUR;
-      return td_quick_micros(at, &record->row.dur);
+      return quick_time(quick_key(at, DUR), &record->dur, &record->flags, TD_ROW_NO_DUR);
     default:
       return NULL;
   }
@@ -105,18 +118,24 @@ static bool take_id(td_json_source *source, td_json_token token, td_id *id) {
 
 static bool take_time(const td_json_reader *reader, td_json_token token, td_json_record *record,
                       bool is_dur) {
-  int64_t *ns = is_dur ? &record->row.dur : &record->row.ts;
+  int64_t *ns = is_dur ? &record->dur : &record->ts;
   uint8_t absent = is_dur ? TD_ROW_NO_DUR : TD_ROW_NO_TS;
   *ns = 0;
-  record->row.flags |= absent;
+  record->flags |= absent;
   if (token == TD_JSON_STRING) {
     const uint8_t *end = reader->value_at + 1;
-    if (!td_json_skip_number(&end) || *end != '"') return false;
+    if (!td_json_skip_number(&end) || *end != '"') {
+      record->odd_time = reader->value_at;
+      return false;
+    }
   } else if (token != TD_JSON_NUMBER) {
     return false;
   }
-  if (!td_json_micros_to_ns(reader->text, ns)) record->clamped_time = reader->value_at;
-  record->row.flags &= (uint8_t)~absent;
+  if (!td_json_micros_to_ns(reader->text, ns)) {
+    record->odd_time = reader->value_at;
+    record->is_time_clamped = true;
+  }
+  record->flags &= (uint8_t)~absent;
   return true;
 }
 
@@ -125,11 +144,11 @@ static bool take_column(td_json_source *source, td_json_token token, member slot
   switch (slot) {
     case PH:
       record->has_phase = true;
-      record->row.ph = token == TD_JSON_STRING && text.size == 1 && is_phase(text.data[0]) ? text.data[0] : 0;
-      return record->row.ph != 0;
+      record->ph = token == TD_JSON_STRING && text.size == 1 && is_phase(text.data[0]) ? text.data[0] : 0;
+      return record->ph != 0;
     case NAME:
     case CAT:
-      return take_string(source, token, slot == NAME ? &record->row.name : &record->row.cat);
+      return take_string(source, token, slot == NAME ? &record->name : &record->cat);
     case PID:
     case TID:
       return take_id(source, token, slot == PID ? &record->pid : &record->tid);
@@ -156,7 +175,7 @@ static TD_NOINLINE td_json_token read_member(td_json_source *source, td_json_rec
   td_json_token token = td_json_next(reader);
   if (token < TD_JSON_OBJECT) return token;
   member slot = member_of(reader->key);
-  if (slot == ARGS) return td_json_read_args(source, token, &record->row.flags);
+  if (slot == ARGS) return td_json_read_args(source, token, &record->flags);
   if (take_column(source, token, slot, record)) return token;
   td_key field = {reader->key, TD_TAG_KEYED | TD_TAG_FIELD};
   return td_args_json_value(td_sink_args(source->sink), field, reader, token);
@@ -164,7 +183,7 @@ static TD_NOINLINE td_json_token read_member(td_json_source *source, td_json_rec
 
 td_json_token td_json_read_record(td_json_source *source, td_json_record *record) {
   td_json_reader *reader = &source->reader;
-  *record = (td_json_record){.row = {.flags = TD_ROW_NO_TS | TD_ROW_NO_DUR}};
+  *record = (td_json_record){.flags = TD_ROW_NO_TS | TD_ROW_NO_DUR};
   for (const uint8_t *at = reader->place.at;;) {
     const uint8_t *start = td_json_skip_space(at + 1);
     at = quick_member(source->sink, start, record);

@@ -4,12 +4,19 @@
 
 #include "formats/json/source.h"
 
+/* No larger than it has to be: past 64 bytes, clearing it is a call out of the WebAssembly module. */
 typedef struct td_json_record {
-  td_row row; /* With no track yet, and with a `dur` whatever its phase. */
+  int64_t ts;
+  int64_t dur; /* Whatever the phase. */
   td_id pid;
   td_id tid;
-  bool has_phase;
-  const uint8_t *clamped_time; /* Where the text has a time beyond TD_MAX_TIME, if it does. */
+  td_string name;
+  td_string cat;
+  uint8_t ph;
+  uint8_t flags;
+  bool has_phase; /* Even one that does not fit `ph`. */
+  bool is_time_clamped;
+  const uint8_t *odd_time; /* Where the text has a time that is words, or beyond TD_MAX_TIME. */
 } td_json_record;
 
 /* Reads the object whose '{' is at the reader's position. Its args go to td_sink_args. Returns its last

@@ -65,9 +65,21 @@ static TD_NOINLINE void keep_dur_as_field(td_sink *sink, int64_t ns) {
                       td_bytes_between(text, td_format_micros(text, ns)));
 }
 
+static TD_NOINLINE void warn_of_time(const td_json_source *source, const uint8_t *at, bool is_clamped) {
+  td_json_warn(source, is_clamped ? TD_CODE_LIMIT : TD_CODE_NOTICE, at,
+               is_clamped ? "times beyond 146 years are cut to that; %s"
+                          : "times that are not numbers cannot be shown; %s",
+               "\"ts\" and \"dur\" have to be microseconds");
+}
+
 TD_INLINE void add_event(td_json_events *events, const td_json_record *record) {
   td_sink *sink = events->source->sink;
-  td_row row = record->row;
+  td_row row = {.ph = record->ph,
+                .flags = record->flags,
+                .name = record->name,
+                .cat = record->cat,
+                .ts = record->ts,
+                .dur = record->dur};
   bool is_on_same_track =
       events->has_track && is_number(record->pid, events->pid) && is_number(record->tid, events->tid);
   row.track = is_on_same_track ? events->track : td_json_track(events, record->pid, record->tid);
@@ -78,10 +90,7 @@ TD_INLINE void add_event(td_json_events *events, const td_json_record *record) {
     if (row.ph == 'M') name_track(sink, &row);
     if (row.ph == 'C') drop_values_not_finite(sink, &row);
   }
-  if (TD_UNLIKELY(record->clamped_time)) {
-    td_json_warn(events->source, TD_CODE_LIMIT, record->clamped_time,
-                 "times beyond 146 years are cut to that; \"ts\" and \"dur\" have to be microseconds", "");
-  }
+  if (TD_UNLIKELY(record->odd_time)) warn_of_time(events->source, record->odd_time, record->is_time_clamped);
   td_sink_add(sink, row);
 }
 
@@ -92,7 +101,7 @@ static TD_NOINLINE bool passes_as_event(td_json_events *events, const td_json_re
   if (*td_json_skip_space(start + 1) == '}') return false;
   if (events->is_lost) {
     /* This may be an object in the args of the damaged event. */
-    events->is_lost = !record->row.ph || (record->row.flags & TD_ROW_NO_TS && !record->pid.present);
+    events->is_lost = !record->ph || (record->flags & TD_ROW_NO_TS && !record->pid.present);
     if (events->is_lost) return false;
   }
   if (events->is_unproven && !record->has_phase) {

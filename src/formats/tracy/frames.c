@@ -76,17 +76,17 @@ static td_string set_name(tracy_reader *reader, uint64_t key) {
 static void start_set(tracy_reader *reader) {
   td_sink *sink = reader->sink;
   tracy_early *early = &reader->early;
-  const tracy_frame_set *set = &early->sets.at[early->next_set++];
-  reader->label = (td_label){set_name(reader, set->key), td_sink_pinned(sink, TD_LITERAL("frame")), 0};
+  early->set = early->sets.at[early->next_set++];
+  reader->label = (td_label){set_name(reader, early->set.key), td_sink_pinned(sink, TD_LITERAL("frame")), 0};
   reader->track = td_sink_process(sink, reader->pid);
-  if (!set->is_continuous) {
+  if (!early->set.is_continuous) {
     reader->text.size = 0;
     td_buffer_add(&reader->text, td_tables_string(&sink->tables, reader->label.name));
     reader->stack =
         td_sink_stack(sink, td_sink_new_thread(sink, reader->pid, td_buffer_bytes(&reader->text)));
   } else if (early->next_set == 1) {
     /* Tracy itself adds the program's start, the end of its start-up and, on demand, the connection. */
-    early->next_time = TD_MIN(set->end, reader->is_on_demand ? 3U : 2U);
+    early->next_time = TD_MIN(early->set.end, reader->is_on_demand ? 3U : 2U);
   }
 }
 
@@ -95,10 +95,9 @@ static bool add_frames(tracy_reader *reader) {
   tracy_early *early = &reader->early;
   while (early->next_time < early->times.count) {
     if (td_sink_full(sink)) return false;
-    const tracy_frame_set *set = early->next_set > 0 ? &early->sets.at[early->next_set - 1] : NULL;
-    if (!set || early->next_time == set->end) {
+    if (early->next_time == early->set.end) {
       start_set(reader);
-    } else if (set->is_continuous) {
+    } else if (early->set.is_continuous) {
       td_args_text(td_sink_args(sink), TD_FIELD("s"), TD_LITERAL("p"));
       td_sink_add(sink, (td_row){.ph = 'i',
                                  .track = reader->track,

@@ -4,6 +4,7 @@
 #define TD_FORMATS_TRACY_READER_H
 
 #include "formats/tracy/body.h"
+#include "formats/tracy/pages.h"
 #include "formats/tracy/steps.h"
 #include "formats/tracy/versions.h"
 #include "model/nesting.h"
@@ -22,9 +23,9 @@ typedef struct tracy_alias {
 } tracy_alias;
 
 typedef struct tracy_strings {
-  td_buffer entries; /* Each a u64 id, a u32 size and the text. */
-  size_t count;
-  size_t *offsets; /* Into `entries`. */
+  uint64_t id;         /* Of the string that is being read. */
+  tracy_pages entries; /* Each a u64 id, a u32 size and the text. */
+  const uint8_t **by_number;
   TD_VECTOR(tracy_alias) aliases;
   td_map by_key; /* From a kind and a key to the string's number plus 1. */
 } tracy_strings;
@@ -58,17 +59,19 @@ typedef struct tracy_early {
   TD_VECTOR(tracy_user_section) sections;
   td_map category_names;
   uint16_t category;
+
+  /* While they go to the sink. */
+  tracy_frame_set set;
   size_t next_set;
   size_t next_time;
   size_t next_section;
 } tracy_early;
 
-typedef struct tracy_message {
-  int64_t time;
-  uint32_t color;
-  uint8_t text[TRACY_REF_SIZE];
-  uint8_t severity;
-} tracy_message;
+typedef struct tracy_messages {
+  tracy_pages list;
+  uint32_t *slots; /* A hash table from the id to the place in the list plus 1. */
+  size_t slot_mask;
+} tracy_messages;
 
 typedef struct tracy_gpu_zone {
   int64_t start;
@@ -152,9 +155,8 @@ struct tracy_reader {
   tracy_strings strings;
   tracy_locations locations;
   tracy_early early;
-  TD_VECTOR(tracy_message) messages;
-  td_map message_by_id;
-  td_buffer extras;
+  tracy_messages messages;
+  tracy_pages extras;
   TD_VECTOR(uint32_t) zones_left; /* For each open zone, those that follow it in its list. */
   tracy_gpu gpu;
   tracy_lock lock;
@@ -197,6 +199,9 @@ td_bytes td_tracy_indexed(tracy_reader *reader, uint32_t index);
 td_bytes td_tracy_ref(tracy_reader *reader, const uint8_t *ref);
 
 td_bytes td_tracy_keyed(tracy_reader *reader, uint64_t key);
+
+/* Adds a message to the reader's `track`. */
+void td_tracy_add_message(tracy_reader *reader, const uint8_t *id);
 
 td_bytes td_tracy_thread_name(tracy_reader *reader, uint64_t tid);
 

@@ -9,14 +9,17 @@ enum { REF_IS_NUMBER = 1, REF_IS_SET = 2 };
 #define NEVER_SENT UINT32_MAX
 
 static void read_id(tracy_reader *reader, const uint8_t *id) {
-  td_buffer_add(&reader->strings.entries, (td_bytes){id, ID_SIZE});
+  reader->strings.id = td_load_u64(id);
 }
 
 static void read_text(tracy_reader *reader, const uint8_t *text) {
-  td_buffer *entries = &reader->strings.entries;
-  td_buffer_commit(entries, td_store_u32(td_buffer_room(entries, 4), (uint32_t)reader->count));
-  td_buffer_add(entries, (td_bytes){text, (size_t)reader->count});
-  reader->strings.count++;
+  size_t size = (size_t)reader->count;
+  uint8_t *entry = td_tracy_pages_add(&reader->strings.entries, reader->heap, ENTRY_HEAD_SIZE + size);
+  memcpy(td_store_u32(td_store_u64(entry, reader->strings.id), (uint32_t)size), text, size);
+}
+
+static td_bytes text_of(const uint8_t *entry) {
+  return (td_bytes){entry + ENTRY_HEAD_SIZE, td_load_u32(entry + ID_SIZE)};
 }
 
 static void add_alias(tracy_reader *reader, uint32_t kind, const uint8_t *key, const uint8_t *id) {
@@ -42,12 +45,15 @@ static bool index_strings(tracy_reader *reader) {
   for (size_t i = 0; i < strings->aliases.count; i++)
     td_map_set(&by_id, strings->aliases.at[i].id, 0, NEVER_SENT);
 
-  strings->offsets = td_alloc(reader->heap, strings->count, sizeof *strings->offsets);
-  for (size_t i = 0, offset = 0; i < strings->count; i++) {
-    const uint8_t *entry = strings->entries.data + offset;
-    if (td_map_get(&by_id, td_load_u64(entry), 0)) td_map_set(&by_id, td_load_u64(entry), 0, (uint32_t)i + 1);
-    strings->offsets[i] = offset;
-    offset += ENTRY_HEAD_SIZE + td_load_u32(entry + ID_SIZE);
+  strings->by_number = td_alloc(reader->heap, strings->entries.count, sizeof *strings->by_number);
+  uint32_t count = 0;
+  for (size_t i = 0; i < strings->entries.pages.count; i++) {
+    tracy_page page = strings->entries.pages.at[i];
+    for (const uint8_t *entry = page.data; entry < page.data + page.size;
+         entry += ENTRY_HEAD_SIZE + text_of(entry).size) {
+      strings->by_number[count++] = entry;
+      if (td_map_get(&by_id, td_load_u64(entry), 0)) td_map_set(&by_id, td_load_u64(entry), 0, count);
+    }
   }
 
   for (size_t i = 0; i < strings->aliases.count; i++) {
@@ -69,9 +75,8 @@ const tracy_step td_tracy_strings[] = {LIST(READ(ID_SIZE, read_id), TEXT(read_te
 
 static td_bytes numbered(tracy_reader *reader, uint64_t number) {
   const tracy_strings *strings = &reader->strings;
-  if (number >= strings->count) td_tracy_fail(reader, "a string is past the end of its table");
-  const uint8_t *entry = strings->entries.data + strings->offsets[number];
-  return (td_bytes){entry + ENTRY_HEAD_SIZE, td_load_u32(entry + ID_SIZE)};
+  if (number >= strings->entries.count) td_tracy_fail(reader, "a string is past the end of its table");
+  return text_of(strings->by_number[number]);
 }
 
 td_bytes td_tracy_indexed(tracy_reader *reader, uint32_t index) {

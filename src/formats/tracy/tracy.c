@@ -190,14 +190,15 @@ static void *open_tracy(const td_format_context *context) {
                            .body = {.input = context->input, .window.heap = heap},
                            .step = SECTIONS[0].steps,
                            .text.heap = heap,
-                           .strings = {.entries.heap = heap, .by_key.heap = heap},
+                           .strings.by_key.heap = heap,
                            .locations = {.records.heap = heap, .by_key.heap = heap},
                            .early.category_names.heap = heap,
-                           .message_by_id.heap = heap,
-                           .extras.heap = heap,
                            .gpu.context_name.heap = heap};
   return reader;
 }
 
-const td_format td_tracy_format = {
-    .name = "tracy", .sniff = td_tracy_sniff, .open = open_tracy, .read = read_tracy};
+const td_format td_tracy_format = {.name = "tracy",
+                                   .sniff = td_tracy_sniff,
+                                   .open = open_tracy,
+                                   .read = read_tracy,
+                                   .names_threads_first = true};
