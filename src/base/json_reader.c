@@ -36,10 +36,10 @@ static size_t match_unicode_escape(const uint8_t *at, uint32_t *unit) {
 
 /* Returns the size of the escape at `at`, or 0 if it takes more bytes to tell. */
 static size_t read_escape(const uint8_t *at, const uint8_t *end, uint32_t *code_point) {
-  static const char letters[] = "n\"\\tr/bf";
-  static const char meanings[] = "\n\"\\\t\r/\b\f";
+  static const uint8_t letters[] = "n\"\\tr/bf";
+  static const uint8_t meanings[] = "\n\"\\\t\r/\b\f";
   for (size_t i = 0; letters[i]; i++) {
-    *code_point = (uint8_t)meanings[i];
+    *code_point = meanings[i];
     if (at[1] == letters[i]) return 2;
   }
   size_t size = match_unicode_escape(at, code_point);
@@ -135,7 +135,7 @@ bool td_json_skip_number(const uint8_t **at) {
 
 static td_json_token read_word(td_json_reader *reader, const uint8_t *at) {
   static const struct {
-    char text[10];
+    uint8_t text[10];
     uint8_t token;
   } words[] = {{"true", TD_JSON_BOOL},           {"false", TD_JSON_BOOL},
                {"null", TD_JSON_NULL},           {"NaN", TD_JSON_NOT_FINITE},

@@ -1,12 +1,12 @@
 /* Lays samples out on an axis that counts them, and later joins the frames that they share into slices. */
 #include "base/decimal.h"
+#include "base/varint.h"
 #include "formats/vmprof/profile.h"
 
 /* In real time the threads' signals come in uneven order, and some are lost. A thread that lags by more
  * periods than this is taken to have paused. */
 #define LAG_TOLERANCE 16
 #define MAX_SAMPLE_NS 1000000000
-#define MAX_NUMBER_BYTES 10
 #define NUMBERS_IN_HEAD 5
 
 void td_vmprof_init(vmprof_profile *profile, td_heap *heap, td_sink *sink) {
@@ -18,21 +18,6 @@ void td_vmprof_init(vmprof_profile *profile, td_heap *heap, td_sink *sink) {
                               .thread_by_id = {.heap = heap},
                               .log = {.heap = heap},
                               .line_slots = {.heap = heap}};
-}
-
-TD_INLINE uint8_t *store_number(uint8_t *to, uint64_t value) {
-  for (; value >= 0x80; value >>= 7) *to++ = (uint8_t)(value | 0x80);
-  *to = (uint8_t)value;
-  return to + 1;
-}
-
-TD_INLINE uint64_t load_number(const uint8_t **at) {
-  uint64_t value = 0;
-  for (unsigned shift = 0;; shift += 7) {
-    uint8_t byte = *(*at)++;
-    value |= (uint64_t)(byte & 0x7f) << shift;
-    if (byte < 0x80) return value;
-  }
 }
 
 /* A stamped sample stands for the time since the one before, as in vmprof's reader. */
@@ -50,16 +35,16 @@ static uint8_t *store_frames(vmprof_profile *profile, vmprof_thread *thread, con
   size_t kept = 0;
   size_t comparable = TD_MIN(thread->open_ids.count, sample->depth);
   while (kept < comparable && thread->open_ids.at[kept] == sample->frames[kept].id) kept++;
-  to = store_number(store_number(to, kept), sample->depth - kept);
+  to = td_store_varint(td_store_varint(to, kept), sample->depth - kept);
   TD_RESERVE(profile->heap, &thread->open_ids, sample->depth);
   thread->open_ids.count = sample->depth;
   for (size_t i = kept; i < sample->depth; i++) {
     uint64_t id = thread->open_ids.at[i] = sample->frames[i].id;
     uint32_t known = td_map_get(&profile->function_by_id, 0, id);
-    to = store_number(to, known ? known - 1 : td_vmprof_function(profile, id));
+    to = td_store_varint(to, known ? known - 1 : td_vmprof_function(profile, id));
   }
   for (size_t i = 0; profile->has_lines && i < sample->depth; i++)
-    to = store_number(to, (uint32_t)sample->frames[i].line);
+    to = td_store_varint(to, (uint32_t)sample->frames[i].line);
   return to;
 }
 
@@ -86,10 +71,10 @@ bool td_vmprof_add_sample(vmprof_profile *profile, const vmprof_sample *sample) 
   profile->sample_count++;
   if (gap > 0) thread->open_ids.count = 0;
 
-  uint8_t *to = td_buffer_room(&profile->log, MAX_NUMBER_BYTES * (NUMBERS_IN_HEAD + (size_t)sample->depth));
-  to = store_number(to, index);
-  to = store_number(to, (uint64_t)gap);
-  to = store_number(to, (uint64_t)(duration - profile->period_ns));
+  uint8_t *to = td_buffer_room(&profile->log, TD_MAX_VARINT_BYTES * (NUMBERS_IN_HEAD + (size_t)sample->depth));
+  to = td_store_varint(to, index);
+  to = td_store_varint(to, (uint64_t)gap);
+  to = td_store_varint(to, (uint64_t)(duration - profile->period_ns));
   td_buffer_commit(&profile->log, store_frames(profile, thread, sample, to));
   return true;
 }
@@ -140,21 +125,21 @@ static void close_frames(vmprof_profile *profile, vmprof_thread *thread, uint32_
 
 static const uint8_t *expand_sample(vmprof_profile *profile, const uint8_t *at) {
   td_sink *sink = profile->sink;
-  vmprof_thread *thread = &profile->threads.at[load_number(&at)];
-  int64_t start = thread->end + (int64_t)load_number(&at);
-  int64_t duration = profile->period_ns + (int64_t)load_number(&at);
-  uint32_t kept = (uint32_t)load_number(&at);
-  uint32_t depth = kept + (uint32_t)load_number(&at);
+  vmprof_thread *thread = &profile->threads.at[td_load_varint(&at)];
+  int64_t start = thread->end + (int64_t)td_load_varint(&at);
+  int64_t duration = profile->period_ns + (int64_t)td_load_varint(&at);
+  uint32_t kept = (uint32_t)td_load_varint(&at);
+  uint32_t depth = kept + (uint32_t)td_load_varint(&at);
   if (!thread->stack) thread->stack = td_sink_stack(sink, td_sink_thread(sink, profile->pid, thread->id));
 
   close_frames(profile, thread, kept);
   for (uint32_t i = kept; i < depth; i++) {
-    vmprof_function *function = &profile->functions.at[load_number(&at)];
+    vmprof_function *function = &profile->functions.at[td_load_varint(&at)];
     if (TD_UNLIKELY(!function->label.name)) function->label = td_vmprof_make_label(sink, function);
     td_sink_begin_without_args(sink, thread->stack, start, function->label);
   }
   for (uint32_t i = 0; profile->has_lines && i < depth; i++)
-    count_line(profile, thread, i, (vmprof_line_time){(int32_t)load_number(&at), duration});
+    count_line(profile, thread, i, (vmprof_line_time){(int32_t)td_load_varint(&at), duration});
   thread->end = td_clamp_time(start + duration);
   return at;
 }
