@@ -35,7 +35,7 @@ static TD_NOINLINE int64_t repair_duration(const cvf_reader *reader, int64_t tic
 }
 
 /* Adds a call, with what is in td_sink_args. */
-TD_INLINE void add_call(cvf_reader *reader, td_row row, const uint8_t *pair) {
+static void add_call(cvf_reader *reader, td_row row, const uint8_t *pair) {
   cvf_calls *calls = &reader->calls;
   int64_t start = calls->is_first ? TD_MAX(td_load_i64(pair), -MAX_TICKS) : calls->start + load_number(pair);
   int64_t ticks = load_number(duration_at(calls, pair));
@@ -47,16 +47,65 @@ TD_INLINE void add_call(cvf_reader *reader, td_row row, const uint8_t *pair) {
   td_sink_add(reader->sink, row);
 }
 
+/* Gives the rows from `first` on all of the row before them, apart from their times. */
+static void repeat_row(td_batch *batch, uint32_t first) {
+  const td_batch columns = *batch;
+  td_row row = td_row_at(&columns, first - 1);
+  uint32_t args_end = columns.args_offset[first];
+  memset(columns.ph + first, row.ph, columns.length - first);
+  memset(columns.flags + first, row.flags, columns.length - first);
+  for (size_t i = first; i < columns.length; i++) {
+    columns.track[i] = row.track;
+    columns.depth[i] = row.depth;
+    columns.name[i] = row.name;
+    columns.cat[i] = row.cat;
+    columns.site[i] = row.site;
+    columns.args_offset[i + 1] = args_end;
+  }
+}
+
+/* Behind a call that was just added, adds as many ordinary ones as window and batch allow. They start no
+ * earlier, so the sink has nothing to learn from them. */
+static void add_following_calls(cvf_reader *reader) {
+  cvf_calls *calls = &reader->calls;
+  td_rows *rows = &reader->sink->rows;
+  const uint8_t *pair = reader->input->at;
+  const uint8_t *end = reader->input->end;
+  int64_t start = calls->start;
+  int64_t *starts = rows->batch.ts;
+  int64_t *durations = rows->batch.dur;
+  uint32_t first = rows->batch.length;
+  uint32_t last = first + (uint32_t)TD_MIN(calls->left, TD_MIN(rows->capacity, TD_BATCH_ROWS) - first);
+  uint32_t index = first;
+  for (; index < last; index++) {
+    const uint8_t *duration = pair + number_size(pair);
+    const uint8_t *next = duration + number_size(duration);
+    int64_t gap = load_number(pair);
+    int64_t ticks = load_number(duration);
+    if (next > end || start + gap > MAX_TICKS || ticks > MAX_TICKS) break;
+    start += gap;
+    starts[index] = start * NS_PER_TICK;
+    durations[index] = ticks * NS_PER_TICK;
+    pair = next;
+  }
+  rows->batch.length = index;
+  repeat_row(&rows->batch, first);
+  calls->start = start;
+  calls->left -= index - first;
+  reader->input->at = pair;
+}
+
 static td_step read_pairs(cvf_reader *reader) {
   cvf_calls *calls = &reader->calls;
   td_input *input = reader->input;
-  td_row row = reader->row;
-  for (; calls->left > 0; calls->left--) {
+  while (calls->left > 0) {
     if (td_sink_full(reader->sink)) return TD_STEP_YIELD;
     const uint8_t *end = pair_end(calls, input->at);
     if (end > input->end) return td_input_wait_inside(input, "a list of calls");
-    add_call(reader, row, input->at);
+    add_call(reader, reader->row, input->at);
     input->at = end;
+    calls->left--;
+    if (calls->left > 0) add_following_calls(reader);
   }
   reader->part = NULL;
   return TD_STEP_DONE;
