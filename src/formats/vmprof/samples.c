@@ -71,7 +71,8 @@ bool td_vmprof_add_sample(vmprof_profile *profile, const vmprof_sample *sample) 
   profile->sample_count++;
   if (gap > 0) thread->open_ids.count = 0;
 
-  uint8_t *to = td_buffer_room(&profile->log, TD_MAX_VARINT_BYTES * (NUMBERS_IN_HEAD + (size_t)sample->depth));
+  uint8_t *to =
+      td_buffer_room(&profile->log, TD_MAX_VARINT_BYTES * (NUMBERS_IN_HEAD + (size_t)sample->depth));
   to = td_store_varint(to, index);
   to = td_store_varint(to, (uint64_t)gap);
   to = td_store_varint(to, (uint64_t)(duration - profile->period_ns));

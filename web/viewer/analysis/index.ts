@@ -1,10 +1,17 @@
 import type { ComponentType } from 'preact';
 import type { ViewerProps } from '../viewer.js';
+import { Compare } from './compare.js';
+import { FlameGraph } from './flame.js';
+import { InstancesPanel } from './instances.js';
+import { Totals } from './totals.js';
 
-/** The tabs beside the details. */
-export const PANELS: { id: string; title: string; Component: ComponentType<ViewerProps> }[] = [];
+export { ItemActions } from './instances.js';
+export { SearchBox } from './search-box.js';
 
-export const SearchBox: ComponentType<ViewerProps> = () => null;
-
-/** Buttons in the details of the selected item. */
-export const ItemActions: ComponentType<ViewerProps> = () => null;
+/** The tabs beside the details. Links carry their ids. */
+export const PANELS: { id: string; title: string; Component: ComponentType<ViewerProps> }[] = [
+  { id: 'totals', title: 'Totals', Component: Totals },
+  { id: 'flame', title: 'Flame graph', Component: FlameGraph },
+  { id: 'instances', title: 'Instances', Component: InstancesPanel },
+  { id: 'compare', title: 'Compare', Component: Compare },
+];

@@ -1,5 +1,88 @@
+// The worker's side of the analysis panels.
+import { expandArchives } from '../../lib/archives/index.js';
+import { Flame, Instances, Search, Table } from '../../lib/queries.js';
+import type { Bookmark, Order, SearchTerms, Selection, Subject } from '../../lib/query-model.js';
+import type { Store } from '../../lib/store.js';
+import type { Place } from '../../lib/store-model.js';
+import type { TraceFile } from '../trace-files.js';
+import { inputsOf } from '../worker/inputs.js';
 import type { TraceHost } from '../worker/trace-host.js';
 
-export function analysisMethods(_host: TraceHost) {
-  return {};
+/** Keeps the last query of one kind for as long as the page asks about the same thing. */
+class Slot<Query extends { close(): void }> {
+  /** Weak, so that a store which is being replaced can go. */
+  readonly #kept = new WeakMap<Store, { key: string; query: Query }>();
+
+  constructor(readonly host: TraceHost) {}
+
+  clear(): void {
+    this.#kept.get(this.host.store)?.query.close();
+    this.#kept.delete(this.host.store);
+  }
+
+  get(subject: unknown, create: (store: Store) => Query): Query {
+    const { store } = this.host;
+    const key = JSON.stringify(subject);
+    if (this.#kept.get(store)?.key !== key) {
+      this.clear();
+      this.#kept.set(store, { key, query: create(store) });
+    }
+    return this.#kept.get(store)!.query;
+  }
+}
+
+export function analysisMethods(host: TraceHost) {
+  const tables = new Slot<Table>(host);
+  const flames = new Slot<Flame>(host);
+  const instanceSets = new Slot<Instances>(host);
+  const searches = new Slot<Search>(host);
+  let comparison: Table | undefined;
+
+  const running = new Map<string, AbortController>();
+  /** Aborts the last call of this kind, and gives the signal for the new one. */
+  const overtake = (kind: string): AbortSignal => {
+    running.get(kind)?.abort();
+    return running.set(kind, new AbortController()).get(kind)!.signal;
+  };
+  const instances = (subject: Subject, selection: Selection): Instances =>
+    instanceSets.get([subject, selection], (store) => new Instances(store, subject, selection));
+  const search = (terms: SearchTerms): Search => searches.get(terms, (store) => new Search(store, terms));
+
+  return {
+    totals: (selection: Selection, order: Order, first: number, count: number) =>
+      tables
+        .get(selection, (store) => new Table(store, selection))
+        .page(order, first, count, overtake('totals')),
+
+    flame: (selection: Selection, focus: number, minShare: number) =>
+      flames.get(selection, (store) => new Flame(store, selection)).view(focus, minShare, overtake('flame')),
+
+    instances: (subject: Subject, selection: Selection) =>
+      instances(subject, selection).summary(overtake('instances')),
+
+    longest: (subject: Subject, selection: Selection, from: Bookmark) =>
+      instances(subject, selection).longest(from, overtake('longest')),
+
+    /** An empty text ends the search. */
+    search: (terms: SearchTerms) => (terms.text ? search(terms).result : searches.clear()),
+
+    hit: (terms: SearchTerms, from: Place | number, isBackward: boolean) =>
+      search(terms).hit(from, isBackward),
+
+    /** Reads another trace, with the open one as its baseline, and gives its warnings. No files: forgets it. */
+    async compareWith(files?: TraceFile[]): Promise<string[]> {
+      const options = { spans: host.options.spans, signal: overtake('compareWith') };
+      comparison = undefined;
+      if (!files) return [];
+      const inputs = await expandArchives(await inputsOf(files), options);
+      const baseline = new Table(host.store);
+      const table = await Table.read(inputs, options, baseline).finally(() => baseline.close());
+      options.signal.throwIfAborted();
+      comparison = table;
+      return table.core.info.warnings.map(String);
+    },
+
+    changes: (order: Order, first: number, count: number) =>
+      comparison?.page(order, first, count, overtake('changes')),
+  };
 }

@@ -1,0 +1,136 @@
+// The Compare tab.
+import type { JSX } from 'preact';
+import { useRef } from 'preact/hooks';
+import { FIGURES, type Figure, formatChange, formatFigure } from '../../lib/changes.js';
+import { type ComparedFigures, type Figures, NO_FIGURES, type Order } from '../../lib/query-model.js';
+import { chosenFiles, droppedFiles } from '../dropped-files.js';
+import { isAbort } from '../rpc.js';
+import { type TraceFile, titleOf } from '../trace-files.js';
+import type { ViewerProps } from '../viewer.js';
+import { Empty, Panel, perTrace, useAnswer, useScoped, wholeTotalsNote } from './answer.js';
+import { NameTable, PAGE_ROWS, type TableColumn } from './name-table.js';
+
+const TITLES = { self: 'Self', total: 'Total', count: 'Count' };
+
+interface Choices {
+  order: Order;
+  /** The other trace is the earlier one. */
+  isSwapped: boolean;
+  /** It has its warnings once it has been read. */
+  other?: { title: string; warnings?: string[] } | undefined;
+  error?: string | undefined;
+}
+
+const choicesOf = perTrace<Choices>({ order: { column: 'self' }, isSwapped: false });
+
+export function Compare({ viewer }: ViewerProps): JSX.Element {
+  const [{ order, isSwapped, other, error }, choose] = choicesOf(viewer);
+  const fileInput = useRef<HTMLInputElement>(null);
+  const [first, setFirst] = useScoped([other, order], 0);
+  const answer = useAnswer(viewer, [other, order, first], async () =>
+    other?.warnings ? viewer.worker.changes(order, first, PAGE_ROWS) : undefined,
+  );
+  const page = other?.warnings && answer.value;
+
+  const compareWith = async (listing?: TraceFile[] | Promise<TraceFile[]>): Promise<void> => {
+    try {
+      const files = await listing;
+      const title = files && titleOf(files);
+      choose({ other: title ? { title } : undefined, error: undefined });
+      const warnings = await viewer.worker.compareWith(files);
+      if (title) choose({ other: { title, warnings } });
+    } catch (failure) {
+      if (!isAbort(failure)) choose({ other: undefined, error: (failure as Error).message });
+    }
+  };
+  // A drop that went on to the viewer would replace the open trace.
+  const onDrag = (event: DragEvent): void => {
+    if (!event.dataTransfer?.types.includes('Files')) return;
+    event.preventDefault();
+    event.stopPropagation();
+    if (event.type === 'drop') compareWith(droppedFiles(event.dataTransfer));
+  };
+  const onChosen = (): void => {
+    const input = fileInput.current!;
+    if (input.files?.length) compareWith(chosenFiles(input.files));
+    input.value = '';
+  };
+
+  const inOrder = <Side,>(open: Side, compared: Side): [Side, Side] =>
+    isSwapped ? [compared, open] : [open, compared];
+  const sides = (row: ComparedFigures): [Figures, Figures] => inOrder(row.baseline ?? NO_FIGURES, row);
+  const change = (figure: Figure, row: ComparedFigures): JSX.Element => {
+    const [before, after] = sides(row);
+    const growth = after[figure] - before[figure];
+    return (
+      <span class={growth > 0 ? 'worse' : growth < 0 ? 'better' : 'muted'}>
+        {formatChange(figure, before, after)}
+      </span>
+    );
+  };
+  const shown = FIGURES.find((figure) => figure === order.column) ?? 'self';
+  const columns: TableColumn[] = [
+    { title: `${TITLES[shown]} before`, cell: (row) => formatFigure(shown, sides(row)[0][shown]) },
+    { title: `${TITLES[shown]} after`, cell: (row) => formatFigure(shown, sides(row)[1][shown]) },
+    ...FIGURES.map(
+      (figure): TableColumn => ({
+        title: `${TITLES[figure]} change`,
+        sortsBy: figure,
+        cell: (row) => change(figure, row),
+      }),
+    ),
+  ];
+  const [before, after] = inOrder(`${viewer.state.title} (open)`, other?.title);
+
+  return (
+    // biome-ignore lint/a11y/noStaticElementInteractions: the button does what a drop does.
+    <div class="compare" onDragOver={onDrag} onDrop={onDrag}>
+      <input type="file" multiple hidden ref={fileInput} onChange={onChosen} aria-label="Trace to compare" />
+      <Panel
+        answer={{ ...answer, ...(error && { error }) }}
+        note={page && (other.warnings?.[0] ?? wholeTotalsNote(viewer.state))}
+        bar={
+          <>
+            <button type="button" onClick={() => fileInput.current!.click()}>
+              Choose a trace…
+            </button>
+            {other && (
+              <button type="button" onClick={() => compareWith()}>
+                {other.warnings ? 'Remove' : 'Cancel'}
+              </button>
+            )}
+            {page && (
+              <>
+                <button type="button" onClick={() => choose({ isSwapped: !isSwapped })}>
+                  Swap
+                </button>
+                <span>
+                  From <strong>{before}</strong> to <strong>{after}</strong>, self time:{' '}
+                  {change('self', page.sum)}
+                </span>
+              </>
+            )}
+          </>
+        }
+      >
+        {page ? (
+          <NameTable
+            viewer={viewer}
+            page={page}
+            columns={columns}
+            order={order}
+            first={first}
+            onOrder={(chosen) => choose({ order: chosen })}
+            onFirst={setFirst}
+          />
+        ) : (
+          <Empty>
+            {other
+              ? `Reading ${other.title}…`
+              : 'Drop a second trace here, of any format, to see what changed for each name.'}
+          </Empty>
+        )}
+      </Panel>
+    </div>
+  );
+}
