@@ -18,16 +18,15 @@ endif()
 # The viewer has to be a small download. So only the files that each event passes through are built for
 # speed, and even those without unrolling, which gains nothing that the benchmark can see.
 set(hot_patterns
-  base/(decimal|json_reader|json_text|string_table)
-  filter/(selection|sieve)
-  formats/cvf/calls formats/json/(event|event_list|micros) formats/spall/(buffered|spall|unframed)
-  formats/tracy/zones formats/utracy/utracy formats/vmprof/(samples|vmprof)
-  model/(args|details|nesting|pile|sorter)
-  timeline/(lane|paint|timeline|totals)
-  wasm/records writers/json_event)
-list(JOIN hot_patterns "|" hot_files)
+  "base/(decimal|json_reader|string_table)"
+  "formats/ctf/(derive/(deriver|spans)|program/machine|streams/(merge|stream))"
+  "formats/cvf/calls" "formats/json/(event|event_list|micros)" "formats/spall/(buffered|unframed)"
+  "formats/tracy/zones" "formats/utracy/utracy" "formats/vmprof/samples"
+  "model/nesting" "timeline/(lane|timeline|totals)" "writers/json_event")
 set(cold_sources ${core_sources} ${wasm_sources})
-list(FILTER cold_sources EXCLUDE REGEX "/src/(${hot_files})\\.c$")
+foreach(pattern IN LISTS hot_patterns)
+  list(FILTER cold_sources EXCLUDE REGEX "/src/${pattern}\\.c$")
+endforeach()
 set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS -Os)
 target_compile_options(tracedrop PRIVATE -O2 -fno-unroll-loops)
 target_compile_options(tracedrop_codecs PRIVATE -Os)

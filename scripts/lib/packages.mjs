@@ -88,3 +88,8 @@ export function requireChromium() {
     (existsSync(macChrome) ? macChrome : requireProgram('chromium', ['chromium', 'fonts-dejavu-core']))
   );
 }
+
+/** @returns {string} the path of Firefox */
+export function requireFirefox() {
+  return process.env.FIREFOX ?? findProgram('firefox-esr') ?? findProgram('firefox') ?? requireProgram('firefox-esr');
+}

@@ -31,16 +31,28 @@ bool td_thinning_keeps(td_thinning *thinning, const td_shelf *shelf, uint32_t de
   return false;
 }
 
-/* Entry i counts the items that a minimum duration of 2^i would drop, and 2^(i-1) would not. */
+/* Durations are counted in bins: one for each below STEPS, and then STEPS for each power of two. */
+enum { STEP_BITS = 3, STEPS = 1 << STEP_BITS, BIN_COUNT = 64 * STEPS };
+
+static unsigned bin_of(int64_t dur) {
+  if (dur < STEPS) return (unsigned)dur;
+  unsigned shift = td_highest_bit((uint64_t)dur) - STEP_BITS;
+  return shift * STEPS + (unsigned)(dur >> shift);
+}
+
+static int64_t shortest_in(unsigned bin) {
+  return bin < STEPS ? bin : (int64_t)(STEPS + bin % STEPS) << (bin / STEPS - 1);
+}
+
 typedef struct census {
   const td_thinning *thinning;
-  uint64_t outside[64];
-  uint64_t inside[64];
+  uint64_t outside[BIN_COUNT];
+  uint64_t inside[BIN_COUNT];
 } census;
 
+/* `weight` is the longest minimum duration that the item survives. */
 static void tally(census *counts, int64_t start, int64_t dur, int64_t weight) {
-  uint64_t *side = is_in_focus(counts->thinning, start, dur) ? counts->inside : counts->outside;
-  side[weight > 0 ? td_highest_bit((uint64_t)weight) + 1 : 0]++;
+  (is_in_focus(counts->thinning, start, dur) ? counts->inside : counts->outside)[bin_of(weight)]++;
 }
 
 static bool tally_held(void *context, const td_piled *slice, const td_detail *detail) {
@@ -60,20 +72,19 @@ static void tally_lane(census *counts, const td_lane *lane, bool is_sampled) {
   }
 }
 
-static uint64_t sum_of(const uint64_t counts[64]) {
+static uint64_t sum_of(const uint64_t counts[BIN_COUNT]) {
   uint64_t sum = 0;
-  for (int i = 0; i < 64; i++) sum += counts[i];
+  for (int i = 0; i < BIN_COUNT; i++) sum += counts[i];
   return sum;
 }
 
-/* The next minimum duration, which drops at least half of the items counted. */
-static int64_t raise_min_dur(int64_t current, const uint64_t counts[64]) {
-  uint64_t half = (sum_of(counts) + 1) / 2;
-  int64_t min_dur = 1;
-  uint64_t dropped = counts[0];
-  for (int i = 1; (dropped < half || min_dur <= current) && min_dur < MAX_MIN_DUR; i++, min_dur *= 2)
-    dropped += counts[i];
-  return min_dur;
+/* The next minimum duration, which drops at least a third of the items counted. */
+static int64_t raise_min_dur(int64_t current, const uint64_t counts[BIN_COUNT]) {
+  uint64_t wanted = (sum_of(counts) + 2) / 3;
+  uint64_t dropped = 0;
+  unsigned bin = 0;
+  while ((dropped < wanted || shortest_in(bin) <= current) && shortest_in(bin) < MAX_MIN_DUR) dropped += counts[bin++];
+  return shortest_in(bin);
 }
 
 static void choose_min_durs(td_timeline *timeline) {
@@ -170,7 +181,7 @@ void td_timeline_fit_budget(td_timeline *timeline) {
     choose_min_durs(timeline);
     td_sorter_thin(timeline->sorter, keep_held, timeline);
     thin_shelves(timeline);
-    before = size - size / 16;
+    before = size;
     size = stored_bytes(timeline);
   }
   /* What cannot be thinned must not set off another pass at every batch. */

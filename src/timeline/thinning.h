@@ -8,7 +8,7 @@
 bool td_thinning_keeps(td_thinning *thinning, const td_shelf *shelf, uint32_t depth, int64_t start,
                        int64_t dur);
 
-/* If the timeline and its sorter have outgrown the budget, thins them to about half of it. */
+/* If the timeline and its sorter have outgrown the budget, thins them to within three quarters of it. */
 void td_timeline_fit_budget(td_timeline *timeline);
 
 #endif

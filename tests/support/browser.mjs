@@ -1,19 +1,9 @@
 // Drives the viewer in a real Chromium, against servers of the test's own on loopback.
-import { once } from 'node:events';
-import { readFile } from 'node:fs/promises';
-import { createServer } from 'node:http';
-import { extname, join } from 'node:path';
 import { after } from 'node:test';
-import { chromium } from 'playwright-core';
-import { requireChromium } from '../../scripts/lib/packages.mjs';
+import { launchChromium } from '../../scripts/lib/chromium.mjs';
+import { serveStatic } from '../../scripts/lib/static-server.mjs';
 import { startTracedrop } from './cli.mjs';
 
-const TYPES = {
-  '.html': 'text/html',
-  '.js': 'text/javascript',
-  '.svg': 'image/svg+xml',
-  '.webmanifest': 'application/manifest+json',
-};
 export const RULER_HEIGHT = 22;
 export const ROW_HEIGHT = 17;
 export const BAND_PADDING = 3;
@@ -23,10 +13,7 @@ after(async () => (await browser)?.close());
 
 /** A page that closes with the test `t`, which fails if the page has had an uncaught error or a CSP violation. */
 export async function newPage(t, options) {
-  browser ??= chromium.launch({
-    executablePath: requireChromium(),
-    args: ['--disable-gpu', '--disable-quic'],
-  });
+  browser ??= launchChromium();
   const context = await (await browser).newContext({ viewport: { width: 1280, height: 800 }, ...options });
   context.setDefaultTimeout(60_000);
   const page = await context.newPage();
@@ -44,22 +31,11 @@ export async function newPage(t, options) {
   return page;
 }
 
-/** A plain file server for `folder`. Resolves to `{ address, server }`. */
-export async function serveFolder(t, folder) {
-  const server = createServer(async (request, response) => {
-    const path = decodeURIComponent(new URL(request.url, 'http://host').pathname).replace(
-      /\/$/,
-      '/index.html',
-    );
-    const content = await readFile(join(folder, path)).catch(() => undefined);
-    response.writeHead(content ? 200 : 404, {
-      'content-type': TYPES[extname(path)] ?? 'application/octet-stream',
-    });
-    response.end(content);
-  });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  t.after(() => server.close().closeAllConnections());
-  return { address: `http://127.0.0.1:${server.address().port}/`, server };
+/** A plain file server for `folder`, which ends with the test `t`. Resolves to `{ address, close }`. */
+export async function serveFolder(t, folder, generated) {
+  const server = await serveStatic(folder, generated);
+  t.after(server.close);
+  return server;
 }
 
 export async function waitForState(page, state) {

@@ -1,0 +1,49 @@
+// The viewer with 1 million, 100 million and 1 billion zones. It takes some minutes, and 5 GB of disk.
+import { repeatedUtracy } from '../../generators/utracy.mjs';
+import { serveStatic } from '../../lib/static-server.mjs';
+import { withTemporaryTrace } from '../inputs.mjs';
+import { reportAtLeast, reportAtMost } from '../report.mjs';
+import { writeSite } from '../site.mjs';
+import { measureViewer } from '../viewer-page.mjs';
+
+export async function run() {
+  const server = await serveStatic(writeSite(), { '/billion.utracy': () => repeatedUtracy(1e9) });
+  /** @param {number} slices */
+  const fromFile = (slices) =>
+    withTemporaryTrace(repeatedUtracy(slices), (path) => measureViewer(server.address, { path }));
+  try {
+    const small = await fromFile(1e6);
+    reportAtMost('Viewer: show(), 1 million slices', small.showMs, 16, 'ms', '95th percentile, wall time');
+
+    const large = await fromFile(100e6);
+    reportAtLeast(
+      'Viewer: slices in full detail',
+      large.isThinned ? 0 : large.slices / 1e6,
+      100,
+      'million',
+      `loaded in ${large.readySeconds.toFixed(1)} s`,
+    );
+    reportAtMost('Viewer: first picture, 100 million slices', large.firstPictureSeconds, 1, 's');
+    if (large.peakBytes > 0)
+      reportAtMost(
+        'Viewer: memory a slice',
+        large.peakBytes / large.slices,
+        28,
+        'bytes',
+        'peak of all processes, above idle',
+      );
+    reportAtMost(
+      'Viewer: show(), 100 million slices',
+      large.showMs,
+      Math.min(16, 2 * small.showMs),
+      'ms',
+      'at most twice that of 1 million',
+    );
+
+    const huge = await measureViewer(server.address, { url: 'billion.utracy' });
+    const note = `loaded in ${Math.round(huge.readySeconds)} s, ${(huge.peakBytes / 1e9).toFixed(1)} GB at the peak`;
+    reportAtLeast('Viewer: slices, thinned', huge.slices / 1e6, 1000, 'million', note);
+  } finally {
+    server.close();
+  }
+}
