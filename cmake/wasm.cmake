@@ -19,8 +19,8 @@ endif()
 # speed, and even those without unrolling, which gains nothing that the benchmark can see.
 set(hot_patterns
   "base/(decimal|json_reader|string_table)"
-  "formats/ctf/(derive/(deriver|spans)|program/machine|streams/(merge|stream))"
-  "formats/cvf/calls" "formats/json/(event|event_list|micros)" "formats/spall/(buffered|unframed)"
+  "formats/ctf/(derive/(events|spans)|program/shortcuts|streams/merge)"
+  "formats/cvf/calls" "formats/json/(event|event_list)" "formats/spall/(buffered|unframed)"
   "formats/tracy/zones" "formats/utracy/utracy" "formats/vmprof/samples"
   "model/nesting" "timeline/(lane|timeline|totals)" "writers/json_event")
 set(cold_sources ${core_sources} ${wasm_sources})

@@ -97,7 +97,7 @@ export async function measureViewer(address, trace) {
 
     const loading = page.evaluate(timeNextLoad);
     if ('path' in trace) await page.setInputFiles('input[type=file]', trace.path);
-    else await page.evaluate((url) => (location.hash = `url=${url}`), trace.url);
+    else await page.evaluate((url) => location.assign(`#url=${url}`), trace.url);
     const { ready, firstPicture } = await loading.finally(() => clearInterval(sampler));
     return {
       readySeconds: ready / 1000,

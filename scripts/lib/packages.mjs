@@ -91,5 +91,10 @@ export function requireChromium() {
 
 /** @returns {string} the path of Firefox */
 export function requireFirefox() {
-  return process.env.FIREFOX ?? findProgram('firefox-esr') ?? findProgram('firefox') ?? requireProgram('firefox-esr');
+  return (
+    process.env.FIREFOX ??
+    findProgram('firefox-esr') ??
+    findProgram('firefox') ??
+    requireProgram('firefox-esr')
+  );
 }

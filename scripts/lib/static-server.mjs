@@ -22,7 +22,7 @@ const TYPES = {
 export async function serveStatic(folder, generated = {}) {
   const server = createServer(async (request, response) => {
     const { pathname, search } = new URL(request.url ?? '', 'http://host');
- const path = pathname.replace(/\/$/, '/index.html');
+    const path = pathname.replace(/\/$/, '/index.html');
     const pieces = generated[path]?.(search.slice(1));
     if (pieces) {
       pipeline(Readable.from(copies(pieces), { highWaterMark: 1 }), response, () => {});

@@ -83,7 +83,8 @@ static int64_t raise_min_dur(int64_t current, const uint64_t counts[BIN_COUNT]) 
   uint64_t wanted = (sum_of(counts) + 2) / 3;
   uint64_t dropped = 0;
   unsigned bin = 0;
-  while ((dropped < wanted || shortest_in(bin) <= current) && shortest_in(bin) < MAX_MIN_DUR) dropped += counts[bin++];
+  while ((dropped < wanted || shortest_in(bin) <= current) && shortest_in(bin) < MAX_MIN_DUR)
+    dropped += counts[bin++];
   return shortest_in(bin);
 }
 

@@ -2,15 +2,14 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
-import { serveStatic } from '../../lib/static-server.mjs';
 import { traceEventJson } from '../../generators/json.mjs';
+import { serveStatic } from '../../lib/static-server.mjs';
 import { benchInput } from '../inputs.mjs';
 import { RUNS } from '../measure.mjs';
 import { reportAtLeast, reportAtMost, reportFigure } from '../report.mjs';
 import { writeSite } from '../site.mjs';
 import { measureViewer } from '../viewer-page.mjs';
 import { peerLoadTimes } from '../viewer-peers.mjs';
-
 
 export async function run() {
   const site = writeSite();
