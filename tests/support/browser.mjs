@@ -15,7 +15,7 @@ after(async () => (await browser)?.close());
 export async function newPage(t, options) {
   browser ??= launchChromium();
   const context = await (await browser).newContext({ viewport: { width: 1280, height: 800 }, ...options });
-  context.setDefaultTimeout(60_000);
+  context.setDefaultTimeout(25_000);
   const page = await context.newPage();
   const faults = [];
   page.on('pageerror', (error) => faults.push(error.message));
