@@ -4,9 +4,9 @@ import { requireChromium } from './packages.mjs';
 /**
  * Headless Chromium that can reach only 127.0.0.1: any other host fails to resolve, and any other port of
  * this machine is the caller's to block.
- * @returns {Promise<import('playwright-core').Browser>}
+ * @param {string[]} [flags] @returns {Promise<import('playwright-core').Browser>}
  */
-export function launchChromium() {
+export function launchChromium(flags = []) {
   return chromium.launch({
     executablePath: requireChromium(),
     args: [
@@ -14,6 +14,7 @@ export function launchChromium() {
       '--enable-unsafe-swiftshader',
       '--disable-quic',
       '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
+      ...flags,
     ],
   });
 }

@@ -85,6 +85,10 @@ uint32_t td_tables_new_thread(td_tables *tables, uint32_t process) {
   return td_tables_thread(tables, process, tid);
 }
 
+bool td_tables_is_made_up(const td_tables *tables, td_id tid) {
+  return !tid.text && tid.number >= FIRST_MADE_UP_ID && tid.number - FIRST_MADE_UP_ID < tables->made_up_ids;
+}
+
 uint32_t td_tables_new_spill(td_tables *tables, uint32_t base) {
   td_track spill = tables->tracks.at[base];
   uint32_t index = add_track(tables, spill);

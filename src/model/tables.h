@@ -41,6 +41,9 @@ uint32_t td_tables_async(td_tables *tables, uint32_t process, td_string category
 /* A new thread with a small tid that no other thread of the process has. */
 uint32_t td_tables_new_thread(td_tables *tables, uint32_t process);
 
+/* Whether a tid is of those that td_tables_new_thread gives. A real one is only by rare chance. */
+bool td_tables_is_made_up(const td_tables *tables, td_id tid);
+
 /* A new track for the slices that do not fit on `base`. */
 uint32_t td_tables_new_spill(td_tables *tables, uint32_t base);
 

@@ -32,6 +32,7 @@ static void add_track(td_buffer *out, const td_timeline *timeline, uint32_t inde
     td_json_key(out, "ownId");
     td_json_id(out, timeline->tables, id);
   }
+  if (td_tables_is_made_up(timeline->tables, track->tid)) TD_PUT(out, ",\"isMadeUp\":true");
   td_buffer_add_byte(out, '}');
 }
 

@@ -66,3 +66,11 @@ void td_totals_end(td_totals *totals, uint32_t stack, td_string name, int64_t du
 void td_totals_add_loose(td_totals *totals, td_string name, int64_t dur) {
   count(total_of(totals, name), dur, true);
 }
+
+void td_totals_correct(td_totals *totals, td_bytes name, int64_t total, int64_t self) {
+  td_total *corrected = total_of(totals, td_intern(totals->strings, name));
+  /* Slices with no name go by the empty one. */
+  if (name.size == 0 && corrected->count == 0) corrected = total_of(totals, 0);
+  corrected->total = total;
+  corrected->self = self;
+}

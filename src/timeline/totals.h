@@ -44,4 +44,7 @@ void td_totals_end(td_totals *totals, uint32_t stack, td_string name, int64_t du
 /* A slice whose place in the nesting is unknown. It adds nothing to any self time. */
 void td_totals_add_loose(td_totals *totals, td_string name, int64_t dur);
 
+/* Replaces the times of a name with ones that were worked out elsewhere. */
+void td_totals_correct(td_totals *totals, td_bytes name, int64_t total, int64_t self);
+
 #endif

@@ -18,6 +18,8 @@ typedef struct call {
   int64_t time;
   int64_t tolerance;
   bool in_full;
+  td_bytes name;
+  td_total times;
 } call;
 
 const td_bytes *td_store_ask(td_store *store, void (*work)(void *context), void *context) {
@@ -70,6 +72,20 @@ static void finish(void *context) {
 
 bool TD_EXPORT(td_store_finish)(td_store *store) {
   return td_decoder_guard(store->decoder, finish, store->timeline);
+}
+
+static void correct_total(void *context) {
+  const call *with = context;
+  td_timeline *timeline = with->store->timeline;
+  td_totals_correct(&timeline->totals, with->name, with->times.total, with->times.self);
+  timeline->thinning.has_dropped_loose = false;
+  TD_PUT(&with->store->reply, "null");
+}
+
+const td_bytes *TD_EXPORT(td_store_correct_total)(td_store *store, const uint8_t *name, size_t size,
+                                                  double total, double self) {
+  td_total times = {.total = td_time_from_double(total), .self = td_time_from_double(self)};
+  return td_store_ask(store, correct_total, &(call){.store = store, .name = {name, size}, .times = times});
 }
 
 static void outline(void *context) {

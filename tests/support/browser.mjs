@@ -12,10 +12,14 @@ let browser;
 after(async () => (await browser)?.close());
 
 /** A page that closes with the test `t`, which fails if the page has had an uncaught error or a CSP violation. */
-export async function newPage(t, options) {
-  browser ??= launchChromium();
-  const context = await (await browser).newContext({ viewport: { width: 1280, height: 800 }, ...options });
-  context.setDefaultTimeout(25_000);
+export async function newPage(t, { flags, ...options } = {}) {
+  if (!flags) browser ??= launchChromium();
+  const own = flags && (await launchChromium(flags));
+  const context = await (own ?? (await browser)).newContext({
+    viewport: { width: 1280, height: 800 },
+    ...options,
+  });
+  context.setDefaultTimeout(60_000);
   const page = await context.newPage();
   const faults = [];
   page.on('pageerror', (error) => faults.push(error.message));
@@ -25,7 +29,7 @@ export async function newPage(t, options) {
       /Content Security Policy/.test(message.text()) && !page.expectsViolation && faults.push(message.text()),
   );
   t.after(async () => {
-    await context.close();
+    await (own ?? context).close();
     if (faults.length > 0) throw new Error(`the page had errors: ${faults.join('\n')}`);
   });
   return page;

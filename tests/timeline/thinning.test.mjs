@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { openSource, recountTotals, Table } from '../../build/wasm/internal.js';
 import { spallV3 } from '../../scripts/generators/spall.mjs';
 import { convertedBytes, joined } from '../support/traces.mjs';
 import { jsonBytes, loadStore, storedItems } from './support.mjs';
@@ -51,6 +52,18 @@ for (const [format, source] of Object.entries({ nested: spall, unordered: await 
     assert.equal(store.outline().minDurInFocus, 0);
     assert.ok(inFocus(all).length > 2000);
     assert.deepEqual(inFocus(storedItems(store)), inFocus(all));
+  });
+}
+
+const totalsOf = async (store) => (await new Table(store).page({ column: 'name' }, 0, 1000)).rows;
+
+for (const to of ['spall', 'json', 'cvf']) {
+  test(`${to}: the totals by name of a thinned trace are exact`, async () => {
+    const source = await convertedBytes(spall, { to });
+    const store = await loadStore(source, { memoryBudget });
+    await recountTotals(store, await openSource(source), { memoryBudget });
+    assert.ok(store.outline().dropped > 0 && store.outline().hasExactSelfTimes);
+    assert.deepEqual(await totalsOf(store), await totalsOf(await loadStore(spall)));
   });
 }
 

@@ -14,6 +14,8 @@ export interface Track {
   name?: string;
   /** A process's pid, or a thread's tid. */
   ownId?: number | string;
+  /** That tid stands in for one that the file does not have, or that is too wide. */
+  isMadeUp?: true;
   sortIndex: number;
 }
 

@@ -25,6 +25,7 @@ interface StoreExports {
   ): Pointer;
   td_store_add(store: Pointer): Pointer;
   td_store_finish(store: Pointer): number;
+  td_store_correct_total(store: Pointer, name: Pointer, size: number, total: number, self: number): Pointer;
   td_store_failure(store: Pointer): Pointer;
   td_store_outline(store: Pointer): Pointer;
   td_store_paint(
@@ -70,6 +71,15 @@ export class Store {
       await afterBatch?.();
     }
     if (!this.#exports.td_store_finish(this.pointer)) throw this.core.error();
+  }
+
+  /** Replaces times of the whole trace's totals, which then count as exact. */
+  correctTotal(name: string, total: number, self: number): void {
+    const { instance } = this.core;
+    const bytes = new TextEncoder().encode(name);
+    const text = instance.store(bytes);
+    this.reply(this.#exports.td_store_correct_total(this.pointer, text, bytes.length, total, self));
+    instance.free(text);
   }
 
   /** Parses the result of a function that goes through td_store_ask. */

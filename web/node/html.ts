@@ -54,6 +54,11 @@ export async function* savedHtmlPieces(
 export function commonFolder(paths: readonly string[]): string {
   const folders = paths[0]!.split('/').slice(0, -1);
   while (!paths.every((path) => path.startsWith(folders.map((name) => `${name}/`).join('')))) folders.pop();
-  if (paths.length > 1) folders.pop();
+  // LTTng's own folders do not name a recording.
+  const own =
+    /(^|\/)(ust\/uid\/\d+\/\d+-bit|ust\/pid\/[^/]+|ust(\/[up]id)?|kernel)$/.exec(folders.join('/'))?.[0] ??
+    '';
+  if (paths.length > 1)
+    folders.length = Math.max(0, folders.length - own.split('/').filter(Boolean).length - 1);
   return folders.map((name) => `${name}/`).join('');
 }

@@ -27,6 +27,8 @@ export class PointerInput {
   position: Point | undefined;
   readonly #presses = new Map<number, Press>();
   #isPicking = false;
+  /** What the last two clicks hit. */
+  #clicked: Promise<Item | undefined>[] = [];
 
   constructor(
     readonly stage: TimelineStage,
@@ -42,7 +44,7 @@ export class PointerInput {
       this.position = undefined;
       this.#showHover(undefined);
     };
-    canvas.ondblclick = (event) => stage.viewer.attempt(this.#zoomToItem(this.#pointOf(event)));
+    canvas.ondblclick = () => stage.viewer.attempt(this.#zoomToClicked());
     canvas.oncontextmenu = (event) => event.preventDefault();
     scroller.addEventListener('wheel', (event) => this.#wheel(event), { passive: false, signal });
     const hideHover = (): void => this.#showHover(undefined);
@@ -147,15 +149,16 @@ export class PointerInput {
 
   async #click({ x, y }: Point): Promise<void> {
     const { viewer } = this.stage;
-    const item = await this.stage.itemAt(x, y);
+    this.#clicked = [...this.#clicked.slice(-1), this.stage.itemAt(x, y)];
+    const item = await this.#clicked.at(-1);
     await viewer.select(item, 'details');
     if (item) this.stage.scrollTo(item);
     else viewer.update({ selection: undefined });
   }
 
-  async #zoomToItem({ x, y }: Point): Promise<void> {
-    // The first click has opened the details, which may have moved the rows.
-    const item = this.stage.viewer.state.selected ?? (await this.stage.itemAt(x, y));
+  async #zoomToClicked(): Promise<void> {
+    // The first click of the two, since the details that it opens may move the rows.
+    const item = await this.#clicked[0];
     if (item?.dur) this.stage.viewer.camera.frame({ start: item.start, end: item.start + item.dur }, 0.9);
   }
 

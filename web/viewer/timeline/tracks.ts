@@ -64,6 +64,11 @@ export function trackTitle(track: Track): string {
   return `${track.kind === 'process' ? 'Process' : 'Thread'} ${track.ownId ?? ''}`.trim();
 }
 
+/** To show beside a thread's name, where it tells something. */
+export function threadId({ kind, name, ownId, isMadeUp }: Track): string {
+  return kind === 'thread' && name && !isMadeUp ? String(ownId) : '';
+}
+
 function byOrder(process: Track | undefined): (a: Track, b: Track) => number {
   const rank = (track: Track): number => {
     if (track.kind !== 'thread') return track.kind === 'process' ? 0 : 4;
@@ -94,8 +99,7 @@ function bandsOfTrack(track: Track, shelves: Shelf[]): Band[] {
   const rest = shelves.filter((shelf) => !standsAlone(shelf));
   if (rest.length === 0) return alone;
   const title = track.kind === 'process' ? 'Events' : trackTitle(track);
-  const note =
-    track.kind === 'async' ? 'async' : track.kind === 'thread' && track.name ? String(track.ownId) : '';
+  const note = track.kind === 'async' ? 'async' : threadId(track);
   return [...alone, { ...common, key: `track ${track.id}`, title, note, shelves: rest }];
 }
 
@@ -117,7 +121,11 @@ export function bandsOf({ tracks, shelves }: Outline, showsUsedInstants: boolean
       .sort(byOrder(process))
       .flatMap((track) => bandsOfTrack(track, shelvesByTrack.get(track.id)!));
     bands.sort((a, b) => Number(a.shelves[0]!.kind === 'counter') - Number(b.shelves[0]!.kind === 'counter'));
-    if (processes.length === 1 && !process.name) return bands;
+    // A heading that says no more than its only track does would halve what fits of a kernel trace.
+    const [only] = bands;
+    const isRepeated =
+      bands.length === 1 && only!.title === process.name && only!.note === String(process.ownId);
+    if (isRepeated || (processes.length === 1 && !process.name)) return bands;
     const key = `process ${process.id}`;
     const note = process.name && process.ownId ? String(process.ownId) : '';
     return [

@@ -6,7 +6,7 @@ import type { ItemDetails } from '../../lib/store-model.js';
 import { formatCount, formatDuration } from '../../lib/units.js';
 import { ItemActions } from '../analysis/index.js';
 import { formatTime } from '../timeline/ruler.js';
-import { counterTitle, trackTitle } from '../timeline/tracks.js';
+import { counterTitle, threadId, trackTitle } from '../timeline/tracks.js';
 import type { ViewerProps } from '../viewer.js';
 import type { Trace } from '../worker/trace-host.js';
 import type { SourceExcerpt } from '../worker/trace-methods.js';
@@ -116,7 +116,7 @@ function ItemPanel({ viewer, trace, item }: ViewerProps & { trace: Trace; item: 
     ['Start', formatTime(item.start - trace.start)],
     ['Frame', shelf?.kind === 'frames' && formatCount(item.index)],
     ['Category', item.cat],
-    ['Thread', track?.kind === 'thread' && `${trackTitle(track)}${track.name ? ` (${track.ownId})` : ''}`],
+    ['Thread', track?.kind === 'thread' && `${trackTitle(track)} ${threadId(track)}`],
     ['Process', process && (process.name || process.ownId) ? trackTitle(process) : undefined],
     ['Comes from', links(false)],
     ['Leads to', links(true)],

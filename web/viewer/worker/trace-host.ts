@@ -3,6 +3,7 @@ import type { Args } from '../../lib/args.js';
 import type { Format } from '../../lib/core-decoder.js';
 import type { Input } from '../../lib/input.js';
 import type { Progress } from '../../lib/pump.js';
+import { recountTotals } from '../../lib/recount.js';
 import { Store, type StoreOptions } from '../../lib/store.js';
 import type { Outline } from '../../lib/store-model.js';
 import { report } from '../rpc.js';
@@ -52,6 +53,7 @@ export class TraceHost {
   options: LoadOptions = {};
   #store: Store | undefined;
   #preview: Store | undefined;
+  #isStopped = false;
 
   /** What the page is looking at. Until the load has ended, only part of the trace is in it. */
   get store(): Store {
@@ -70,6 +72,7 @@ export class TraceHost {
   async load(options: LoadOptions): Promise<Trace> {
     this.options = options;
     this.#store = undefined;
+    this.#isStopped = false;
     let progress: Progress = { loaded: 0, total: undefined };
     let reportAt = performance.now() + REPORT_INTERVAL_MS / 2;
     let previewAt = performance.now() + PREVIEW_AFTER_MS;
@@ -98,6 +101,7 @@ export class TraceHost {
     } finally {
       this.#preview = undefined;
     }
+    if (!this.#isStopped) await recountTotals(store, this.inputs, { ...options, onProgress });
     return traceOf(store);
   }
 
@@ -113,6 +117,7 @@ export class TraceHost {
 
   /** Ends the load with what has been read. */
   stop(): void {
+    this.#isStopped = true;
     this.#store?.core.stop();
   }
 }
