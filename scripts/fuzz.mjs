@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { parseArgs } from 'node:util';
-import { MAX_INPUT_BYTES, programOf, seedsFor, TARGETS } from './fuzz/seeds.mjs';
+import { TARGETS } from './fuzz/seeds.mjs';
 import { compileNative } from './lib/compile.mjs';
 import { installDebianPackages, requireProgram } from './lib/packages.mjs';
 import { announce, capture, root, SetupError } from './lib/system.mjs';
@@ -40,27 +40,27 @@ function refill(folder, inputs) {
   return folder;
 }
 
-/** @typedef {{ target: string, runs: number, seconds: number, edges: number, hasFault: boolean }} Result */
+/** @typedef {{ runs: number, seconds: number, edges: number, hasFault: boolean }} Result */
 
-/** @param {string} build @param {string} target @param {Buffer[]} seeds @returns {Promise<Result>} */
-async function fuzz(build, target, seeds) {
-  if (seeds.length === 0) throw new SetupError(`there is no trace to seed the target "${target}"`);
+/** @param {string} build @param {import('./fuzz/seeds.mjs').Target} target @param {Buffer[]} seeds @returns {Promise<Result>} */
+async function fuzz(build, { name, program, maxBytes }, seeds) {
+  if (seeds.length === 0) throw new SetupError(`there is no trace to seed the target "${name}"`);
   const work = join(root, 'build', 'fuzzing');
   // What earlier runs have found is kept, except for the quick pass, which has to be the same every time.
-  const corpus = flags.quick ? refill(join(work, 'quick', target), []) : join(work, 'corpus', target);
+  const corpus = flags.quick ? refill(join(work, 'quick', name), []) : join(work, 'corpus', name);
   for (const folder of [corpus, join(work, 'faults')]) mkdirSync(folder, { recursive: true });
   const started = performance.now();
   const child = spawn(
-    join(build, programOf(target)),
+    join(build, program),
     [
       ...(flags.quick ? ['-seed=1', `-runs=${QUICK_RUNS}`] : [`-max_total_time=${flags.seconds}`]),
-      `-max_len=${MAX_INPUT_BYTES}`,
+      `-max_len=${maxBytes}`,
       `-timeout=${SECONDS_FOR_ONE_INPUT}`,
-      `-artifact_prefix=${relative(root, join(work, 'faults', target))}-`,
+      `-artifact_prefix=${relative(root, join(work, 'faults', name))}-`,
       '-entropic_scale_per_exec_time=1',
       '-print_final_stats=1',
       corpus,
-      refill(join(work, 'seeds', target), seeds),
+      refill(join(work, 'seeds', name), seeds),
     ],
     {
       cwd: root,
@@ -75,7 +75,6 @@ async function fuzz(build, target, seeds) {
   const [status] = await once(child, 'close');
   if (status !== 0) console.error(log.replace(/^[\s\S]*^#\d+\t.*\n/m, ''));
   return {
-    target,
     runs: Number(/number_of_executed_units: *(\d+)/.exec(log)?.[1] ?? 0),
     seconds: (performance.now() - started) / 1000,
     edges: Number([...log.matchAll(/ cov: (\d+)/g)].at(-1)?.[1] ?? 0),
@@ -88,12 +87,12 @@ function printRow(name, cells) {
   console.log(name.padEnd(16) + cells.map((cell) => `${cell}`.padStart(12)).join(''));
 }
 
-const known = Object.keys(TARGETS);
-const pending = positionals.length > 0 ? [...positionals] : known;
-for (const target of pending) {
-  if (!known.includes(target))
-    throw new SetupError(`there is no target "${target}"; the targets are ${known.join(', ')}`);
+const known = TARGETS.map(({ name }) => name);
+for (const name of positionals) {
+  if (!known.includes(name))
+    throw new SetupError(`there is no target "${name}"; the targets are ${known.join(', ')}`);
 }
+const pending = TARGETS.filter(({ name }) => positionals.length === 0 || positionals.includes(name));
 const build = await compileNative('fuzz', [
   '-DTRACEDROP_FUZZ=ON',
   `-DCMAKE_C_COMPILER=${requireLibFuzzer()}`,
@@ -109,8 +108,8 @@ const total = { runs: 0, seconds: 0, faults: 0 };
 await Promise.all(
   Array.from({ length: Number(flags.jobs) }, async () => {
     for (let target = pending.shift(); target; target = pending.shift()) {
-      const { runs, seconds, edges, hasFault } = await fuzz(build, target, seedsFor(target, traces));
-      printRow(target, [runs, seconds.toFixed(0), edges, Number(hasFault)]);
+      const { runs, seconds, edges, hasFault } = await fuzz(build, target, target.seeds(traces));
+      printRow(target.name, [runs, seconds.toFixed(0), edges, Number(hasFault)]);
       total.runs += runs;
       total.seconds += seconds;
       total.faults += Number(hasFault);

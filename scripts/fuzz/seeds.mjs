@@ -1,16 +1,13 @@
 // Makes each target's first inputs from traces. tests/fuzz/case.h has their layout.
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import { ByteWriter } from '../generators/byte-writer.mjs';
 import { seeded } from '../generators/random.mjs';
-import { root } from '../lib/system.mjs';
 import { filtered, metadataText, tracyBody, unwrapped, WRAPPERS, withStoredBlocks } from './unpack.mjs';
 
 /** @typedef {import('../lib/traces.mjs').Trace} Trace */
 /** @typedef {[name: string, bytes: Buffer]} Part The fuzzer changes only the last of a case. */
 
 /** Longer inputs run too seldom to find anything. */
-export const MAX_INPUT_BYTES = 96 << 10;
+const MAX_INPUT_BYTES = 96 << 10;
 const PART_BYTES = 12 << 10;
 const SIDE_PART_BYTES = 5 << 10;
 const MAX_STREAMS = 3;
@@ -84,8 +81,11 @@ function wrappedCases(trace) {
   return [...members, mixed, filtered('gzip', ['-c'], mixed)].map((wrapped) => [['trace', wrapped]]);
 }
 
-/** The cases that a trace gives, for each target. @type {Record<string, (trace: Trace) => Part[][]>} */
-export const TARGETS = {
+/**
+ * The cases that a trace gives, for each target of tests/fuzz/trace_fuzz.c.
+ * @type {Record<string, (trace: Trace) => Part[][]>}
+ */
+const CASES = {
   spall: fileOf('spall'),
   utracy: fileOf('utracy'),
   json: fileOf('json'),
@@ -120,7 +120,7 @@ export const TARGETS = {
  * @param {number} seed draws the plan. Seeds in a row take the writers in turn, and every third has a filter.
  * @returns {Buffer}
  */
-export function encodeCase(parts, seed) {
+function encodeCase(parts, seed) {
   const random = seeded(seed);
   const switches = random(2) | (random(3) === 0 ? 2 : 0);
   const out = new ByteWriter().bytes([
@@ -141,13 +141,21 @@ export function encodeCase(parts, seed) {
   return out.take();
 }
 
-/** @param {string} target @param {Trace[]} traces @returns {Buffer[]} */
-export function seedsFor(target, traces) {
-  const cases = traces.flatMap((trace) => TARGETS[target]?.(trace) ?? []);
-  return cases.map(encodeCase).filter((seed) => seed.length <= MAX_INPUT_BYTES);
-}
+/** @typedef {{ name: string, program: string, maxBytes: number, seeds: (traces: Trace[]) => Buffer[] }} Target */
 
-/** A target runs tests/fuzz/trace_fuzz.c, unless it has a program of its own. @param {string} target */
-export function programOf(target) {
-  return existsSync(join(root, 'tests', 'fuzz', `${target}_fuzz.c`)) ? `${target}_fuzz` : 'trace_fuzz';
-}
+/** @type {Target[]} */
+export const TARGETS = [
+  ...Object.entries(CASES).map(([name, casesOf]) => ({
+    name,
+    program: 'trace_fuzz',
+    maxBytes: MAX_INPUT_BYTES,
+    /** @param {Trace[]} traces */
+    seeds: (traces) =>
+      traces
+        .flatMap(casesOf)
+        .map(encodeCase)
+        .filter((seed) => seed.length <= MAX_INPUT_BYTES),
+  })),
+  // Queries are so short that the fuzzer finds their layout by itself.
+  { name: 'replay', program: 'replay_fuzz', maxBytes: 600, seeds: () => [Buffer.alloc(40)] },
+];

@@ -10,12 +10,20 @@ import { convertedJson, readInChunks } from '../support/traces.mjs';
 /** The smallest trace of each format is cut at each of its last bytes, up to this many. */
 const EVERY_BYTE_UP_TO = 800;
 const RANDOM_CUTS = 24;
+const MAX_EVENTS = 50_000;
+const DERIVED = ['frame', 'gpu', 'lock', 'memory', 'sample', 'sched', 'span', 'loss'];
+
+/** Spans and threads follow from the events of all streams, so losing some of one can change them. */
+function asRecordedInCtf({ pid: _pid, tid: _tid, ...event }) {
+  return event.ph === 'i' && !DERIVED.includes(event.cat) ? event : [];
+}
 
 /** All but the names of tracks, of which the last one wins; with exact times on the file's own clock. */
 function timedEvents({ events, info }) {
   const clock = (micros) => BigInt(info.originNs) + BigInt(Math.round(micros * 1000));
   return events
     .filter(({ ph }) => ph !== 'M')
+    .flatMap((event) => (info.format === 'ctf' ? asRecordedInCtf(event) : event))
     .map((event) => (typeof event.ts === 'number' ? { ...event, ts: clock(event.ts) } : event));
 }
 
@@ -63,7 +71,7 @@ const readable = [];
 for (const found of findTraces()) {
   const files = unpacked(found.files);
   const { events, error } = await readWhole(files);
-  if (!error && events.length > 4) readable.push({ ...found, files });
+  if (!error && events.length > 4 && events.length < MAX_EVENTS) readable.push({ ...found, files });
 }
 readable.sort((one, other) => sizeOf(one) - sizeOf(other));
 

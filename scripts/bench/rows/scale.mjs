@@ -2,6 +2,7 @@
 import { cvf } from '../../generators/cvf.mjs';
 import { traceEventJson } from '../../generators/json.mjs';
 import { spallHeader, spallV1, spallV3 } from '../../generators/spall.mjs';
+import { tracy } from '../../generators/tracy.mjs';
 import { utracy } from '../../generators/utracy.mjs';
 import { vmprof } from '../../generators/vmprof.mjs';
 import { capture, SetupError } from '../../lib/system.mjs';
@@ -19,6 +20,7 @@ const STREAM_BYTES = 4.5 * 2 ** 30;
 const FORMATS = [
   ['Spall v3', spallV3, 2_160_000],
   ['utracy', utracy, 2_000_000],
+  ['Tracy', tracy, 3_020_000],
   ['JSON', traceEventJson, 1_220_000],
   ['CVF', cvf, 1_220_000],
   ['vmprof', vmprof, 3_890_000],
