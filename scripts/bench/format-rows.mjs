@@ -4,7 +4,7 @@ import { CLI, decodeSeconds, peakMegabytes, processSeconds, y } from './measure.
 import { reportAtMost } from './report.mjs';
 
 const Y_PER_MILLION_EVENTS = 1.5;
-const MAX_MEGABYTES = 150;
+export const MAX_MEGABYTES = 150;
 
 /** @typedef {{ name: string, y: number }} Peer another reader, with its CPU time in Y */
 

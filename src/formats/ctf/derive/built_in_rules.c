@@ -41,7 +41,8 @@ const char td_ctf_specific_rules[] = JSON({"version": 1, "spans": [
 
   {"name": "isr", "within": "cpu", "begin": "isr_enter", "end": ["isr_exit", "isr_exit_to_scheduler"]},
 
-  {"name": "{callback:symbol}", "match": "callback", "begin": "ros2:callback_start", "end": "ros2:callback_end"},
+  {"name": "{callback:symbol}", "nests": false, "match": "callback", "begin": "ros2:callback_start",
+   "end": "ros2:callback_end"},
   {"name": "executor: {*}", "begin": "ros2:rclcpp_executor_*",
    "end": ["ros2:rclcpp_executor_wait_for_work", "ros2:rclcpp_executor_get_next_ready",
            "ros2:rclcpp_executor_execute"]}

@@ -62,9 +62,7 @@ TD_INLINE bool act(ctf_deriver *deriver, const ctf_action *action, const ctf_eve
   td_string name = text_of(deriver, &action->name, event);
   bool has_end_field = event->stream->event->meaning->has_end_field;
   ctf_span *span =
-      td_ctf_span_begin(&deriver->spans, kind, values, rule->nests, thread, time, args_start, args_size);
-  span->category = rule->category;
-  span->is_async = rule->is_async;
+      td_ctf_span_begin(&deriver->spans, kind, values, rule, thread, time, args_start, args_size);
   span->has_end_field = has_end_field;
   span->name = td_strings_hold(&deriver->sink->tables.strings, name);
   return true;

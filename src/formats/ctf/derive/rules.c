@@ -175,6 +175,7 @@ static void parse_rule(rule_parser *parser, const ctf_json *json, ctf_rule *rule
   flag = optional(parser, json, "async", TD_ARG_BOOL);
   rule->is_async =
       flag.is_present ? flag.arg.integer : rule->reach >= CTF_IN_PROCESS && rule->track.size == 0;
+  rule->is_stacked = rule->reach <= CTF_IN_CPU && !rule->is_async && rule->track.size == 0;
   if (rule->is_async && rule->track.size > 0) reject(parser, "an async span cannot have a \"track\"");
 }
 

@@ -27,6 +27,7 @@ typedef struct ctf_rule {
   ctf_reach reach;
   bool is_async;
   bool nests;
+  bool is_stacked;    /* Its spans are expected to nest with the others of their thread or CPU. */
   bool pairs_by_star; /* Every pattern has a star. */
   struct {
     TD_VECTOR(ctf_pattern) patterns;

@@ -17,6 +17,20 @@ TD_INLINE void release(ctf_spans *spans, ctf_span *span) {
   spans->open_count--;
 }
 
+/* Takes a span off the stack of its thread, with all that is inside it. */
+TD_INLINE void unwind(const ctf_spans *spans, ctf_span *span) {
+  ctf_thread *thread = span->thread;
+  while (span->is_on_stack) {
+    ctf_span *top = &spans->pool.at[thread->innermost - 1];
+    thread->innermost = top->outer;
+    top->is_on_stack = false;
+  }
+}
+
+TD_INLINE bool is_older(const ctf_spans *spans, uint32_t entry, uint64_t serial) {
+  return entry && spans->pool.at[entry - 1].serial <= serial;
+}
+
 /* Enters the keys of the open spans, and no others, in a new map. */
 static TD_NOINLINE void index_keys(ctf_spans *spans) {
   td_map_release(&spans->innermost);
@@ -35,11 +49,10 @@ static TD_NOINLINE void drop_oldest(ctf_spans *spans) {
   uint64_t last_dropped = spans->serial - spans->open_count / 2;
   for (ctf_span *span = spans->pool.at; span < spans->pool.at + spans->pool.count; span++) {
     if (!span->thread) continue;
-    if (span->serial <= last_dropped) {
-      release(spans, span);
-    } else if (span->below && spans->pool.at[span->below - 1].serial <= last_dropped) {
-      span->below = 0;
-    }
+    if (is_older(spans, span->below, last_dropped)) span->below = 0;
+    if (is_older(spans, span->outer, last_dropped)) span->outer = 0;
+    if (is_older(spans, span->thread->innermost, last_dropped)) span->thread->innermost = 0;
+    if (span->serial <= last_dropped) release(spans, span);
   }
   index_keys(spans);
 }
@@ -56,14 +69,16 @@ TD_INLINE td_map_slot *find_key(const ctf_spans *spans, uint64_t kind, uint64_t 
   return slot->value ? slot : NULL;
 }
 
-ctf_span *td_ctf_span_begin(ctf_spans *spans, uint64_t kind, uint64_t values, bool nests, ctf_thread *thread,
-                            int64_t time, size_t args_start, size_t args_size) {
+ctf_span *td_ctf_span_begin(ctf_spans *spans, uint64_t kind, uint64_t values, const ctf_rule *rule,
+                            ctf_thread *thread, int64_t time, size_t args_start, size_t args_size) {
   if (TD_UNLIKELY(spans->open_count == MAX_OPEN_SPANS || spans->long_bytes > MAX_OPEN_BYTES))
     drop_oldest(spans);
   td_map_slot *slot = find_key(spans, kind, values);
   if (TD_UNLIKELY(!slot)) slot = add_key(spans, kind, values);
   uint32_t below = slot->value - 1;
-  if (TD_UNLIKELY(below && !nests)) {
+  if (TD_UNLIKELY(below && !rule->nests)) {
+    /* The end of the open one was missed. */
+    unwind(spans, &spans->pool.at[below - 1]);
     release(spans, &spans->pool.at[below - 1]);
     below = 0;
   }
@@ -82,6 +97,10 @@ ctf_span *td_ctf_span_begin(ctf_spans *spans, uint64_t kind, uint64_t values, bo
   span->below = below;
   span->args_size = (uint32_t)args_size;
   span->long_args = NULL;
+  span->rule = rule;
+  span->is_on_stack = rule->is_stacked;
+  span->outer = thread->innermost;
+  if (rule->is_stacked) thread->innermost = entry;
   thread->last_begin = time;
   const uint8_t *bytes = td_sink_args(spans->sink)->data + args_start;
   if (args_size > CTF_SHORT_ARGS_BYTES) {
@@ -98,7 +117,7 @@ TD_INLINE td_row row_of(ctf_spans *spans, const ctf_span *span, int64_t end) {
   return (td_row){.ph = 'X',
                   .track = track,
                   .name = span->name,
-                  .cat = span->category,
+                  .cat = span->rule->category,
                   .ts = span->start,
                   .dur = TD_MAX(end - span->start, 0)};
 }
@@ -155,7 +174,7 @@ TD_INLINE void put_begin_args(td_buffer *out, const ctf_span *span) {
 
 /* Its args are in the sink already. */
 TD_INLINE void add_slice(ctf_spans *spans, ctf_span *span, int64_t end) {
-  if (TD_UNLIKELY(span->is_async)) {
+  if (TD_UNLIKELY(span->rule->is_async)) {
     add_async_pair(spans, span, end);
   } else if (TD_UNLIKELY(span->shares_start)) {
     delay(spans, span, end);
@@ -171,6 +190,7 @@ bool td_ctf_span_end(ctf_spans *spans, uint64_t kind, uint64_t values, int64_t t
   if (!slot || slot->value == 1) return false;
   ctf_span *span = &spans->pool.at[slot->value - 2];
   slot->value = span->below + 1;
+  unwind(spans, span);
   if (TD_UNLIKELY(spans->delayed.count > 0 && time != spans->delayed_end)) add_delayed(spans);
   spans->delayed_end = time;
 
@@ -192,7 +212,7 @@ bool td_ctf_spans_finish(ctf_spans *spans, int64_t end, int64_t end_of_loss) {
   for (; spans->next_to_finish < spans->pool.count; spans->next_to_finish++) {
     if (td_sink_full(spans->sink)) return false;
     ctf_span *span = &spans->pool.at[spans->next_to_finish];
-    if (!span->thread || span->start <= end_of_loss) continue;
+    if (!span->thread || span->start <= end_of_loss || span->is_on_stack != span->rule->is_stacked) continue;
     put_begin_args(td_sink_args(spans->sink), span);
     td_args_bool(td_sink_args(spans->sink), TD_KEY("unfinished"), true);
     add_slice(spans, span, span->thread->until >= span->start ? span->thread->until : end);

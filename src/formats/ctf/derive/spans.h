@@ -2,6 +2,7 @@
 #ifndef TD_FORMATS_CTF_DERIVE_SPANS_H
 #define TD_FORMATS_CTF_DERIVE_SPANS_H
 
+#include "formats/ctf/derive/rules.h"
 #include "formats/ctf/derive/threads.h"
 
 #define CTF_SHORT_ARGS_BYTES 64
@@ -13,12 +14,13 @@ typedef struct ctf_span {
   ctf_thread *thread; /* NULL in a free entry. */
   int64_t start;
   td_string name; /* Held. */
-  td_string category;
-  bool is_async;
+  const ctf_rule *rule;
+  bool is_on_stack;  /* Of its thread. It leaves early if a span around it ends. */
   bool shares_start; /* With the span that began before it on its track. */
   bool has_end_field;
   uint64_t serial;
   uint32_t below; /* The next outer span with the same key, or the next free entry; plus 1. */
+  uint32_t outer; /* The next one on the stack, plus 1. */
   uint32_t args_size;
   uint8_t *long_args;
   uint8_t short_args[CTF_SHORT_ARGS_BYTES];
@@ -51,16 +53,15 @@ typedef struct ctf_spans {
 
 /* For both of these, `args_start` and `args_size` say where the event's fields lie in the sink's args. */
 
-/* The caller then sets the span's name, category and flags. Unless it `nests`, an open one with the same key
- * is dropped, since its end was missed. */
-ctf_span *td_ctf_span_begin(ctf_spans *spans, uint64_t kind, uint64_t values, bool nests, ctf_thread *thread,
-                            int64_t time, size_t args_start, size_t args_size);
+/* The caller then sets `name` and `has_end_field`. */
+ctf_span *td_ctf_span_begin(ctf_spans *spans, uint64_t kind, uint64_t values, const ctf_rule *rule,
+                            ctf_thread *thread, int64_t time, size_t args_start, size_t args_size);
 
 /* Returns false if no span with this key is open. */
 bool td_ctf_span_end(ctf_spans *spans, uint64_t kind, uint64_t values, int64_t time, size_t args_start,
                      size_t args_size);
 
-/* Ends the open spans, but for those whose end may have been lost. Returns false if the batch filled up
+/* Ends the open spans, but for those whose end seems to be lost. Returns false if the batch filled up
  * first. */
 bool td_ctf_spans_finish(ctf_spans *spans, int64_t end, int64_t end_of_loss);
 

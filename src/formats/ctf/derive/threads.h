@@ -13,6 +13,7 @@ typedef struct ctf_thread {
   bool is_made_up;
   bool is_pid_guessed;
   td_string name;     /* Held. */
+  uint32_t innermost; /* The top of its stack of spans, plus 1. */
   int64_t last_begin; /* Of the spans on its track. */
   int64_t until;      /* When it was last known to end; or INT64_MIN. */
 } ctf_thread;
