@@ -26,6 +26,7 @@ typedef struct td_feed {
   bool is_closed;
   /* Told only once the format has read all that came before it, so that chunking cannot reorder warnings. */
   td_problem damage;
+  ptrdiff_t damaged_layer;
   const char *damage_codec;
 } td_feed;
 
@@ -117,9 +118,13 @@ bool td_feed_unwrap(td_input *input) {
   return true;
 }
 
+static const char CUT_SHORT[] = "it is cut short";
+
 /* Ends the layer behind `wrapper`, because of `cause`. */
 static bool give_up(td_feed *feed, layer *wrapper, const char *cause) {
-  if (!feed->damage.message) {
+  /* An inner wrapper's own damage lies before an outer one's, whichever is found first. */
+  if (!feed->damage.message || (wrapper - feed->layers > feed->damaged_layer && cause != CUT_SHORT)) {
+    feed->damaged_layer = wrapper - feed->layers;
     feed->damage =
         (td_problem){TD_CODE_DAMAGED, "", (int64_t)(wrapper[1].dropped + wrapper[1].bytes.size), cause};
     feed->damage_codec = wrapper->codec ? wrapper->codec->kind->name : "compressed";
@@ -140,7 +145,7 @@ static bool find_frame(td_feed *feed, layer *wrapper) {
 
   if (rest.size < (td_is_skippable_frame(rest) ? SKIPPABLE_HEADER_BYTES : MAGIC_BYTES)) {
     if (!wrapper->has_ended) return false;
-    if (rest.size > 0 || wrapper->bytes_to_skip > 0) return give_up(feed, wrapper, "it is cut short");
+    if (rest.size > 0 || wrapper->bytes_to_skip > 0) return give_up(feed, wrapper, CUT_SHORT);
     wrapper[1].has_ended = true;
     return true;
   }
@@ -172,7 +177,7 @@ static bool inflate_layer(td_feed *feed, layer *wrapper) {
   if (result == TD_CODEC_CORRUPT) return give_up(feed, wrapper, wrapper->codec->error);
   wrapper->is_in_frame = result == TD_CODEC_MORE;
   if (!wrapper->is_in_frame || rest.size < offered || inner->bytes.size > size_before) return true;
-  return wrapper->has_ended && give_up(feed, wrapper, "it is cut short");
+  return wrapper->has_ended && give_up(feed, wrapper, CUT_SHORT);
 }
 
 td_refill td_feed_refill(td_input *input) {
