@@ -6,6 +6,7 @@
 #include "model/pile.h"
 #include "writers/json_event.h"
 #include "writers/output_format.h"
+#include "writers/track_ids.h"
 
 enum {
   CALLS = 0x01,
@@ -292,9 +293,10 @@ static bool gather_point(cvf_writer *writer, const td_batch *batch, uint32_t ind
 static bool write_track_name(cvf_writer *writer, const td_batch *batch, uint32_t index) {
   td_bytes args = td_row_args(batch, index);
   td_arg name;
-  if (!td_is_track_name(batch, index) || !td_args_next(&args, &name) || args.size > 0) return false;
+  td_named named = td_named_by(batch, index);
+  if (named == TD_NAMES_NOTHING || !td_args_next(&args, &name) || args.size > 0) return false;
   if (name.type != TD_ARG_TEXT || !td_bytes_equal(name.key, TD_LITERAL("name"))) return false;
-  uint8_t tag = td_batch_string(batch, batch->name[index]).data[0] == 'p' ? PROCESS_NAME : THREAD_NAME;
+  uint8_t tag = named == TD_NAMES_PROCESS ? PROCESS_NAME : THREAD_NAME;
   return add_head(&writer->output->bytes, tag, td_batch_track(batch, batch->track[index]), name.text);
 }
 

@@ -5,7 +5,7 @@
 #include "base/decimal.h"
 #include "writers/output_format.h"
 
-#define TREE_BYTES ((size_t)48 << 20)
+#define TREE_BYTES ((size_t)24 << 20)
 
 typedef struct path {
   uint64_t self;

@@ -27,7 +27,7 @@ static void add_id(td_json_events *events, const char *key, td_id id) {
   td_json_id(&events->texts, events->tables, id);
 }
 
-/* A string in quotes; or the members for a track or a site, each behind a comma. */
+/* A string in quotes; a track's members, each behind a comma; or a site's object, left open. */
 static TD_NOINLINE uint32_t make_text(td_json_events *events, text_kind kind, uint32_t index) {
   const td_tables *tables = events->tables;
   td_buffer *texts = &events->texts;
@@ -40,8 +40,7 @@ static TD_NOINLINE uint32_t make_text(td_json_events *events, text_kind kind, ui
     add_id(events, ",\"tid\":", tables->tracks.at[index].tid);
   } else {
     td_json_event_args(texts, tables, index, (td_bytes){0});
-    texts->data[offset + 4] = ',';
-    texts->size -= texts->size == offset + 6 ? 2 : 1; /* The braces. */
+    texts->size--;
   }
   if (texts->size > UINT32_MAX / 2) td_fail_out_of_memory(texts->heap);
   td_store_u32(texts->data + offset, (uint32_t)(texts->size - offset - 4));
@@ -72,73 +71,89 @@ TD_INLINE uint8_t *put_text(uint8_t *to, const td_json_events *events, uint32_t 
 
 #define PUT(to, literal) td_copy(to, TD_LITERAL(literal))
 
-/* Copies `text` in quotes, or returns NULL if it may need escapes. */
-TD_INLINE uint8_t *put_plain(uint8_t *to, td_bytes text) {
-  *to++ = '"';
-  for (size_t at = 0;; at += TD_SIMD_BYTES) {
-    memcpy(to + at, text.data + at, TD_SIMD_BYTES);
-    size_t plain = td_lowest_bit(td_simd_special(text.data + at) | 1U << TD_SIMD_BYTES);
-    if (at + plain >= text.size) break;
-    if (plain < TD_SIMD_BYTES) return NULL;
-  }
-  to[text.size] = '"';
-  return to + text.size + 1;
+/* Room for what td_json_args writes by itself. Packed args grow most where they are small integers. */
+TD_INLINE uint8_t *room_for_args(td_buffer *out, size_t packed_size) {
+  return td_buffer_room(out, 3 * packed_size + TD_NUMBER_ROOM);
 }
 
-/* Takes the next entry if it is an arg of the usual kind: an integer or a text that needs no escapes. */
-TD_INLINE bool add_usual_arg(td_buffer *out, td_bytes *args) {
-  const uint8_t *at = args->data;
-  uint8_t tag = *at++;
-  if (tag != (TD_TAG_KEYED | TD_TAG_INT32) && tag != (TD_TAG_KEYED | TD_ARG_TEXT)) return false;
-  td_bytes key = td_load_counted(&at);
-  td_bytes text = tag == (TD_TAG_KEYED | TD_ARG_TEXT) ? td_load_counted(&at) : (td_bytes){0};
-  uint8_t *to = td_buffer_room(out, key.size + text.size + 6 + TD_NUMBER_ROOM);
-  *to = ',';
-  to = put_plain(to + 1, key);
-  if (!to) return false;
-  *to++ = ':';
-  if (text.data) {
-    to = put_plain(to, text);
-    if (!to) return false;
-  } else {
-    to = td_format_int(to, (int32_t)td_load_u32(at));
-    at += 4;
-  }
+static TD_NOINLINE uint8_t *put_escaped(td_buffer *out, uint8_t *to, td_bytes text, const uint8_t *args_end) {
   td_buffer_commit(out, to);
-  td_bytes_advance(args, (size_t)(at - args->data));
-  return true;
+  td_json_string(out, text);
+  return room_for_args(out, (size_t)(args_end - text.data) - text.size);
 }
 
-/* Members are written each behind a comma. This makes an object of those from `start` on. */
-TD_INLINE void enclose(td_buffer *out, size_t start) {
-  uint8_t *to = td_buffer_room(out, 2) + (out->size == start);
-  out->data[start] = '{';
-  *to = '}';
-  td_buffer_commit(out, to + 1);
+/* Takes a key or a text off packed args. */
+TD_INLINE uint8_t *put_counted(td_buffer *out, uint8_t *to, const uint8_t **at, const uint8_t *args_end) {
+  td_bytes text = td_load_counted(at);
+  for (size_t done = 0;; done += TD_SIMD_BYTES) {
+    memcpy(to + 1 + done, text.data + done, TD_SIMD_BYTES);
+    size_t plain = td_lowest_bit(td_simd_special(text.data + done) | 1U << TD_SIMD_BYTES);
+    if (done + plain >= text.size) break;
+    if (plain < TD_SIMD_BYTES) return put_escaped(out, to, text, args_end);
+  }
+  to[0] = to[text.size + 1] = '"';
+  return to + text.size + 2;
+}
+
+TD_INLINE uint8_t *put_int32(uint8_t *to, int32_t value) {
+  uint32_t small = (uint32_t)value;
+  if (small >= 1000) return td_format_int(to, value);
+  unsigned zeros = (unsigned)(small < 10) + (small < 100);
+  uint32_t digits = small / 100 | small / 10 % 10 << 8 | small % 10 << 16 | 0x303030;
+  return td_store_u32(to, digits >> 8 * zeros) - 1 - zeros;
+}
+
+/* Takes an entry, and writes its value unless it is a field. */
+static TD_NOINLINE uint8_t *put_rare_value(td_buffer *out, uint8_t *to, td_bytes *args) {
+  td_buffer_commit(out, to);
+  td_arg arg;
+  td_args_next(args, &arg);
+  if (arg.is_field) {
+    td_args_skip(args, &arg);
+  } else {
+    td_json_arg(out, args, &arg);
+  }
+  return room_for_args(out, args->size);
 }
 
 bool td_json_args(td_json_events *events, td_buffer *out, uint32_t site, td_bytes args) {
-  size_t start = out->size;
-  if (site) {
-    uint32_t text = text_of(events, events->sites.at, SITE_TEXT, site);
-    td_buffer_commit(out, put_text(td_buffer_room(out, size_of(events, text)), events, text));
-  }
+  uint32_t site_text = text_of(events, events->sites.at, SITE_TEXT, site);
+  uint8_t *to = put_text(room_for_args(out, size_of(events, site_text) + args.size), events, site_text);
   bool has_fields = false;
-  while (args.size > 0) {
-    if (add_usual_arg(out, &args)) continue;
-    td_arg arg;
-    td_args_next(&args, &arg);
-    if (arg.is_field) {
-      has_fields = true;
-      td_args_skip(&args, &arg);
+  bool needs_comma = size_of(events, site_text) > 1;
+  const uint8_t *end = args.data + args.size;
+  for (const uint8_t *at = args.data; at < end;) {
+    const uint8_t *entry = at;
+    uint8_t tag = *at++;
+    uint8_t type = tag & (TD_TAG_TYPE | TD_TAG_FIELD);
+    if (type == TD_ARG_OBJECT_END || type == TD_ARG_ARRAY_END) {
+      *to++ = type == TD_ARG_OBJECT_END ? '}' : ']';
+      needs_comma = true;
       continue;
     }
-    td_buffer_add_byte(out, ',');
-    td_json_string(out, arg.key);
-    td_buffer_add_byte(out, ':');
-    td_json_arg(out, &args, &arg);
+    if (tag & TD_TAG_FIELD) {
+      has_fields = true;
+    } else {
+      *to = ',';
+      to += needs_comma;
+      needs_comma = true;
+      if (tag & TD_TAG_KEYED) to = PUT(put_counted(out, to, &at, end), ":");
+    }
+    if (type == TD_TAG_INT32) {
+      to = put_int32(to, (int32_t)td_load_u32(at));
+      at += 4;
+    } else if (type == TD_ARG_TEXT) {
+      to = put_counted(out, to, &at, end);
+    } else if (type == TD_ARG_OBJECT || type == TD_ARG_ARRAY) {
+      *to++ = type == TD_ARG_OBJECT ? '{' : '[';
+      needs_comma = false;
+    } else {
+      td_bytes rest = td_bytes_between(entry, end);
+      to = put_rare_value(out, to, &rest);
+      at = rest.data;
+    }
   }
-  enclose(out, start);
+  td_buffer_commit(out, PUT(to, "}"));
   return has_fields;
 }
 
@@ -146,6 +161,14 @@ static TD_NOINLINE void add_odd_phase(td_buffer *out, uint8_t ph) {
   if (ph == 0) return;
   TD_PUT(out, ",\"ph\":");
   td_json_string(out, (td_bytes){&ph, 1});
+}
+
+static TD_NOINLINE void add_fields(td_buffer *out, td_bytes args) {
+  /* Behind a brace, td_json_members puts no comma of its own. */
+  size_t first = out->size;
+  td_buffer_add_byte(out, '{');
+  td_json_members(out, args, true);
+  out->data[first] = ',';
 }
 
 TD_INLINE void add_args_and_fields(td_json_events *events, td_buffer *out, const td_batch *batch,
@@ -157,11 +180,7 @@ TD_INLINE void add_args_and_fields(td_json_events *events, td_buffer *out, const
   TD_PUT(out, ",\"args\":");
   bool has_fields = td_json_args(events, out, batch->site[index], args);
   if (out->size == start + sizeof ",\"args\":{}" - 1 && !shows_empty_args) out->size = start;
-  if (!has_fields) return;
-  td_buffer_add_byte(out, ':'); /* So that td_json_members puts no comma of its own first. */
-  size_t comma = out->size - 1;
-  td_json_members(out, args, true);
-  out->data[comma] = ',';
+  if (has_fields) add_fields(out, args);
 }
 
 void td_json_event(td_json_events *events, td_buffer *out, const td_batch *batch, uint32_t index) {
@@ -188,5 +207,8 @@ void td_json_event(td_json_events *events, td_buffer *out, const td_batch *batch
   if (ph == 'X' && !(flags & TD_ROW_NO_DUR)) to = td_format_micros(PUT(to, ",\"dur\":"), batch->dur[index]);
   td_buffer_commit(out, to);
   add_args_and_fields(events, out, batch, index);
-  enclose(out, start);
+  /* Each member was written behind a comma. */
+  to = td_buffer_room(out, 2) + (out->size == start);
+  out->data[start] = '{';
+  td_buffer_commit(out, PUT(to, "}"));
 }

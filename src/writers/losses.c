@@ -2,14 +2,9 @@
 
 #include "base/decimal.h"
 #include "base/utf8.h"
+#include "writers/track_ids.h"
 
 #define MAX_NAMED_MEMBERS 5
-
-bool td_is_track_name(const td_batch *batch, uint32_t index) {
-  td_bytes name = td_batch_string(batch, batch->name[index]);
-  return batch->ph[index] == 'M' && (td_bytes_equal(name, TD_LITERAL("thread_name")) ||
-                                     td_bytes_equal(name, TD_LITERAL("process_name")));
-}
 
 static td_loss loss_of(const td_batch *batch, uint32_t index) {
   switch (batch->ph[index]) {
@@ -23,7 +18,7 @@ static td_loss loss_of(const td_batch *batch, uint32_t index) {
     case 'f':
       return TD_LOST_FLOW;
     case 'M':
-      return td_is_track_name(batch, index) ? TD_LOST_TRACK_NAME : TD_LOST_METADATA;
+      return td_named_by(batch, index) == TD_NAMES_NOTHING ? TD_LOST_METADATA : TD_LOST_TRACK_NAME;
     default:
       return TD_LOST_EVENT;
   }

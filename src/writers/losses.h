@@ -27,9 +27,6 @@ typedef struct td_losses {
   td_buffer member_names; /* The first few, with commas. */
 } td_losses;
 
-/* Whether this is an 'M' row that gives a process or thread its name. The track has that name too. */
-bool td_is_track_name(const td_batch *batch, uint32_t index);
-
 /* Counts a row that is not a slice. */
 void td_lose_row(td_losses *losses, const td_batch *batch, uint32_t index);
 

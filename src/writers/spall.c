@@ -5,13 +5,8 @@
 #include "writers/track_ids.h"
 
 enum { BEGIN = 3, END = 4, NAME_PROCESS = 8, NAME_THREAD = 9 };
-enum {
-  MAGIC = 0x0badf00d,
-  HEADER_SIZE = 32,
-  BUFFER_HEADER_SIZE = 20,
-  MAX_TEXT = 255,
-  RECORD_ROOM = 20 + 2 * MAX_TEXT
-};
+enum { MAGIC = 0x0badf00d, HEADER_SIZE = 32, BUFFER_HEADER_SIZE = 20 };
+enum { MAX_TEXT = 255, RECORD_ROOM = 20 + 2 * MAX_TEXT };
 #define BUFFER_BYTES ((size_t)64 << 10)
 
 typedef struct spall_track {
@@ -145,9 +140,9 @@ static uint32_t write_spall(void *state, const td_batch *batch, uint32_t index) 
       write_begin(writer, batch, index);
     } else if (batch->ph[index] == 'E' && track->args_sizes.count > 0) {
       write_end(writer, batch, index);
-    } else if (!writer->is_v1 && td_is_track_name(batch, index)) {
-      track->is_thread_used |= td_batch_track(batch, batch->track[index])->kind == TD_TRACK_THREAD &&
-                               td_batch_string(batch, batch->name[index]).data[0] == 't';
+    } else if (!writer->is_v1 && td_named_by(batch, index) != TD_NAMES_NOTHING) {
+      track->is_thread_used |= td_named_by(batch, index) == TD_NAMES_THREAD &&
+                               td_batch_track(batch, batch->track[index])->kind == TD_TRACK_THREAD;
     } else {
       td_lose_row(&writer->output->losses, batch, index);
     }

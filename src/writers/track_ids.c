@@ -5,6 +5,13 @@
 /* Far from real ids, and from those that decoders make up. Adding TD_MAX_TRACKS stays within 31 bits. */
 #define FIRST_MADE_UP_ID 2100000001U
 
+td_named td_named_by(const td_batch *batch, uint32_t index) {
+  if (batch->ph[index] != 'M') return TD_NAMES_NOTHING;
+  td_bytes name = td_batch_string(batch, batch->name[index]);
+  if (td_bytes_equal(name, TD_LITERAL("process_name"))) return TD_NAMES_PROCESS;
+  return td_bytes_equal(name, TD_LITERAL("thread_name")) ? TD_NAMES_THREAD : TD_NAMES_NOTHING;
+}
+
 static bool fits(td_id id) {
   return id.number >= 0 && id.number <= UINT32_MAX;
 }

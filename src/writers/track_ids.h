@@ -4,6 +4,11 @@
 
 #include "model/tables.h"
 
+typedef enum td_named { TD_NAMES_NOTHING, TD_NAMES_PROCESS, TD_NAMES_THREAD } td_named;
+
+/* What a row gives a name to. The track in the tables gets that name too. */
+td_named td_named_by(const td_batch *batch, uint32_t index);
+
 /* The track's own ids where they fit. Other ids, and tracks that are no thread, get made-up ones. */
 uint32_t td_output_pid(const td_tables *tables, uint32_t track);
 uint32_t td_output_tid(const td_tables *tables, uint32_t track);

@@ -1,11 +1,11 @@
 #include "writers/perfetto/protobuf.h"
 
 TD_INLINE uint8_t *start_field(td_buffer *out, unsigned field, unsigned wire_type) {
-  return td_pb_put_varint(td_buffer_room(out, TD_PB_FIELD_ROOM), field << 3 | wire_type);
+  return td_store_varint(td_buffer_room(out, TD_PB_FIELD_ROOM), field << 3 | wire_type);
 }
 
 void td_pb_uint(td_buffer *out, unsigned field, uint64_t value) {
-  td_buffer_commit(out, td_pb_put_varint(start_field(out, field, TD_PB_VARINT), value));
+  td_buffer_commit(out, td_pb_put_uint(td_buffer_room(out, TD_PB_FIELD_ROOM), field, value));
 }
 
 void td_pb_fixed64(td_buffer *out, unsigned field, uint64_t value) {
@@ -17,13 +17,12 @@ void td_pb_double(td_buffer *out, unsigned field, double value) {
 }
 
 void td_pb_bytes(td_buffer *out, unsigned field, td_bytes value) {
-  td_buffer_commit(out, td_pb_put_varint(start_field(out, field, TD_PB_COUNTED), value.size));
+  td_buffer_commit(out, td_store_varint(start_field(out, field, TD_PB_COUNTED), value.size));
   td_buffer_add(out, value);
 }
 
-/* Leaves one byte for the size, which is enough for most messages. */
 size_t td_pb_open(td_buffer *out, unsigned field) {
-  td_buffer_commit(out, start_field(out, field, TD_PB_COUNTED) + 1);
+  td_buffer_commit(out, td_pb_put_open(td_buffer_room(out, TD_PB_FIELD_ROOM), field));
   return out->size;
 }
 
@@ -35,5 +34,5 @@ void td_pb_close(td_buffer *out, size_t opened) {
     memmove(out->data + opened + more, out->data + opened, size);
     out->size += more;
   }
-  td_pb_put_varint(out->data + opened - 1, size);
+  td_store_varint(out->data + opened - 1, size);
 }

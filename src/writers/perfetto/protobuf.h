@@ -3,21 +3,21 @@
 #define TD_WRITERS_PERFETTO_PROTOBUF_H
 
 #include "base/buffer.h"
+#include "base/varint.h"
 
 enum { TD_PB_VARINT = 0, TD_PB_FIXED64 = 1, TD_PB_COUNTED = 2 };
 
 /* For a field's tag and a varint or fixed value. */
 #define TD_PB_FIELD_ROOM 12
 
-TD_INLINE uint8_t *td_pb_put_varint(uint8_t *to, uint64_t value) {
-  for (; value >= 0x80; value >>= 7) *to++ = (uint8_t)(value | 0x80);
-  *to = (uint8_t)value;
-  return to + 1;
-}
-
 /* The inline form of td_pb_uint, for the fields that every event has. */
 TD_INLINE uint8_t *td_pb_put_uint(uint8_t *to, unsigned field, uint64_t value) {
-  return td_pb_put_varint(td_pb_put_varint(to, field << 3 | TD_PB_VARINT), value);
+  return td_store_varint(td_store_varint(to, field << 3 | TD_PB_VARINT), value);
+}
+
+/* The same for td_pb_open. It leaves one byte for the size, which is enough for most messages. */
+TD_INLINE uint8_t *td_pb_put_open(uint8_t *to, unsigned field) {
+  return td_store_varint(to, field << 3 | TD_PB_COUNTED) + 1;
 }
 
 void td_pb_uint(td_buffer *out, unsigned field, uint64_t value);

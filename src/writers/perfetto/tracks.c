@@ -2,18 +2,18 @@
 #include "writers/perfetto/writer.h"
 #include "writers/track_ids.h"
 
-enum {
-  TRACK_UUID = 1,
-  TRACK_NAME = 2,
-  TRACK_PROCESS = 3,
-  TRACK_THREAD = 4,
-  TRACK_PARENT = 5,
-  TRACK_COUNTER = 8
-};
+enum { TRACK_UUID = 1, TRACK_NAME = 2, TRACK_PROCESS = 3, TRACK_THREAD = 4 };
+enum { TRACK_PARENT = 5, TRACK_COUNTER = 8 };
 enum { DESCRIPTOR_PID = 1, DESCRIPTOR_TID = 2, THREAD_NAME = 5, PROCESS_NAME = 6 };
 
 /* Past this many they are forgotten. Describing one again does no harm. */
 #define MAX_REMEMBERED_COUNTERS 65536
+
+size_t td_perfetto_open_packet(td_buffer *out) {
+  size_t packet = td_pb_open(out, TRACE_PACKET);
+  td_pb_uint(out, PACKET_SEQUENCE, 1);
+  return packet;
+}
 
 static void describe_child(td_buffer *out, uint64_t uuid, uint64_t parent, td_bytes name, bool is_counter) {
   size_t packet = td_perfetto_open_packet(out);
@@ -39,6 +39,8 @@ static void describe_process_or_thread(perfetto_writer *writer, uint32_t track, 
   size_t packet = td_perfetto_open_packet(out);
   size_t descriptor = td_pb_open(out, PACKET_TRACK);
   td_pb_uint(out, TRACK_UUID, td_perfetto_lane_uuid(track, 0));
+  /* Perfetto calls thread 0 "swapper" whatever it is told, but lets the track have a name. */
+  if (with_name && is_thread && td_output_tid(tables, track) == 0) td_pb_bytes(out, TRACK_NAME, name);
   size_t ids = td_pb_open(out, is_thread ? TRACK_THREAD : TRACK_PROCESS);
   td_pb_uint(out, DESCRIPTOR_PID, td_output_pid(tables, track));
   if (is_thread) td_pb_uint(out, DESCRIPTOR_TID, td_output_tid(tables, track));

@@ -7,18 +7,17 @@
 #include "writers/perfetto/protobuf.h"
 
 /* Field numbers, from protos/perfetto/trace in Perfetto's source. */
-enum { TRACE_PACKET = 1 };
-enum {
-  PACKET_TIMESTAMP = 8,
-  PACKET_SEQUENCE = 10,
-  PACKET_EVENT = 11,
-  PACKET_INTERNED = 12,
-  PACKET_FLAGS = 13,
-  PACKET_TRACK = 60
-};
+enum { TRACE_PACKET = 1, PACKET_TIMESTAMP = 8, PACKET_SEQUENCE = 10, PACKET_EVENT = 11 };
+enum { PACKET_INTERNED = 12, PACKET_FLAGS = 13, PACKET_TRACK = 60 };
 
-/* Perfetto sorts a track's events by time. So where a clock steps back, slices go on in another lane. */
-#define PERFETTO_MAX_LANES 16
+enum { STATE_CLEARED = 1, NEEDS_STATE = 2 }; /* Values of PACKET_FLAGS. */
+
+typedef enum perfetto_type {
+  PERFETTO_BEGIN = 1,
+  PERFETTO_END,
+  PERFETTO_INSTANT,
+  PERFETTO_COUNTER
+} perfetto_type;
 
 typedef struct perfetto_open_slice {
   uint32_t lane;
@@ -31,9 +30,18 @@ typedef struct perfetto_track {
   bool is_described;
 } perfetto_track;
 
+/* A key of up to 15 bytes behind its size, as packed args have it, and padded with zeros. */
+typedef struct perfetto_short_key {
+  uint64_t words[2];
+  uint32_t id;
+} perfetto_short_key;
+
+#define PERFETTO_SHORT_KEY_BITS 8
+
 typedef struct perfetto_writer {
   td_heap *heap;
   td_output *output;
+  const td_batch *batch;
   TD_VECTOR(perfetto_track) tracks;
   td_map described_counters;
   size_t next_to_name;
@@ -43,10 +51,24 @@ typedef struct perfetto_writer {
   td_string_cache interned_strings;
   TD_VECTOR(bool) interned_sites;
   td_strings keys;
-  td_buffer interned; /* To go into the current packet. */
+  perfetto_short_key recent_keys[1 << PERFETTO_SHORT_KEY_BITS];
+
+  /* Of the packet being written. */
+  td_buffer interned;
+  size_t packet_start;
+  size_t event_start;
 } perfetto_writer;
 
-/* Starts a packet with the fields that all have. End it with td_pb_close. */
+/* Between the first and the last of these, the event can also be given fields through protobuf.h. */
+void td_perfetto_start_event(perfetto_writer *writer, perfetto_type type, int64_t ts);
+void td_perfetto_add_label(perfetto_writer *writer, uint32_t index);
+void td_perfetto_end_event(perfetto_writer *writer, uint64_t track_uuid);
+
+/* Fields are kept too, but for an instant's scope, which shows in its track. Returns whether there are any.
+ */
+bool td_perfetto_add_annotations(perfetto_writer *writer, td_bytes args);
+
+/* Starts a packet that is no event. End it with td_pb_close. */
 size_t td_perfetto_open_packet(td_buffer *out);
 
 /* These give the uuid of a track, and describe it first if it is new. */

@@ -2,21 +2,31 @@ import { extname } from 'node:path';
 import { isatty } from 'node:tty';
 import { convertInputs } from '../../../lib/convert.js';
 import { OUTPUT_FORMATS, type OutputFormat } from '../../../lib/output-formats.js';
+import { savedHtmlPieces } from '../../html.js';
 import { defineCommand, UsageError } from '../command.js';
 import { refuseInputAsOutput, writeOutput } from '../output-file.js';
 import { inputsOf, READING_FLAGS, readingOptions } from '../reading.js';
 import { STDOUT } from '../terminal.js';
 
-const FORMATS = Object.keys(OUTPUT_FORMATS) as OutputFormat[];
+type Target = OutputFormat | 'html';
+
+const TARGETS = { ...OUTPUT_FORMATS, html: { extensions: ['.html', '.htm'], isText: true } };
+const FORMATS = Object.keys(TARGETS) as Target[];
 
 /** JSON under one of these names would mislead. */
 const UNWRITTEN_EXTENSIONS = ['.tracy', '.utracy', '.zst', '.lz4', '.xz', '.bz2', '.zip', '.tar', '.tgz'];
 
-function formatOfName(output: string): OutputFormat {
+function formatOfName(output: string): Target {
   const extension = extname(output.toLowerCase().replace(/\.gz$/, ''));
   if (UNWRITTEN_EXTENSIONS.includes(extension))
     throw new UsageError(`tracedrop does not write ${extension} files; name a format with --to`);
-  return FORMATS.find((format) => OUTPUT_FORMATS[format].extensions.includes(extension)) ?? 'json';
+  return FORMATS.find((format) => TARGETS[format].extensions.includes(extension)) ?? 'json';
+}
+
+async function* gzipped(pieces: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
+  // Loaded here, since it would slow the start of every other conversion.
+  const [{ Readable }, { createGzip }] = await Promise.all([import('node:stream'), import('node:zlib')]);
+  yield* Readable.from(pieces).compose(createGzip());
 }
 
 export const command = defineCommand({
@@ -32,15 +42,21 @@ The format is that of --to, or of OUT's extension, or Trace Event JSON. An OUT t
   async run(paths, flags) {
     const { output = '-' } = flags;
     if (output === '') throw new UsageError('-o takes the name of a file');
-    const to = (flags.to ?? formatOfName(output)) as OutputFormat;
+    const to = (flags.to ?? formatOfName(output)) as Target;
     if (!FORMATS.includes(to)) throw new UsageError(`--to takes ${FORMATS.join(', ')}; not "${to}"`);
     const gzip = flags.gzip || /\.gz$/i.test(output);
-    if (output === '-' && (gzip || !OUTPUT_FORMATS[to].isText) && isatty(STDOUT))
+    if (output === '-' && (gzip || !TARGETS[to].isText) && isatty(STDOUT))
       throw new UsageError('this output is not text; name a file with -o, or redirect it');
     refuseInputAsOutput(flags.output, flags.spans === undefined ? paths : [...paths, flags.spans]);
 
-    const options = { ...readingOptions(flags), to, gzip };
-    await writeOutput(output, convertInputs(await inputsOf(paths), options));
+    const options = readingOptions(flags);
+    const inputs = await inputsOf(paths);
+    if (to === 'html') {
+      const page = savedHtmlPieces(inputs, options);
+      await writeOutput(output, gzip ? gzipped(page) : page);
+    } else {
+      await writeOutput(output, convertInputs(inputs, { ...options, to, gzip }));
+    }
     return 0;
   },
 });
