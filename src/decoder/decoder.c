@@ -36,10 +36,12 @@ static void update_info(td_decoder *decoder) {
   const td_format *format = decoder->reading.first_format;
   /* Until there is an event, a warning may still turn out to be the error. */
   bool shows_warnings = decoder->has_timed_event || decoder->status == TD_DONE;
+  /* A failed allocation can leave it half written. */
+  bool has_metadata = decoder->error.code != TD_CODE_OUT_OF_MEMORY;
   decoder->info = (td_info){.format = format ? format->name : NULL,
                             .version = sink->version,
                             .origin_ns = sink->origin_ns + sink->stated_origin_ns,
-                            .metadata = td_buffer_bytes(&sink->metadata),
+                            .metadata = has_metadata ? td_buffer_bytes(&sink->metadata) : (td_bytes){0},
                             .warnings = sink->warnings.list.at,
                             .warning_count = shows_warnings ? (uint32_t)sink->warnings.list.count : 0};
 }

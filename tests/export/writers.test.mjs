@@ -41,8 +41,14 @@ for (const [title, source] of Object.entries(TRACES)) {
 
     for (const to of ['spall', 'spall-v1']) {
       const all = await through(source, to);
-      const [back, madeUp] = [false, true].map((is) => all.filter(({ tid }) => tid >= FIRST_MADE_UP_TID === is));
-      assert.deepEqual(timesOf(slicesIn(madeUp)), timesOf(spansOf(events).filter(({ isAsync }) => isAsync)), to);
+      const [back, madeUp] = [false, true].map((is) =>
+        all.filter(({ tid }) => tid >= FIRST_MADE_UP_TID === is),
+      );
+      assert.deepEqual(
+        timesOf(slicesIn(madeUp)),
+        timesOf(spansOf(events).filter(({ isAsync }) => isAsync)),
+        to,
+      );
       assert.deepEqual(extentsOf(slicesIn(back)), extentsOf(slices), to);
       assert.deepEqual(selfTimes(slicesIn(back)), selfTimes(slices), to);
       assert.deepEqual(threadNames(back), to === 'spall' ? threadNames(events) : []);

@@ -62,8 +62,12 @@ interface DecoderExports {
 }
 
 function spanBytes(spans: DecoderOptions['spans']): Uint8Array | undefined {
-  if (spans === undefined || spans instanceof Uint8Array) return spans;
-  return new TextEncoder().encode(typeof spans === 'string' ? spans : JSON.stringify(spans));
+  if (spans === undefined) return undefined;
+  const bytes =
+    spans instanceof Uint8Array
+      ? spans
+      : new TextEncoder().encode(typeof spans === 'string' ? spans : JSON.stringify(spans));
+  return bytes.length > 0 ? bytes : Uint8Array.of(0x20); // To the core, no bytes mean no rules.
 }
 
 /** A function of its own, so that the getter keeps the extras alive and not the decoder's memory. */
