@@ -74,7 +74,7 @@ td_flame *td_flame_new(td_heap *heap, const td_selection *selection, uint32_t ma
   return flame;
 }
 
-static TD_NOINLINE uint32_t child_of(td_flame *flame, uint32_t parent, td_string name) {
+static uint32_t child_of(td_flame *flame, uint32_t parent, td_string name) {
   uint32_t *bucket = &flame->buckets[td_hash_word(0, (uint64_t)parent << 32 | name) & flame->bucket_mask];
   for (uint32_t at = *bucket; at; at = flame->nodes.at[at].next_in_bucket) {
     if (flame->nodes.at[at].parent == parent && flame->nodes.at[at].name == name) return at;

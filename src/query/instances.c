@@ -218,8 +218,8 @@ static bool scan_on(td_instances *instances) {
   return false;
 }
 
-static TD_NOINLINE void write_instances(const td_timeline *timeline, const instance *items, size_t count,
-                                        td_buffer *out) {
+static void write_instances(const td_timeline *timeline, const instance *items, size_t count,
+                            td_buffer *out) {
   td_buffer_add_byte(out, '[');
   for (size_t i = 0; i < count; i++) {
     if (items[i].dur < 0) continue;
@@ -231,7 +231,7 @@ static TD_NOINLINE void write_instances(const td_timeline *timeline, const insta
   td_buffer_add_byte(out, ']');
 }
 
-static TD_NOINLINE void write_pair(td_buffer *out, int64_t first, int64_t second) {
+static void write_pair(td_buffer *out, int64_t first, int64_t second) {
   td_json_comma(out);
   td_buffer_add_byte(out, '[');
   td_json_double(out, (double)first);

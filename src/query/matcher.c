@@ -136,7 +136,7 @@ static uint32_t state_at(td_matcher *matcher, const position *wanted) {
 }
 
 /* Looks up a move that the table of ASCII moves does not have, or works it out. */
-static TD_NOINLINE uint32_t find_move(td_matcher *matcher, uint32_t from, uint32_t character) {
+static uint32_t find_move(td_matcher *matcher, uint32_t from, uint32_t character) {
   uint32_t to = td_map_get(&matcher->wide_moves, from, character);
   if (to) return to;
   matcher->work += MOVE_WORK + (int32_t)matcher->pattern.steps.count;

@@ -26,13 +26,13 @@ static _Noreturn void refuse(const parser *state, const char *why) {
   td_fail(state->heap, TD_CODE_ARGUMENT, "%s", why);
 }
 
-static TD_NOINLINE bool accept(parser *state, char wanted) {
+static bool accept(parser *state, char wanted) {
   if (state->rest.size == 0 || state->rest.data[0] != wanted) return false;
   td_bytes_advance(&state->rest, 1);
   return true;
 }
 
-static TD_NOINLINE uint32_t take(parser *state) {
+static uint32_t take(parser *state) {
   if (state->rest.size == 0) refuse(state, "the pattern ends inside brackets or after a backslash");
   return td_take_character(&state->rest);
 }
@@ -42,7 +42,7 @@ static int32_t step_count(const parser *state) {
 }
 
 /* Jumps are relative, so the steps that move stay valid. */
-static TD_NOINLINE void insert(parser *state, int32_t at, td_opcode opcode, int32_t operand, int32_t count) {
+static void insert(parser *state, int32_t at, td_opcode opcode, int32_t operand, int32_t count) {
   if (step_count(state) == TD_MAX_PATTERN_STEPS) refuse(state, "the pattern is too long");
   TD_COVER(state->heap, &state->pattern.steps, state->pattern.steps.count);
   td_pattern_step *place = &state->pattern.steps.at[at];
@@ -59,14 +59,14 @@ static void append_set(parser *state, td_opcode opcode, size_t first) {
   insert(state, step_count(state), opcode, (int32_t)first, (int32_t)(state->pattern.ranges.count - first));
 }
 
-static TD_NOINLINE void add_range(parser *state, uint32_t first, uint32_t last) {
+static void add_range(parser *state, uint32_t first, uint32_t last) {
   if (first == CLASS) return;
   if (state->pattern.ranges.count == TD_MAX_PATTERN_STEPS) refuse(state, "the pattern is too long");
   TD_PUSH(state->heap, &state->pattern.ranges, (td_character_range){first, last});
 }
 
 /* `ends` has the first and the last character of each range, in order. */
-static TD_NOINLINE uint32_t add_class(parser *state, const char *ends, bool is_negated) {
+static uint32_t add_class(parser *state, const char *ends, bool is_negated) {
   uint32_t gap_start = 0;
   for (const uint8_t *end = (const uint8_t *)ends; *end; end += 2) {
     add_range(state, is_negated ? gap_start : end[0], is_negated ? end[0] - 1U : end[1]);
@@ -87,7 +87,7 @@ static uint32_t parse_hex(parser *state, int digits) {
 }
 
 /* One character or escape. */
-static TD_NOINLINE uint32_t parse_character(parser *state) {
+static uint32_t parse_character(parser *state) {
   if (!accept(state, '\\')) return take(state);
   uint32_t letter = take(state);
   uint32_t lower = letter | 0x20;
@@ -153,7 +153,7 @@ static void parse_atom(parser *state) {
 }
 
 /* UNBOUNDED if there is no digit. */
-static TD_NOINLINE uint32_t parse_count(parser *state) {
+static uint32_t parse_count(parser *state) {
   uint32_t count = UNBOUNDED;
   while (state->rest.size > 0 && state->rest.data[0] >= '0' && state->rest.data[0] <= '9')
     count = (count == UNBOUNDED ? 0 : TD_MIN(count, TD_MAX_PATTERN_STEPS) * 10) + take(state) - '0';

@@ -89,7 +89,7 @@ static bool args_match(td_search *search, td_bytes args) {
   return false;
 }
 
-static TD_NOINLINE uint8_t judge(td_search *search, td_detail_ref ref) {
+static uint8_t judge(td_search *search, td_detail_ref ref) {
   const td_detail *detail = td_details_get(&search->timeline->details, ref);
   bool is_hit = string_matches(search, detail->label.name) ||
                 string_matches(search, search->timeline->tables->sites.at[detail->label.site].file) ||
@@ -180,7 +180,7 @@ void td_search_ask_hit(td_search *search, td_place place, int64_t time, bool is_
 }
 
 /* The number of the lane's hits before the item at `index`. */
-static TD_NOINLINE uint32_t rank_of(const hit_lane *hits, uint32_t index) {
+static uint32_t rank_of(const hit_lane *hits, uint32_t index) {
   hit_word word = hits->words[index / WORD_ITEMS];
   for (uint32_t bits = word.bits & ((1U << index % WORD_ITEMS) - 1); bits; bits &= bits - 1) word.before++;
   return word.before;

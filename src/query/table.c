@@ -4,7 +4,7 @@
 
 #include "base/json_text.h"
 #include "model/bounds.h"
-#include "query/walk.h"
+#include "query/tally.h"
 #include "timeline/inspect.h"
 
 #define ADD_ROW_WORK 8
@@ -15,12 +15,11 @@ typedef struct row {
   td_string name;
 } row;
 
-typedef struct tally {
+typedef struct summary {
   td_figures figures;
   double sum;
   double max;
-  uint32_t outermost_depth; /* Of the latest slice of this name that lay in no other. */
-} tally;
+} summary;
 
 struct td_table {
   td_heap *heap;
@@ -28,7 +27,7 @@ struct td_table {
   const td_totals *totals; /* `streamed`, or the timeline's. NULL for a part of a trace, which is walked. */
   td_totals streamed;
   td_walk walk;
-  TD_VECTOR(tally) tallies;       /* By name. */
+  TD_VECTOR(td_tally) tallies;    /* By name. */
   TD_VECTOR(td_string) callers;   /* The names of the open slices, by depth. */
   TD_VECTOR(td_figures) baseline; /* By name. */
 
@@ -70,47 +69,27 @@ void td_table_add_batch(td_table *table, const td_batch *batch) {
   }
 }
 
-/* The same sums as td_totals, which is made for interleaved stacks. A walk has only one, and needs no branch.
- */
-static void tally_run(td_table *table) {
-  const td_walk *walk = &table->walk;
-  TD_COVER(table->heap, &table->callers, walk->levels.count);
-  tally *tallies = table->tallies.at;
-  td_string *callers = table->callers.at;
-  for (const td_visit *next = walk->run, *end = next + walk->run_length; next < end; next++) {
-    td_visit visit = *next;
-    tally *own = &tallies[visit.name];
-    uint32_t outer = own->outermost_depth;
-    bool is_recursive = (outer - 1 < visit.depth - 1) & (callers[outer] == visit.name);
-    own->outermost_depth = is_recursive ? outer : visit.depth;
-    own->figures.count++;
-    own->figures.total += visit.dur * !is_recursive;
-    own->figures.self += visit.dur;
-    own->sum += visit.dur;
-    if (visit.dur > own->max) own->max = visit.dur;
-    callers[visit.depth] = visit.name;
-    tallies[callers[visit.depth - 1]].figures.self -= visit.from_parent;
-  }
-}
-
 static size_t name_count(const td_table *table) {
   return table->totals ? table->totals->by_name.count : table->tallies.count;
 }
 
-static TD_NOINLINE tally tally_of(const td_table *table, td_string name) {
-  if (name >= name_count(table)) return (tally){0};
-  if (!table->totals) return table->tallies.at[name];
+static summary summary_of(const td_table *table, td_string name) {
+  if (name >= name_count(table)) return (summary){0};
+  if (!table->totals) {
+    const td_tally *tally = &table->tallies.at[name];
+    return (summary){{tally->count, tally->total, tally->self}, tally->sum, tally->max};
+  }
   const td_total *total = &table->totals->by_name.at[name];
-  return (tally){{(double)total->count, (double)total->total, (double)total->self},
-                 .sum = (double)total->sum,
-                 .max = (double)total->max};
+  return (summary){{(double)total->count, (double)total->total, (double)total->self},
+                   .sum = (double)total->sum,
+                   .max = (double)total->max};
 }
 
 static td_figures baseline_of(const td_table *table, td_string name) {
   return name < table->baseline.count ? table->baseline.at[name] : (td_figures){0};
 }
 
-static double mean_of(const tally *own) {
+static double mean_of(const summary *own) {
   return floor(own->sum / TD_MAX(own->figures.count, 1) + 0.5);
 }
 
@@ -120,7 +99,7 @@ static void add_up(td_figures *sum, td_figures part) {
 
 void td_table_add_baseline(td_table *table, td_bytes name, td_figures figures) {
   /* Rows show a missing name as an empty one. */
-  bool is_missing = name.size == 0 && tally_of(table, 0).figures.count > 0;
+  bool is_missing = name.size == 0 && summary_of(table, 0).figures.count > 0;
   td_string id = is_missing ? 0 : td_strings_pin(table->strings, td_intern(table->strings, name));
   TD_COVER(table->heap, &table->baseline, id);
   add_up(&table->baseline.at[id], figures);
@@ -136,7 +115,7 @@ void td_table_ask_page(td_table *table, td_column column, bool is_reversed, uint
   table->sum = table->baseline_sum = (td_figures){0};
 }
 
-static TD_NOINLINE bool comes_before(const td_table *table, const row *a, const row *b) {
+static bool comes_before(const td_table *table, const row *a, const row *b) {
   if (a->key != b->key) return (a->key > b->key) != table->is_reversed;
   td_bytes first = td_strings_get(table->strings, a->name);
   td_bytes second = td_strings_get(table->strings, b->name);
@@ -145,7 +124,7 @@ static TD_NOINLINE bool comes_before(const td_table *table, const row *a, const 
 }
 
 static void add_row(td_table *table, td_string name) {
-  tally own = tally_of(table, name);
+  summary own = summary_of(table, name);
   td_figures now = own.figures;
   td_figures before = baseline_of(table, name);
   if (now.count == 0 && before.count == 0) return;
@@ -176,14 +155,14 @@ static void sort_one_more(td_table *table) {
   rows[hole] = moved;
 }
 
-static TD_NOINLINE void write_figures(td_buffer *out, td_figures figures) {
+static void write_figures(td_buffer *out, td_figures figures) {
   td_json_number_member(out, "count", figures.count);
   td_json_number_member(out, "total", figures.total);
   td_json_number_member(out, "self", figures.self);
 }
 
 /* Ends a row or the sum. */
-static TD_NOINLINE void write_both(td_buffer *out, td_figures now, td_figures before) {
+static void write_both(td_buffer *out, td_figures now, td_figures before) {
   write_figures(out, now);
   if (before.count > 0) {
     td_buffer_add(out, TD_LITERAL(",\"baseline\":{"));
@@ -201,7 +180,7 @@ static void write_page(const td_table *table, td_buffer *out) {
   for (size_t i = table->page_start;
        i < TD_MIN(table->page_end, table->sorted) && out->size < TD_MAX_REPLY_BYTES; i++) {
     td_string name = table->rows.at[table->rows.count - 1 - i].name;
-    tally own = tally_of(table, name);
+    summary own = summary_of(table, name);
     td_json_comma(out);
     td_buffer_add(out, TD_LITERAL("{\"name\":"));
     td_json_string(out, td_strings_get(table->strings, name));
@@ -215,7 +194,8 @@ static void write_page(const td_table *table, td_buffer *out) {
 bool td_table_step(td_table *table, td_buffer *reply) {
   for (int32_t work = TD_STEP_WORK; work > 0;) {
     if (!table->totals && td_walk_on(&table->walk)) {
-      tally_run(table);
+      TD_COVER(table->heap, &table->callers, table->walk.levels.count);
+      td_tally_run(&table->walk, table->tallies.at, table->callers.at);
       work -= 2 * TD_RUN_VISITS;
     } else if (table->next_name < TD_MAX(name_count(table), table->baseline.count)) {
       add_row(table, table->next_name++);
