@@ -3,6 +3,7 @@
 #ifndef TD_FORMATS_VMPROF_PROFILE_H
 #define TD_FORMATS_VMPROF_PROFILE_H
 
+#include "formats/vmprof/header.h"
 #include "model/nesting.h"
 
 typedef struct vmprof_entry {
@@ -61,7 +62,7 @@ typedef struct vmprof_profile {
   TD_VECTOR(vmprof_function) functions;
   td_map function_by_id; /* To the index plus 1. */
   TD_VECTOR(vmprof_thread) threads;
-  td_map thread_by_id; /* Likewise. */
+  td_map thread_by_id; /* To the index plus 1. */
   vmprof_timer process_timer;
   int64_t now; /* The latest start of any sample. */
   int64_t end;
@@ -78,6 +79,10 @@ typedef struct vmprof_profile {
 #define VMPROF_MAX_THREADS 100000
 
 void td_vmprof_init(vmprof_profile *profile, td_heap *heap, td_sink *sink);
+
+/* Fills `frames` from a stack that is stored leaf first, and returns their number. */
+uint32_t td_vmprof_read_frames(const vmprof_header *header, const uint8_t *stack, size_t addresses,
+                               vmprof_entry *frames);
 
 /* Returns false if the sample's thread is one too many. */
 bool td_vmprof_add_sample(vmprof_profile *profile, const vmprof_sample *sample);

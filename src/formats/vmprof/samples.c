@@ -9,6 +9,9 @@
 #define MAX_SAMPLE_NS 1000000000
 #define NUMBERS_IN_HEAD 5
 
+/* The kinds of PyPy's entries that are frames. */
+enum { INTERPRETED = 1, COMPILED = 3, NATIVE = 7 };
+
 void td_vmprof_init(vmprof_profile *profile, td_heap *heap, td_sink *sink) {
   *profile = (vmprof_profile){.heap = heap,
                               .sink = sink,
@@ -18,6 +21,33 @@ void td_vmprof_init(vmprof_profile *profile, td_heap *heap, td_sink *sink) {
                               .thread_by_id = {.heap = heap},
                               .log = {.heap = heap},
                               .line_slots = {.heap = heap}};
+}
+
+uint32_t td_vmprof_read_frames(const vmprof_header *header, const uint8_t *stack, size_t addresses,
+                               vmprof_entry *frames) {
+  unsigned size = header->address_size;
+  bool is_big_endian = header->is_big_endian;
+  vmprof_entry *frame = frames;
+  if (!(header->mode & (VMPROF_TAGGED | VMPROF_LINES))) {
+    bool has_return_addresses = header->version == 0; /* Its ids start with the bits 0111. */
+    for (size_t i = addresses; i-- > 0;) {
+      frame->id = td_vmprof_load(stack + i * size, size, is_big_endian);
+      frame += !has_return_addresses || frame->id >> (8 * size - 4) == 7;
+    }
+    return (uint32_t)(frame - frames);
+  }
+  uint64_t outer_kind = 0;
+  for (size_t i = addresses / 2; i-- > 0;) {
+    uint64_t kind_or_line = td_vmprof_load(stack + 2 * i * size, size, is_big_endian);
+    *frame = (vmprof_entry){td_vmprof_load(stack + (2 * i + 1) * size, size, is_big_endian),
+                            (int32_t)kind_or_line};
+    /* A function that enters its own compiled loop is still one call. */
+    bool is_same_call = outer_kind == INTERPRETED && frame[-1].id == frame->id;
+    frame += header->mode & VMPROF_LINES || kind_or_line == INTERPRETED || kind_or_line == NATIVE ||
+             (kind_or_line == COMPILED && !is_same_call);
+    outer_kind = kind_or_line;
+  }
+  return (uint32_t)(frame - frames);
 }
 
 /* A stamped sample stands for the time since the one before, as in vmprof's reader. */
@@ -38,8 +68,10 @@ static uint8_t *store_frames(vmprof_profile *profile, vmprof_thread *thread, con
   to = td_store_varint(td_store_varint(to, kept), sample->depth - kept);
   TD_RESERVE(profile->heap, &thread->open_ids, sample->depth);
   thread->open_ids.count = sample->depth;
-  for (size_t i = kept; i < sample->depth; i++) {
-    uint64_t id = thread->open_ids.at[i] = sample->frames[i].id;
+  uint64_t *open_ids = thread->open_ids.at;
+  const vmprof_entry *frames = sample->frames;
+  for (size_t i = kept, depth = sample->depth; i < depth; i++) {
+    uint64_t id = open_ids[i] = frames[i].id;
     uint32_t known = td_map_get(&profile->function_by_id, 0, id);
     to = td_store_varint(to, known ? known - 1 : td_vmprof_function(profile, id));
   }

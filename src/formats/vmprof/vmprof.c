@@ -3,7 +3,6 @@
  * The samples are held until the end. So damage must not be reported through td_input_fail, which would
  * drop them: the reader warns, and stops. */
 #include "formats/format.h"
-#include "formats/vmprof/header.h"
 #include "formats/vmprof/profile.h"
 
 #define MAX_STACK_ENTRIES 65536
@@ -13,7 +12,6 @@
 #define DEFAULT_PERIOD_US 990
 
 enum { SAMPLE = 1, PYTHON_NAME = 2, TRAILER = 3, START_TIME = 6, META = 7, NATIVE_NAME = 8 };
-enum { INTERPRETED = 1, COMPILED = 3, NATIVE = 7 };
 enum { TIME_SIZE = 24, STAMP_SIZE = 8 };
 
 typedef enum outcome { TAKEN, INCOMPLETE, STOPPED } outcome;
@@ -66,35 +64,6 @@ static outcome take_time(const vmprof_reader *reader, td_bytes *rest, int64_t *u
   return TAKEN;
 }
 
-/* Fills `frames` from a stack that is stored leaf first, and returns their number. */
-static uint32_t read_frames(vmprof_reader *reader, const uint8_t *stack, size_t addresses) {
-  const vmprof_header *header = &reader->header;
-  unsigned size = header->address_size;
-  bool is_big_endian = header->is_big_endian;
-  TD_RESERVE(reader->profile.heap, &reader->frames, addresses + 1);
-  vmprof_entry *frame = reader->frames.at;
-  if (!(header->mode & (VMPROF_TAGGED | VMPROF_LINES))) {
-    bool has_return_addresses = header->version == 0; /* Its ids start with the bits 0111. */
-    for (size_t i = addresses; i-- > 0;) {
-      frame->id = td_vmprof_load(stack + i * size, size, is_big_endian);
-      frame += !has_return_addresses || frame->id >> (8 * size - 4) == 7;
-    }
-    return (uint32_t)(frame - reader->frames.at);
-  }
-  uint64_t outer_kind = 0;
-  for (size_t i = addresses / 2; i-- > 0;) {
-    uint64_t kind_or_line = td_vmprof_load(stack + 2 * i * size, size, is_big_endian);
-    *frame = (vmprof_entry){td_vmprof_load(stack + (2 * i + 1) * size, size, is_big_endian),
-                            (int32_t)kind_or_line};
-    /* A function that enters its own compiled loop is still one call. */
-    bool is_same_call = outer_kind == INTERPRETED && frame[-1].id == frame->id;
-    frame += header->mode & VMPROF_LINES || kind_or_line == INTERPRETED || kind_or_line == NATIVE ||
-             (kind_or_line == COMPILED && !is_same_call);
-    outer_kind = kind_or_line;
-  }
-  return (uint32_t)(frame - reader->frames.at);
-}
-
 static void add_rss(vmprof_reader *reader, uint64_t kib) {
   if (reader->has_rss && kib == reader->rss) return;
   reader->has_rss = true;
@@ -132,7 +101,8 @@ static outcome take_sample(vmprof_reader *reader, td_bytes *rest) {
     return INCOMPLETE;
   }
   sample.stamp = (int64_t)stamp;
-  sample.depth = read_frames(reader, stack, (size_t)addresses);
+  TD_RESERVE(reader->profile.heap, &reader->frames, (size_t)addresses + 1);
+  sample.depth = td_vmprof_read_frames(header, stack, (size_t)addresses, reader->frames.at);
   sample.frames = reader->frames.at;
   if (!td_vmprof_add_sample(&reader->profile, &sample))
     return stop(reader, TD_CODE_LIMIT, "the profile has more than %llu threads", VMPROF_MAX_THREADS);
