@@ -7,7 +7,7 @@ target_link_libraries(tracedrop_wasm PRIVATE tracedrop)
 set(exports "${PROJECT_SOURCE_DIR}/src/wasm/exports.txt")
 set_target_properties(tracedrop_wasm PROPERTIES OUTPUT_NAME tracedrop SUFFIX .wasm LINK_DEPENDS "${exports}")
 target_link_options(tracedrop_wasm PRIVATE
-  -Os --no-entry -Wno-version-check -sSTANDALONE_WASM -sFILESYSTEM=0 "-sEXPORTED_FUNCTIONS=@${exports}"
+  -Oz --no-entry -Wno-version-check -sSTANDALONE_WASM -sFILESYSTEM=0 "-sEXPORTED_FUNCTIONS=@${exports}"
   -sINITIAL_MEMORY=8MB -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=4GB -sABORTING_MALLOC=0 -sTOTAL_STACK=1MB)
 
 option(TRACEDROP_WASM_NAMES "Keep function names in the module, for profiling" OFF)
@@ -27,6 +27,6 @@ set(cold_sources ${core_sources} ${wasm_sources})
 foreach(pattern IN LISTS hot_patterns)
   list(FILTER cold_sources EXCLUDE REGEX "/src/${pattern}\\.c$")
 endforeach()
-set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS -Os)
+set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS -Oz)
 target_compile_options(tracedrop PRIVATE -O2 -fno-unroll-loops)
 target_compile_options(tracedrop_codecs PRIVATE -Os)
