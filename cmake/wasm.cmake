@@ -22,7 +22,8 @@ set(hot_patterns
   "formats/ctf/(derive/(events|spans)|program/shortcuts|streams/merge)"
   "formats/cvf/calls" "formats/json/(event|event_list)" "formats/spall/(buffered|unframed)"
   "formats/tracy/zones" "formats/utracy/utracy" "formats/vmprof/samples"
-  "model/nesting" "timeline/(lane|timeline|totals)" "writers/json_event")
+  "model/nesting" "timeline/(lane|timeline|totals)" "query/(tally|walk)"
+  "writers/(json_event|perfetto/packets)")
 set(cold_sources ${core_sources} ${wasm_sources})
 foreach(pattern IN LISTS hot_patterns)
   list(FILTER cold_sources EXCLUDE REGEX "/src/${pattern}\\.c$")

@@ -1,7 +1,5 @@
 #include "base/decimal.h"
 
-#include <stdlib.h>
-
 #define EIGHT_DIGITS 100000000U
 #define ZEROS 0x3030303030303030U
 
@@ -49,49 +47,4 @@ uint8_t *td_format_micros(uint8_t *to, int64_t nanoseconds) {
   uint32_t digits = rest / 100 << 8 | rest / 10 % 10 << 16 | rest % 10 << 24;
   td_store_u32(to, digits | 0x30303000U | '.');
   return to + td_highest_bit(digits) / 8 + 1;
-}
-
-static int64_t parse_exponent(const uint8_t *at, const uint8_t *end) {
-  bool is_negative = at < end && *at == '-';
-  int64_t exponent = 0;
-  for (; at < end; at++) {
-    if (*at >= '0' && exponent < INT32_MAX) exponent = exponent * 10 + (*at - '0');
-  }
-  return is_negative ? -exponent : exponent;
-}
-
-double td_parse_double(td_bytes number) {
-  /* A tie between two doubles has up to 767 digits. Past that it only matters whether any is not 0. */
-  enum { MAX_DIGITS = 768, EXACT_DIGITS = 15, EXACT_POWER = 22 };
-  uint8_t text[MAX_DIGITS + 2 + TD_NUMBER_ROOM];
-  const uint8_t *at = number.data;
-  const uint8_t *end = at + number.size;
-  double sign = at < end && *at == '-' ? -1 : 1;
-  size_t count = 0;
-  int64_t exponent = 0;
-  uint64_t mantissa = 0;
-  for (bool in_fraction = false; at < end && (*at | 0x20) != 'e'; at++) {
-    in_fraction |= *at == '.';
-    if (*at < '0') continue;
-    exponent -= in_fraction;
-    if (count == 0 && *at == '0') continue;
-    mantissa = mantissa * 10 + (uint64_t)(*at - '0');
-    if (count < MAX_DIGITS || (count == MAX_DIGITS && *at != '0')) {
-      text[count++] = *at;
-    } else {
-      exponent++;
-    }
-  }
-  if (count == 0) return sign * 0.0;
-  if (at < end) exponent += parse_exponent(at + 1, end);
-
-  if (count <= EXACT_DIGITS && llabs(exponent) <= EXACT_POWER) {
-    double power = 1;
-    for (int64_t i = llabs(exponent); i > 0; i--) power *= 10;
-    return sign * (exponent < 0 ? (double)mantissa / power : (double)mantissa * power);
-  }
-  /* Without a decimal point the locale plays no part. */
-  text[count] = 'e';
-  *td_format_int(text + count + 1, exponent) = 0;
-  return sign * strtod((const char *)text, NULL);
 }

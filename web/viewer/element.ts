@@ -26,6 +26,7 @@ export class TracedropViewer extends HTMLElement {
   readonly #viewer = new Viewer();
   readonly #root = this.attachShadow({ mode: 'open' });
   #connected: AbortController | undefined;
+  #isRendering = false;
 
   constructor() {
     super();
@@ -49,7 +50,15 @@ export class TracedropViewer extends HTMLElement {
 
   #render(): void {
     if (this.getAttribute('state') !== this.state) this.setAttribute('state', this.state);
-    if (this.#connected) render(h(App, { viewer: this.#viewer, host: this }), this.#root);
+    if (!this.#connected) return;
+    // An effect that changes the state must not start a render inside the one that it belongs to.
+    if (this.#isRendering) return void queueMicrotask(() => this.#render());
+    this.#isRendering = true;
+    try {
+      render(h(App, { viewer: this.#viewer, host: this }), this.#root);
+    } finally {
+      this.#isRendering = false;
+    }
   }
 
   connectedCallback(): void {

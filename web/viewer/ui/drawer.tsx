@@ -10,9 +10,11 @@ const DEFAULT_HEIGHT = 270;
 const MIN_HEIGHT = 90;
 
 export function Drawer({ viewer }: ViewerProps): JSX.Element {
-  const { panel, status } = viewer.state;
+  const { panel, status, trace } = viewer.state;
   const body = useRef<HTMLDivElement>(null);
-  const [height, setHeight] = useState(DEFAULT_HEIGHT);
+  const [height, setHeight] = useState<number | undefined>(undefined);
+  // A sampled profile is read mostly as a flame graph, which needs the room.
+  const usualHeight = trace?.metadata.axis === 'samples' ? '50cqh' : `${DEFAULT_HEIGHT}px`;
   // Queries need the whole trace.
   const tabs = [
     { id: 'details', title: 'Details', Component: Details },
@@ -59,7 +61,7 @@ export function Drawer({ viewer }: ViewerProps): JSX.Element {
           role="tabpanel"
           aria-label={open.title}
           ref={body}
-          style={{ height: `${height}px` }}
+          style={{ height: height ? `${height}px` : usualHeight }}
         >
           <open.Component viewer={viewer} />
         </div>

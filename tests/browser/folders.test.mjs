@@ -1,0 +1,79 @@
+// A real LTTng recording in the page: as a folder, as archives, and with span rules.
+import assert from 'node:assert/strict';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { drop, summaryOf, viewPage, waitForState } from '../support/browser.mjs';
+import { temporaryFolder } from '../support/cli.mjs';
+import { compressed, streamedZipOf, tarOf } from '../support/tools.mjs';
+import { fixturePath, read, slicesOf } from '../support/traces.mjs';
+
+const FOLDER = fixturePath('ctf/whippet-generational-mmc/trace');
+const { events } = await read(FOLDER);
+
+async function assertShowsRecording(page, slices = slicesOf(events).length) {
+  await waitForState(page, 'ready');
+  const summary = await summaryOf(page);
+  assert.deepEqual([summary.format, summary.slices, summary.warnings], ['ctf', slices, []]);
+}
+
+test('the folder opens when it is dropped, chosen, or named to `view`', async (t) => {
+  const page = await viewPage(t, [FOLDER]);
+  await assertShowsRecording(page);
+  assert.equal(await page.title(), 'trace · tracedrop');
+
+  const empty = await viewPage(t);
+  const [chooser] = await Promise.all([
+    empty.waitForEvent('filechooser'),
+    empty.getByRole('button', { name: 'Choose a folder' }).click(),
+  ]);
+  await chooser.setFiles(FOLDER);
+  await assertShowsRecording(empty);
+
+  await empty.reload();
+  const devtools = await empty.context().newCDPSession(empty);
+  for (const type of ['dragEnter', 'dragOver', 'drop']) {
+    await devtools.send('Input.dispatchDragEvent', {
+      type,
+      x: 300,
+      y: 300,
+      data: { items: [], files: [FOLDER], dragOperationsMask: 1 },
+    });
+  }
+  await assertShowsRecording(empty);
+});
+
+test('a zip and a compressed tar of it open too', async (t) => {
+  const page = await viewPage(t);
+  for (const [name, bytes] of Object.entries({
+    'trace.zip': streamedZipOf(FOLDER),
+    'trace.tar.zst': compressed('zstd', tarOf(FOLDER)),
+  })) {
+    assert.equal(await drop(page, { [name]: bytes }), 'ready');
+    await assertShowsRecording(page);
+  }
+});
+
+test('the events that spans have used are hidden until asked for', async (t) => {
+  const page = await viewPage(t, [FOLDER]);
+  const heightOfThread = async () => (await page.locator('.band:not(.process)').first().boundingBox()).height;
+  const before = await heightOfThread();
+  await page.getByLabel('Span events').check();
+  assert.equal(await heightOfThread(), before + 17);
+});
+
+test('span rules apply when dropped on an open trace, or given to `view`', async (t) => {
+  const rules = JSON.stringify({
+    version: 1,
+    spans: [{ name: 'life', begin: 'whippet:mutator_added', end: 'whippet:mutator_removed' }],
+  });
+  const slices = slicesOf((await read(FOLDER, { spans: rules })).events).length;
+  assert.ok(slices > slicesOf(events).length);
+  const page = await viewPage(t, [FOLDER]);
+  await drop(page, { 'rules.json': rules });
+  await assertShowsRecording(page, slices);
+
+  const path = join(temporaryFolder(t), 'rules.json');
+  writeFileSync(path, rules);
+  await assertShowsRecording(await viewPage(t, [FOLDER, '--spans', path]), slices);
+});
