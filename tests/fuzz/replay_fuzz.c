@@ -4,6 +4,7 @@
  * what the client sends. Some of it arrives before each batch, and the rest after the last. */
 #include "base/bytes.h"
 #include "c/check.h"
+#include "fuzz/libfuzzer.h"
 #include "replay/replay.h"
 
 #define MAX_FRAME_BYTES (256 << 10)
@@ -11,7 +12,6 @@
 
 /* The library has LZ4 in it, but does not pass on its header. */
 int LZ4_decompress_safe(const char *from, char *to, int size, int room);
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 /* Threads with and without a name, a spill track, a frame set, and a name that no message can hold. */
 static const char TRACE[] =
