@@ -58,7 +58,7 @@ export function cssColor(rgba: number): string {
 
 /** The colour for text on `rgba`, which may be dimmed or absent. */
 export function textColorOn(rgba: number, theme: Theme): string {
-  if (rgba >>> 24 < 255) return rgba ? theme.muted : theme.text;
+  if (rgba >>> 24 < 255) return theme.muted;
   const luma = 0.3 * (rgba & 255) + 0.59 * ((rgba >> 8) & 255) + 0.11 * ((rgba >> 16) & 255);
   return luma > 118 ? '#14171f' : '#ffffff';
 }

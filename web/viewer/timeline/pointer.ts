@@ -92,7 +92,6 @@ export class PointerInput {
     if (this.#presses.size > 1) for (const press of this.#presses.values()) press.isDrag = true;
     if (event.isTrusted) this.stage.elements.canvas.setPointerCapture(event.pointerId);
     if (event.button === 1) event.preventDefault(); // Or the browser starts scrolling by itself.
-    this.stage.focus();
   }
 
   #move(event: PointerEvent): void {

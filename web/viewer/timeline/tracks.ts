@@ -27,6 +27,8 @@ export interface Band {
   note: string;
   /** A process's heading, which has no rows. */
   isHeading: boolean;
+  /** It stands for a whole process: a heading, or an only thread in its place. */
+  isProcess?: true;
   track: number;
   /** The key of its process's heading. */
   group: string;
@@ -71,7 +73,7 @@ export function threadId({ kind, name, ownId, isMadeUp }: Track): string {
 
 function byOrder(process: Track | undefined): (a: Track, b: Track) => number {
   const rank = (track: Track): number => {
-    if (track.kind !== 'thread') return track.kind === 'process' ? 0 : 4;
+    if (track.kind !== 'thread') return track.kind === 'async' ? 4 : track.name ? 0 : 0.5;
     return /^(main|Cr\w+Main$)/i.test(track.name ?? '') || track.ownId === process?.ownId ? 1 : 2;
   };
   return (a, b) =>
@@ -125,11 +127,21 @@ export function bandsOf({ tracks, shelves }: Outline, showsUsedInstants: boolean
     const [only] = bands;
     const isRepeated =
       bands.length === 1 && only!.title === process.name && only!.note === String(process.ownId);
-    if (isRepeated || (processes.length === 1 && !process.name)) return bands;
+    if (isRepeated) return [{ ...only!, isProcess: true }];
+    if (processes.length === 1 && !process.name) return bands;
     const key = `process ${process.id}`;
     const note = process.name && process.ownId ? String(process.ownId) : '';
     return [
-      { key, group: key, title: trackTitle(process), note, isHeading: true, track: process.id, shelves: [] },
+      {
+        key,
+        group: key,
+        title: trackTitle(process),
+        note,
+        isHeading: true,
+        isProcess: true,
+        track: process.id,
+        shelves: [],
+      },
       ...bands,
     ];
   });

@@ -32,7 +32,7 @@ function BandTitle({
   const paddingTop = Math.max(0, Math.min(clipTop - y, band.height - TITLE_HEIGHT));
   const style = { top: `${y + RULER_HEIGHT}px`, height: `${band.height}px`, paddingTop: `${paddingTop}px` };
   return (
-    <li class={`band ${band.isHeading ? 'process' : ''} ${band.isPinned ? 'pinned' : ''}`} style={style}>
+    <li class={`band ${band.isProcess ? 'process' : ''} ${band.isPinned ? 'pinned' : ''}`} style={style}>
       <button
         type="button"
         class="band-title"
