@@ -1,8 +1,5 @@
 #include "model/nesting.h"
 
-/* Bounds the memory for a clock that stands still. Past it, equal slices no longer come outer first. */
-#define MAX_HELD_FRAMES 65536
-
 td_stack *td_sink_stack(td_sink *sink, uint32_t track) {
   td_heap *heap = sink->tables.heap;
   td_track_state *state = td_sink_track_state(sink, track);
@@ -64,19 +61,16 @@ void td_stack_finish_begin(td_sink *sink, td_stack *stack) {
   }
 }
 
-void td_stack_finish_end(td_sink *sink, td_stack *stack, uint32_t index) {
-  const td_frame *first = &stack->frames.at[index];
-  bool is_whole = sink->order == TD_ORDER_WHOLE;
-  bool starts_with_parent = stack->frames.at[first->parent].start == first->start;
-  if (is_whole && starts_with_parent && stack->frames.count - td_stack_depth(stack) < MAX_HELD_FRAMES) return;
+void td_stack_give_args(td_sink *sink, const td_stack *stack, const td_frame *frame) {
+  td_buffer_put(&sink->rows.args, frame_args(stack, frame));
+}
 
-  for (const td_frame *frame = first; frame < stack->frames.at + stack->frames.count; frame++) {
-    if (frame->args_size > 0) td_buffer_put(&sink->rows.args, frame_args(stack, frame));
-    int64_t ts = is_whole ? frame->start : frame->start + frame->dur;
-    td_rows_add(&sink->rows, td_frame_row(stack, frame, is_whole ? 'X' : 'E', ts, frame->dur));
+void td_stack_give_held(td_sink *sink, const td_stack *stack, uint32_t parent) {
+  const td_frame *end = stack->frames.at + stack->frames.count;
+  for (const td_frame *frame = &stack->frames.at[parent + 1]; frame < end; frame++) {
+    if (frame->args_size > 0) td_stack_give_args(sink, stack, frame);
+    td_rows_add(&sink->rows, td_frame_row(stack, frame, 'X', frame->start, frame->dur));
   }
-  stack->args.size = first->args_mark;
-  stack->frames.count = index;
 }
 
 bool td_nesting_close_all(td_sink *sink) {

@@ -8,6 +8,9 @@
 
 #include "model/sink.h"
 
+/* Bounds the memory for a clock that stands still. Past it, equal slices no longer come outer first. */
+#define TD_MAX_HELD_FRAMES 65536
+
 typedef struct td_frame {
   int64_t start;
   int64_t dur; /* Set once it has ended. */
@@ -48,7 +51,8 @@ TD_INLINE void td_stack_clear_args(td_stack *stack) {
 
 void td_stack_grow(td_sink *sink, td_stack *stack);
 void td_stack_finish_begin(td_sink *sink, td_stack *stack);
-void td_stack_finish_end(td_sink *sink, td_stack *stack, uint32_t index);
+void td_stack_give_args(td_sink *sink, const td_stack *stack, const td_frame *frame);
+void td_stack_give_held(td_sink *sink, const td_stack *stack, uint32_t parent);
 
 TD_INLINE void td_stack_push(td_sink *sink, td_stack *stack, int64_t ts, td_label label) {
   if (TD_UNLIKELY(ts < sink->earliest)) td_sink_note_earliest(sink, ts);
@@ -98,17 +102,21 @@ TD_INLINE bool td_sink_end(td_sink *sink, td_stack *stack, int64_t ts) {
   if (TD_UNLIKELY(index == 0)) return false;
   td_frame *frame = &stack->frames.at[index];
   td_row row = td_frame_row(stack, frame, 'X', frame->start, TD_MAX(ts - frame->start, 0));
-  uint32_t parent = frame->parent;
-  bool is_plain = frame->args_size == 0 && index + 1 == stack->frames.count &&
-                  sink->order == TD_ORDER_WHOLE && stack->frames.at[parent].start != row.ts;
-  stack->top = parent;
-  if (is_plain) {
-    stack->frames.count = index;
-    td_rows_add(&sink->rows, row);
-  } else {
+  size_t count = stack->frames.count;
+  bool starts_with_parent = stack->frames.at[frame->parent].start == row.ts;
+  stack->top = frame->parent;
+  if (sink->order == TD_ORDER_NESTED) {
+    row.ph = 'E';
+    row.ts += row.dur;
+  } else if (starts_with_parent && count - (size_t)row.depth < TD_MAX_HELD_FRAMES) {
     frame->dur = row.dur;
-    td_stack_finish_end(sink, stack, index);
+    return true;
   }
+  if (frame->args_size > 0) td_stack_give_args(sink, stack, frame);
+  td_rows_add(&sink->rows, row);
+  if (index + 1 < count) td_stack_give_held(sink, stack, index);
+  stack->args.size = frame->args_mark;
+  stack->frames.count = index;
   return true;
 }
 
