@@ -7,7 +7,12 @@ import { root } from '../../scripts/lib/system.mjs';
 
 function anchorsOf(path) {
   const headings = readFileSync(path, 'utf8').matchAll(/^#+ (.+)$/gm);
-  return Array.from(headings, ([, title]) => title.toLowerCase().replace(/[^\w -]/g, '').replaceAll(' ', '-'));
+  return Array.from(headings, ([, title]) =>
+    title
+      .toLowerCase()
+      .replace(/[^\w -]/g, '')
+      .replaceAll(' ', '-'),
+  );
 }
 
 test('every link in the manual leads to a file, and to a heading in it', () => {
@@ -16,7 +21,8 @@ test('every link in the manual leads to a file, and to a heading in it', () => {
     const prose = readFileSync(join(root, page), 'utf8').replace(/```.*?```|`.*?`/gs, '');
     for (const [link, file, anchor] of prose.matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]+))?\)/g)) {
       const target = file ? join(root, dirname(page), file) : join(root, page);
-      if (!existsSync(target) || (anchor && !anchorsOf(target).includes(anchor))) broken.push(`${page}: ${link}`);
+      if (!existsSync(target) || (anchor && !anchorsOf(target).includes(anchor)))
+        broken.push(`${page}: ${link}`);
     }
   }
   assert.deepEqual(broken, []);
