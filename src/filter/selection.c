@@ -107,6 +107,5 @@ bool td_selection_judge_track(td_selection *selection, uint32_t index) {
     is_chosen &= is_any_thread(&selection->threads, selection->sink, index);
   }
   selection->track_verdicts.at[index] = is_chosen ? TD_CHOSEN : TD_REFUSED;
-  selection->has_found_thread |= is_chosen;
   return is_chosen;
 }

@@ -20,7 +20,6 @@ typedef struct td_selection {
   TD_VECTOR(uint8_t) track_verdicts;
   bool is_surveyed;
   td_map surveyed_threads; /* The chosen ones, by pid and tid. */
-  bool has_found_thread;
 } td_selection;
 
 bool td_filter_needs_thread_names(const td_filter *filter);

@@ -168,7 +168,11 @@ bool td_sieve_is_past_range(const td_sieve *sieve) {
 void td_sieve_judge(td_sieve *sieve) {
   static const char no_thread[] = "no thread has the id or name that the filter asks for";
   td_range_require_frames(&sieve->range, sieve->heap);
-  if (sieve->selection.threads.count == 0 || sieve->selection.has_found_thread) return;
+  td_selection_sync(&sieve->selection);
+  bool has_thread = sieve->selection.threads.count == 0;
+  for (uint32_t track = 0; !has_thread && track < sieve->sink->tables.tracks.count; track++)
+    has_thread = td_selection_has_track(&sieve->selection, track);
+  if (has_thread) return;
   td_warnings *warnings = &sieve->sink->warnings;
   td_warnings_add(warnings, no_thread, (td_problem){TD_CODE_NOTICE, "", TD_NO_OFFSET, no_thread});
 }

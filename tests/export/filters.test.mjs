@@ -134,6 +134,7 @@ test('a thread is found by a tid in text or by a wide one, and a miss is reporte
   );
   assert.deepEqual(await kept(source, { thread: 'G*' }), [['on GPU', 1, 1]]);
   assert.deepEqual(await kept(source, { thread: 2n ** 40n }), [[`on ${2 ** 40}`, 1, 1]]);
+  assert.deepEqual((await read(source, { filter: { thread: 7, from: '1s' } })).warnings, []);
   const { events, warnings } = await read(source, { filter: { thread: 8 } });
   assert.deepEqual([events, warnings], [[], ['no thread has the id or name that the filter asks for']]);
 });

@@ -8,7 +8,7 @@ import { sample } from '../support/samples.mjs';
 import { convertedBytes, fixturePath, read } from '../support/traces.mjs';
 import { compressWithVizTracer, readWithVizTracer } from './consumers.mjs';
 import { jsonOf, TRACES } from './inputs.mjs';
-import { ns, slicesIn, unordered } from './model.mjs';
+import { callsOf, ns, unordered } from './model.mjs';
 
 async function writeCvf(t, source) {
   const path = join(temporaryFolder(t), 'ours.cvf');
@@ -16,15 +16,6 @@ async function writeCvf(t, source) {
   return path;
 }
 
-const stored = ({ name, pid = 0, tid, start, end, args }) => [
-  name,
-  pid,
-  tid,
-  Math.floor(start / 10),
-  Math.floor(end / 10),
-  args,
-];
-const callsOf = (events) => unordered(slicesIn(events).map(stored));
 const pointsOf = (events) =>
   unordered(
     events

@@ -6,7 +6,7 @@ import { seeded } from '../../scripts/generators/random.mjs';
 import { begin, chunksOf, end, oneSlice, sample, spallOf } from '../support/samples.mjs';
 import { convertedBytes, convertedJson, fixturePath, read } from '../support/traces.mjs';
 import { jsonOf, MIXED, MIXED_EVENTS, TRACES } from './inputs.mjs';
-import { parseFolded, selfTimes, slicesIn, spansOf, unordered } from './model.mjs';
+import { callsOf, parseFolded, selfTimes, slicesIn, spansOf, unordered } from './model.mjs';
 
 const FORMATS = ['json', 'jsonl', 'perfetto', 'spall', 'spall-v1', 'cvf', 'folded'];
 const FIRST_MADE_UP_TID = 2_100_000_001;
@@ -54,17 +54,8 @@ for (const [title, source] of Object.entries(TRACES)) {
       assert.deepEqual(threadNames(back), to === 'spall' ? threadNames(events) : []);
     }
 
-    // Calls are stored to 10 ns, unless they have a category to keep.
-    const stored = ({ name, pid = 0, tid, start, end, args }) => [
-      name,
-      pid,
-      tid,
-      Math.floor(start / 10),
-      Math.floor(end / 10),
-      args,
-    ];
     const back = await through(source, 'cvf');
-    assert.deepEqual(unordered(slicesIn(back).map(stored)), unordered(slices.map(stored)));
+    assert.deepEqual(callsOf(back), callsOf(events));
     assert.deepEqual(threadNames(back), threadNames(events));
 
     const foldedName = ({ name }) => name.replaceAll(';', ',');
