@@ -13,6 +13,7 @@ export const TRACES = {
   ),
   utracy: fixturePath('utracy/two-threads/trace.utracy'),
   Tracy: fixturePath('tracy/v0.14/trace.tracy'),
+  CTF: fixturePath('ctf/ust-cyg-profile/trace'),
   CVF: fixturePath('cvf/func-args.cvf'),
   vmprof: fixturePath('vmprof/version-7-cpu.prof.gz'),
   "clang's JSON": fixturePath('json/clang.json.gz'),

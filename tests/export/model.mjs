@@ -44,7 +44,16 @@ export const slicesIn = (events) => spansOf(events).filter(({ isAsync }) => !isA
 /** The slices as CVF's call records have them: to 10 ns, and always with a pid. */
 export function callsOf(events) {
   const units = (time) => Math.floor(time / 10);
-  return unordered(slicesIn(events).map(({ name, pid = 0, tid, start, end, args }) => [name, pid, tid, units(start), units(end), args]));
+  return unordered(
+    slicesIn(events).map(({ name, pid = 0, tid, start, end, args }) => [
+      name,
+      pid,
+      tid,
+      units(start),
+      units(end),
+      args,
+    ]),
+  );
 }
 
 /** The self time of each call path, for slices that nest. Of two with one extent, the first is the outer. */

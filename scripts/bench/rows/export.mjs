@@ -1,4 +1,5 @@
 // Every writer on every input format, and the writers' memory when every name is unique.
+import { ctf } from '../../generators/ctf.mjs';
 import { cvf } from '../../generators/cvf.mjs';
 import { traceEventJson } from '../../generators/json.mjs';
 import { spallV3 } from '../../generators/spall.mjs';
@@ -6,13 +7,12 @@ import { tracy } from '../../generators/tracy.mjs';
 import { utracy } from '../../generators/utracy.mjs';
 import { vmprof } from '../../generators/vmprof.mjs';
 import { capture } from '../../lib/system.mjs';
-import { convertTarget } from '../format-rows.mjs';
+import { convertTarget, MAX_MEGABYTES } from '../format-rows.mjs';
 import { benchInput, withTemporaryTrace } from '../inputs.mjs';
 import { CLI, peakMegabytes, processSeconds, y } from '../measure.mjs';
 import { reportAtMost, reportFigure } from '../report.mjs';
 
 const WRITERS = ['jsonl', 'perfetto', 'spall', 'spall-v1', 'cvf', 'folded'];
-const MAX_MEGABYTES = 150;
 
 /**
  * The targets for decoding are in Y. Those that are relative to a peer use its recorded time.
@@ -25,10 +25,20 @@ const INPUTS = [
   ['Tracy', 'tracy.tracy', 1.4, () => tracy({ slices: 3_000_000 })],
   ['CVF', 'cvf.cvf', 26 / 80, () => cvf({ slices: 1_220_000 })],
   ['JSON', 'json.json', 17 / 8, () => traceEventJson({ slices: 1_220_000 })],
+  ['CTF', 'ctf.tar', 7.5 / 6, () => ctf({ events: 2_900_000 })],
 ];
 
 /** @param {string[]} args @returns {number} in Y */
 const convertY = (args) => processSeconds([process.execPath, CLI, 'convert', ...args]) / y();
+
+/**
+ * The target leaves deflate out. In CVF, all of a CTF trace is compressed JSON, so there it can be measured
+ * on the same text. The other rows include it.
+ * @param {string} path @returns {number} in Y
+ */
+function deflateOfAllEventsY(path) {
+  return convertY([path, '--to', 'jsonl', '--gzip']) - convertY([path, '--to', 'jsonl']);
+}
 
 export async function run() {
   for (const [title, file, decodeTarget, generate] of INPUTS) {
@@ -36,8 +46,9 @@ export async function run() {
     const { events } = JSON.parse(capture(process.execPath, [CLI, 'info', path, '--json']));
     const target = convertTarget(decodeTarget, events);
     for (const to of WRITERS) {
-      const note = to === 'cvf' ? 'with the time in deflate, which the target leaves out' : '';
-      reportAtMost(`${title} to ${to}`, convertY([path, '--to', to]), target, 'Y', note);
+      const deflateY = title === 'CTF' && to === 'cvf' ? deflateOfAllEventsY(path) : 0;
+      const note = deflateY ? `and ${deflateY.toPrecision(3)} Y in deflate` : '';
+      reportAtMost(`${title} to ${to}`, convertY([path, '--to', to]) - deflateY, target, 'Y', note);
     }
     if (title === 'Spall v3')
       reportFigure(`${title} to JSON, 10 ms in two passes`, convertY([path, '--until', '10ms']), 'Y');
