@@ -5,6 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { attempt, capture, root, SetupError } from '../lib/system.mjs';
 
 export const CLI = join(root, 'dist', 'cli.js');
+export const PRINT_PEAK = new URL('print-peak.mjs', import.meta.url).href;
 export const RUNS = 3;
 
 /**
@@ -53,16 +54,10 @@ export function decodeSeconds(path) {
 
 /** The peak resident memory of a call of the CLI, in MB. @param {string[]} args @returns {number} */
 export function peakMegabytes(args) {
-  // Linux lets maxRSS carry over from the parent, so there the process's own mark is read.
-  const report = `import fs from 'node:fs';
-    const status = () => (fs.existsSync('/proc/self/status') ? fs.readFileSync('/proc/self/status', 'utf8') : '');
-    process.on('exit', () => console.error(/VmHWM:\\s*(\\d+)/.exec(status())?.[1] ?? String(process.resourceUsage().maxRSS)));`;
   const nowhere = openSync('/dev/null', 'w');
-  const { ok, stderr } = attempt(
-    process.execPath,
-    ['--import', `data:text/javascript,${encodeURIComponent(report)}`, CLI, ...args],
-    { stdio: ['ignore', nowhere, 'pipe'] },
-  );
+  const { ok, stderr } = attempt(process.execPath, ['--import', PRINT_PEAK, CLI, ...args], {
+    stdio: ['ignore', nowhere, 'pipe'],
+  });
   closeSync(nowhere);
   if (!ok) throw new SetupError(`tracedrop ${args.join(' ')} failed\n${stderr}`);
   return (Number(stderr.trim().split('\n').at(-1)) * 1024) / 1e6;

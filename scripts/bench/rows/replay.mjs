@@ -6,11 +6,10 @@ import { utracy } from '../../generators/utracy.mjs';
 import { SetupError } from '../../lib/system.mjs';
 import { MAX_MEGABYTES } from '../format-rows.mjs';
 import { withTemporaryTrace } from '../inputs.mjs';
-import { CLI } from '../measure.mjs';
+import { CLI, PRINT_PEAK } from '../measure.mjs';
 import { reportAtMost } from '../report.mjs';
 
 const ZONES = 20_000_000;
-const PRINT_PEAK = new URL('../print-peak.mjs', import.meta.url).href;
 const HANDSHAKE = Buffer.from('TracyPrf\x52\0\0\0', 'latin1');
 const TERMINATE = Buffer.alloc(13);
 const SILENCE_MS = 2000;
