@@ -158,4 +158,14 @@ export const TARGETS = [
   })),
   // Queries are so short that the fuzzer finds their layout by itself.
   { name: 'replay', program: 'replay_fuzz', maxBytes: 600, seeds: () => [Buffer.alloc(40)] },
+  {
+    name: 'query',
+    program: 'query_fuzz',
+    maxBytes: PART_BYTES,
+    seeds: (traces) =>
+      traces
+        .flatMap(partsOf)
+        .filter(([path, bytes]) => /\.(spall|utracy|json)$/.test(path) && bytes.length < SIDE_PART_BYTES)
+        .map(([, bytes]) => Buffer.concat([Buffer.from('a(b|c)*[d-f]{2}\\b|e\n'), bytes])),
+  },
 ];

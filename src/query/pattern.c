@@ -26,7 +26,7 @@ static _Noreturn void refuse(const parser *state, const char *why) {
   td_fail(state->heap, TD_CODE_ARGUMENT, "%s", why);
 }
 
-static bool accept(parser *state, char wanted) {
+static bool accept(parser *state, uint8_t wanted) {
   if (state->rest.size == 0 || state->rest.data[0] != wanted) return false;
   td_bytes_advance(&state->rest, 1);
   return true;

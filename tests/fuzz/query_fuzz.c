@@ -2,6 +2,7 @@
 #include "base/utf8.h"
 #include "c/check.h"
 #include "decoder/internal.h"
+#include "fuzz/libfuzzer.h"
 #include "model/bounds.h"
 #include "query/flame.h"
 #include "query/instances.h"
@@ -10,8 +11,6 @@
 
 #define MAX_SLICES 100000
 #define MAX_PATHS 50
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 typedef struct trial {
   td_decoder *decoder;
