@@ -90,6 +90,7 @@ static bool bind_rule(ctf_deriver *deriver, const ctf_event_class *class, td_byt
   td_bytes star;
   if (!matches(rule, action->side, name, &star)) return false;
   if (!occurs(deriver, rule, action->side == CTF_BEGIN ? CTF_END : CTF_BEGIN, star)) return false;
+  action->is_plain = rule->reach == CTF_IN_THREAD && rule->sides[CTF_BEGIN].match.count == 0;
   action->kind = kind_of(deriver, rule, star);
   td_bytes missing = bind_fields(deriver, class, star, action);
   if (missing.data) {

@@ -16,8 +16,8 @@ void td_ctf_deriver_start(ctf_deriver *deriver);
 /* A stream's packet starts. `gap_start` is what td_ctf_lanes_enter gave. */
 void td_ctf_deriver_enter(ctf_deriver *deriver, ctf_stream *stream, int64_t gap_start);
 
-/* Adds the event whose fields are in the sink's args. */
-void td_ctf_deriver_add(ctf_deriver *deriver, ctf_stream *stream);
+/* Adds the event whose fields are in the sink's args, from `args_start` on. */
+void td_ctf_deriver_add(ctf_deriver *deriver, ctf_stream *stream, size_t args_start);
 
 /* Ends what is open. Returns false if the batch filled up first. */
 bool td_ctf_deriver_finish(ctf_deriver *deriver, int64_t end_of_loss);

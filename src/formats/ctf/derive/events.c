@@ -51,9 +51,16 @@ TD_INLINE bool act(ctf_deriver *deriver, const ctf_action *action, const ctf_eve
                    size_t args_size) {
   const ctf_rule *rule = action->rule;
   int64_t time = event->stream->time;
-  ctf_thread *thread = rule->reach == CTF_IN_CPU ? event->cpu->interrupts : event->thread;
-  uint64_t kind = (uint64_t)action->kind << 32 | (rule->reach <= CTF_IN_CPU ? thread->index : 0);
-  uint64_t values = action->match.count > 0 || rule->reach == CTF_IN_PROCESS ? hash_values(action, event) : 0;
+  ctf_thread *thread = event->thread;
+  uint64_t kind = (uint64_t)action->kind << 32;
+  uint64_t values = 0;
+  if (action->is_plain) {
+    kind |= thread->index;
+  } else {
+    if (rule->reach == CTF_IN_CPU) thread = event->cpu->interrupts;
+    if (rule->reach <= CTF_IN_CPU) kind |= thread->index;
+    values = hash_values(action, event);
+  }
   if (action->side == CTF_END)
     return td_ctf_span_end(&deriver->spans, kind, values, time, args_start, args_size);
 
@@ -64,11 +71,27 @@ TD_INLINE bool act(ctf_deriver *deriver, const ctf_action *action, const ctf_eve
   ctf_span *span =
       td_ctf_span_begin(&deriver->spans, kind, values, rule, thread, time, args_start, args_size);
   span->has_end_field = has_end_field;
-  span->name = td_strings_hold(&deriver->sink->tables.strings, name);
+  span->name = name;
+  span->holds_name = !action->name.constant;
+  if (!action->name.constant) td_strings_hold(&deriver->sink->tables.strings, name);
   return true;
 }
 
-void td_ctf_deriver_add(ctf_deriver *deriver, ctf_stream *stream) {
+TD_INLINE void put_packet_args(td_buffer *args, const td_buffer *packet) {
+  enum { USUAL_BYTES = 16 };
+  size_t size = packet->size;
+  if (TD_UNLIKELY(size > USUAL_BYTES)) {
+    td_buffer_add(args, td_buffer_bytes(packet));
+    return;
+  }
+  /* The packet's program has made room in its buffer, so that has padding even when it is empty. */
+  uint8_t *to = td_buffer_room(args, USUAL_BYTES);
+  size_t end = args->size + size;
+  memcpy(to, packet->data, USUAL_BYTES);
+  args->size = end;
+}
+
+void td_ctf_deriver_add(ctf_deriver *deriver, ctf_stream *stream, size_t args_start) {
   td_sink *sink = deriver->sink;
   ctf_event_class *class = stream->event;
   const ctf_meaning *meaning =
@@ -80,23 +103,21 @@ void td_ctf_deriver_add(ctf_deriver *deriver, ctf_stream *stream) {
   event.thread = thread_of(deriver, stream, event.cpu);
   if (class->has_thread_name && !event.thread->is_made_up)
     td_ctf_rename(&deriver->threads, event.thread, stream->machine.role_text);
-  deriver->latest = TD_MAX(deriver->latest, stream->time);
 
   td_buffer *args = td_sink_args(sink);
   uint32_t row = sink->rows.batch.length;
-  size_t args_start = sink->rows.batch.args_offset[row];
   size_t args_size = args->size - args_start;
-  uint32_t track = ctf_track_of(&deriver->threads, event.thread);
-  td_row instant = {.ph = 'i',
-                    .flags = meaning->is_switch ? TD_ROW_IN_SPAN : 0,
-                    .track = track,
-                    .name = class->name,
-                    .ts = stream->time};
-  if (class->shows_packet_args) td_buffer_put(args, td_buffer_bytes(&stream->packet.args));
+  const ctf_action *actions = meaning->actions.at;
+  size_t action_count = meaning->actions.count;
+  td_row instant = {
+      .ph = 'i', .flags = meaning->is_switch ? TD_ROW_IN_SPAN : 0, .name = class->name, .ts = stream->time};
+  instant.track = ctf_track_of(&deriver->threads, event.thread);
+  deriver->latest = TD_MAX(deriver->latest, instant.ts);
+  if (class->shows_packet_args) put_packet_args(args, &stream->packet.args);
   td_sink_add(sink, instant);
 
-  for (size_t i = 0; i < meaning->actions.count; i++) {
-    if (act(deriver, &meaning->actions.at[i], &event, args_start, args_size))
+  for (size_t i = 0; i < action_count; i++) {
+    if (act(deriver, &actions[i], &event, args_start, args_size))
       sink->rows.batch.flags[row] = TD_ROW_IN_SPAN;
   }
   for (size_t i = 0; i < meaning->facts.count; i++) {

@@ -41,6 +41,7 @@ typedef struct ctf_template {
 typedef struct ctf_action {
   const ctf_rule *rule;
   ctf_side side;
+  bool is_plain; /* It pairs by thread alone. */
   uint32_t kind;
   TD_VECTOR(const ctf_field *) match;
   ctf_template name;

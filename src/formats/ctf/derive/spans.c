@@ -10,7 +10,7 @@ TD_INLINE void release(ctf_spans *spans, ctf_span *span) {
     td_free(spans->heap, span->long_args);
     spans->long_bytes -= span->args_size;
   }
-  td_strings_release(&spans->sink->tables.strings, span->name);
+  if (span->holds_name) td_strings_release(&spans->sink->tables.strings, span->name);
   span->thread = NULL;
   span->below = spans->first_free;
   spans->first_free = (uint32_t)(span - spans->pool.at) + 1;

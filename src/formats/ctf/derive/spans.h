@@ -13,7 +13,8 @@ typedef struct ctf_span {
   uint64_t values;
   ctf_thread *thread; /* NULL in a free entry. */
   int64_t start;
-  td_string name; /* Held. */
+  td_string name;
+  bool holds_name; /* Otherwise it is pinned. */
   const ctf_rule *rule;
   bool is_on_stack;  /* Of its thread. It leaves early if a span around it ends. */
   bool shares_start; /* With the span that began before it on its track. */
@@ -53,7 +54,7 @@ typedef struct ctf_spans {
 
 /* For both of these, `args_start` and `args_size` say where the event's fields lie in the sink's args. */
 
-/* The caller then sets `name` and `has_end_field`. */
+/* The caller then sets `name`, `holds_name` and `has_end_field`. */
 ctf_span *td_ctf_span_begin(ctf_spans *spans, uint64_t kind, uint64_t values, const ctf_rule *rule,
                             ctf_thread *thread, int64_t time, size_t args_start, size_t args_size);
 

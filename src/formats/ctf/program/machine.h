@@ -70,20 +70,9 @@ TD_INLINE const uint8_t *ctf_byte_at(const ctf_machine *machine, uint64_t positi
   return machine->window + (size_t)(position / 8 - machine->window_start);
 }
 
-/* From 1 to 64 bits, which can span nine bytes. */
-TD_INLINE uint64_t ctf_load_bits(const ctf_machine *machine, uint64_t position, unsigned count,
-                                 bool is_big_endian) {
-  const uint8_t *at = ctf_byte_at(machine, position);
-  unsigned shift = position % 8;
-  uint64_t word = td_load_u64(at);
-  if (is_big_endian)
-    return (td_swap_bytes(word, 8) << shift | (unsigned)at[8] >> (8 - shift)) >> (64 - count);
-  return td_low_bits(word >> shift | (uint64_t)at[8] << 1 << (63 - shift), count);
-}
-
-/* A timestamp gives the low bits of the clock, which never goes back. */
-TD_INLINE uint64_t ctf_advance_clock(uint64_t clock, uint64_t timestamp, unsigned bits) {
-  return clock + td_low_bits(timestamp - clock, bits);
+/* A timestamp gives the bits of the clock that are in `mask`. The clock never goes back. */
+TD_INLINE uint64_t ctf_advance_clock(uint64_t clock, uint64_t timestamp, uint64_t mask) {
+  return clock + ((timestamp - clock) & mask);
 }
 
 #endif

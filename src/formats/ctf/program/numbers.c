@@ -77,7 +77,8 @@ static void apply_roles(ctf_machine *machine, const ctf_op *op, uint64_t value, 
     machine->role_bits[td_lowest_bit(roles)] = (uint8_t)bits;
   }
   if (op->roles & CTF_BIT(CTF_ROLE_TIME))
-    machine->progress.clock = ctf_advance_clock(machine->progress.clock, value, bits);
+    machine->progress.clock =
+        ctf_advance_clock(machine->progress.clock, value, td_low_bits(UINT64_MAX, bits));
 }
 
 /* `value` has `bits` bits, and its sign is not yet extended. */
@@ -152,6 +153,16 @@ static ctf_outcome read_leb128(ctf_machine *machine, const ctf_op *op) {
   return CTF_WHOLE;
 }
 
+/* From 1 to 64 bits, which can span nine bytes. */
+static uint64_t load_bits(const ctf_machine *machine, uint64_t position, unsigned count, bool is_big_endian) {
+  const uint8_t *at = ctf_byte_at(machine, position);
+  unsigned shift = position % 8;
+  uint64_t word = td_load_u64(at);
+  if (is_big_endian)
+    return (td_swap_bytes(word, 8) << shift | (unsigned)at[8] >> (8 - shift)) >> (64 - count);
+  return td_low_bits(word >> shift | (uint64_t)at[8] << 1 << (63 - shift), count);
+}
+
 ctf_outcome td_ctf_read_number(ctf_machine *machine, const ctf_op *op) {
   if (op->bits == 0) return read_leb128(machine, op);
   ctf_progress *progress = &machine->progress;
@@ -167,7 +178,7 @@ ctf_outcome td_ctf_read_number(ctf_machine *machine, const ctf_op *op) {
     read_bit_by_bit(machine, op, start);
     return CTF_WHOLE;
   }
-  uint64_t value = ctf_load_bits(machine, start, op->bits, op->is_big_endian);
+  uint64_t value = load_bits(machine, start, op->bits, op->is_big_endian);
   if (op->kind != CTF_FLOAT) {
     take_integer(machine, op, value, op->bits);
   } else if (!op->is_silent) {

@@ -110,18 +110,35 @@ void td_ctf_add_label(ctf_compiler *compiler, const ctf_labels *labels, ctf_slot
   set_prefix(op, td_ctf_text(compiler->model->sink, key), TD_ARG_TEXT, 1);
 }
 
+/* Returns false if the field cannot be part of a short header. */
+static bool add_to_header(ctf_short_header *header, const ctf_op *op, uint32_t align_mask) {
+  bool is_id = op->roles == CTF_BIT(CTF_ROLE_EVENT_CLASS);
+  ctf_header_field *field = is_id ? &header->id : &header->time;
+  bool is_first = header->bits[0] == 0;
+  if (field->mask || !op->value_mask || op->is_reversed || op->is_signed) return false;
+  if (!is_id && op->roles != CTF_BIT(CTF_ROLE_TIME)) return false;
+  if (!is_first && header->is_big_endian != op->is_big_endian) return false;
+  size_t half = !is_first && align_mask >= 7;
+  if (is_first || half) header->align_masks[half] = align_mask;
+  uint32_t start = (header->bits[half] + align_mask) & ~align_mask;
+  if (start % 8 + op->bits > 64) return false;
+  uint32_t shift = op->is_big_endian ? 64 - start % 8 - op->bits : start % 8;
+  *field = (ctf_header_field){(uint8_t)(start / 8), (uint8_t)shift, half, op->value_mask};
+  header->is_big_endian = op->is_big_endian;
+  header->bits[half] = start + op->bits;
+  return true;
+}
+
 /* Follows the way that the lowest ids take through the program. */
 ctf_short_header td_ctf_find_short_header(const ctf_schema *schema, uint32_t program) {
   static const ctf_short_header none = {0};
   ctf_short_header header = {.exists = true, .max_id = UINT64_MAX};
-  uint32_t missing = CTF_BIT(CTF_ROLE_EVENT_CLASS) | CTF_BIT(CTF_ROLE_TIME);
   ctf_slot id_slot = 0;
-  uint8_t count = 0;
   uint32_t mask = 0;
   for (uint32_t next = program;;) {
     const ctf_op *op = &schema->ops.at[next++];
     mask |= op->align_mask;
-    if (op->code == CTF_OP_END) return count == 2 && !mask ? header : none;
+    if (op->code == CTF_OP_END) return header.id.mask && header.time.mask && !mask ? header : none;
     if (op->code == CTF_OP_JUMP) {
       next = op->jump;
     } else if (op->code == CTF_OP_SELECT) {
@@ -130,18 +147,8 @@ ctf_short_header td_ctf_find_short_header(const ctf_schema *schema, uint32_t pro
       header.max_id = TD_MIN(header.max_id, jumps->at[0].extent);
       next = jumps->at[0].meaning;
     } else if (op->code != CTF_OP_STAMP) {
-      bool is_id = op->roles == CTF_BIT(CTF_ROLE_EVENT_CLASS);
-      bool is_plain = op->value_mask && !op->is_reversed && !op->is_signed;
-      if (!is_plain || !(op->roles & missing) || (!is_id && op->roles != CTF_BIT(CTF_ROLE_TIME))) return none;
-      if (count > 0 && header.is_big_endian != op->is_big_endian) return none;
-      missing &= ~(uint32_t)op->roles;
-      header.is_big_endian = op->is_big_endian;
-      if (is_id) {
-        header.id_index = count;
-        id_slot = op->slot;
-      }
-      header.align_masks[count] = mask;
-      header.bits[count++] = (uint8_t)op->bits;
+      if (!add_to_header(&header, op, mask)) return none;
+      if (op->roles == CTF_BIT(CTF_ROLE_EVENT_CLASS)) id_slot = op->slot;
       mask = 0;
     }
   }

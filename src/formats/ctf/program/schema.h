@@ -84,13 +84,23 @@ typedef struct ctf_event_class {
   struct ctf_meaning *meaning; /* Worked out at the first event. */
 } ctf_event_class;
 
-/* The usual form of an event header: an id and a timestamp, in either order. */
+/* A field of the short header. It lies within one word. */
+typedef struct ctf_header_field {
+  uint8_t offset; /* In bytes, from the start of its half of the header. */
+  uint8_t shift;
+  bool is_in_second_half;
+  uint64_t mask;
+} ctf_header_field;
+
+/* The usual form of an event header: an id and a timestamp, in either order. Where the second of them has an
+ * alignment of its own, it makes a second half. */
 typedef struct ctf_short_header {
   bool exists;
   bool is_big_endian;
-  uint8_t id_index; /* In these two arrays. The other field is the timestamp. */
-  uint8_t bits[2];
   uint32_t align_masks[2];
+  uint32_t bits[2];
+  ctf_header_field id;
+  ctf_header_field time;
   uint64_t max_id; /* Higher ones select another form. */
 } ctf_short_header;
 

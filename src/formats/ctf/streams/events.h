@@ -47,7 +47,14 @@ TD_INLINE bool ctf_read_body(ctf_stream *stream) {
   return true;
 }
 
-/* Behind a body: reads the next header if it has the short form and is all there. Returns false otherwise. */
+TD_INLINE uint64_t ctf_header_value(const ctf_short_header *header, const ctf_header_field *field,
+                                    const uint8_t *first_half, const uint8_t *second_half) {
+  uint64_t word = td_load_u64((field->is_in_second_half ? second_half : first_half) + field->offset);
+  if (TD_UNLIKELY(header->is_big_endian)) word = td_swap_bytes(word, 8);
+  return word >> field->shift & field->mask;
+}
+
+/* Behind a body: reads the next header if it has the short form, starts with a byte and is all there. */
 TD_INLINE bool ctf_read_short_header(ctf_stream *stream) {
   const ctf_stream_class *class = stream->class;
   const ctf_short_header *header = &class->short_header;
@@ -55,20 +62,19 @@ TD_INLINE bool ctf_read_short_header(ctf_stream *stream) {
   ctf_progress *progress = &machine->progress;
   uint64_t start = progress->position;
   uint64_t first_at = ctf_align(start, header->align_masks[0]);
-  uint64_t end = ctf_align(first_at + header->bits[0], header->align_masks[1]) + header->bits[1];
-  if (TD_UNLIKELY(!header->exists || end > machine->limit)) return false;
-  if (TD_UNLIKELY(first_at % 8 != 0) && header->is_big_endian != progress->was_big_endian) return false;
-  uint64_t id_at = header->id_index ? end - header->bits[1] : first_at;
-  uint64_t time_at = header->id_index ? first_at : end - header->bits[1];
-  uint64_t id = ctf_load_bits(machine, id_at, header->bits[header->id_index], header->is_big_endian);
+  uint64_t second_at = ctf_align(first_at + header->bits[0], header->align_masks[1]);
+  uint64_t end = second_at + header->bits[1];
+  if (TD_UNLIKELY(!header->exists || end > machine->limit || first_at % 8 != 0)) return false;
+  const uint8_t *first_half = ctf_byte_at(machine, first_at);
+  const uint8_t *second_half = ctf_byte_at(machine, second_at);
+  uint64_t id = ctf_header_value(header, &header->id, first_half, second_half);
+  uint64_t timestamp = ctf_header_value(header, &header->time, first_half, second_half);
   if (TD_UNLIKELY(id > header->max_id)) return false;
   bool is_in_place = id < class->events.count && class->events.at[id].id == id;
   ctf_event_class *event =
       is_in_place ? &class->events.at[id] : td_ctf_event_class(stream->trace->schema, class, id, true);
   if (TD_UNLIKELY(!event)) return false;
-  unsigned time_bits = header->bits[!header->id_index];
-  uint64_t clock = ctf_advance_clock(
-      progress->clock, ctf_load_bits(machine, time_at, time_bits, header->is_big_endian), time_bits);
+  uint64_t clock = ctf_advance_clock(progress->clock, timestamp, header->time.mask);
   stream->time = ctf_time_of(stream, clock);
   stream->event = event;
   stream->event_start = start;

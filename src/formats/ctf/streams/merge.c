@@ -47,10 +47,11 @@ TD_INLINE bool take_turn(ctf_merge *merge, ctf_stream *stream) {
     enter_packet(merge, stream);
     if (!stream->event) return true;
   }
+  size_t args_start = td_sink_args(merge->sink)->size;
   if (!ctf_read_body(stream)) return false;
   if (TD_UNLIKELY(stream->stage == CTF_AT_END)) return true;
   if (ctf_lane_takes(stream)) {
-    td_ctf_deriver_add(merge->deriver, stream);
+    td_ctf_deriver_add(merge->deriver, stream, args_start);
   } else {
     td_sink_drop_args(merge->sink);
   }

@@ -118,7 +118,7 @@ static void note_times(ctf_stream *stream) {
   uint64_t end = begin;
   if (has_role(machine, CTF_ROLE_END_TIME))
     end = ctf_advance_clock(begin, machine->role_values[CTF_ROLE_END_TIME],
-                            machine->role_bits[CTF_ROLE_END_TIME]);
+                            td_low_bits(UINT64_MAX, machine->role_bits[CTF_ROLE_END_TIME]));
   packet->begin_time = td_ctf_clock_time(clock, begin);
   packet->end_time = td_ctf_clock_time(clock, TD_MAX(begin, end)); /* After a crash, the end is 0. */
 }
