@@ -167,8 +167,10 @@ test('a rule that cannot work says why', async () => {
   assert.deepEqual((await apply([RULE, { ...RULE, begin: 'a', end: 'b' }], PAIR)).warnings, []);
 });
 
-test('a rule file may have a byte-order mark, CR LF, or be UTF-16', async () => {
-  const text = `\ufeff${JSON.stringify(fileOf({ ...RULE, name: 'größe' }), null, 2).replaceAll('\n', '\r\n')}`;
+test('a rule file may have a byte-order mark, CR LF or version 1.0, and be UTF-16', async () => {
+  const text = `\ufeff${JSON.stringify(fileOf({ ...RULE, name: 'größe' }), null, 2)
+    .replace('1', '1.0')
+    .replaceAll('\n', '\r\n')}`;
   for (const spans of [
     Buffer.from(text),
     Buffer.from(text, 'utf16le'),
@@ -209,7 +211,7 @@ test('a bad rule file ends the command with status 1, even beside a trace that n
   const inputs = [fixturePath('ctf/ust-fields/trace'), fixturePath('utracy/minimal/trace.utracy')];
   for (const [text, message] of [
     ['{"version": 1,\n "spans": [}', /line 2, column 12/],
-    ['\n', /span rules are not valid/],
+    ['', /span rules are not valid/],
   ]) {
     writeFileSync(path, text);
     const { status, stderr } = tracedrop(['info', ...inputs, '--spans', path]);

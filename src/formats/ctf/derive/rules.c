@@ -194,7 +194,10 @@ void td_ctf_parse_rules(td_heap *heap, td_sink *sink, td_bytes text, ctf_tier ti
     reject(&parser, "at line %u, column %u: %s", error.line, error.column, error.cause);
   ctf_json file = td_ctf_json(td_buffer_bytes(&packed));
   if (file.arg.type != TD_ARG_OBJECT) reject(&parser, "expected {\"version\": 1, \"spans\": [...]}");
-  if (required(&parser, &file, "version", TD_ARG_INT).arg.integer != KNOWN_VERSION)
+  ctf_json version = td_ctf_json_get(&file, "version");
+  double number;
+  if (!version.is_present) reject(&parser, "\"version\" is missing");
+  if (!td_arg_number(&version.arg, &number) || number != KNOWN_VERSION)
     reject(&parser, "this release of tracedrop reads only \"version\": %d", KNOWN_VERSION);
   check_keys(&parser, file, keys);
   optional(&parser, &file, "$schema", TD_ARG_TEXT);

@@ -51,6 +51,7 @@ td_string td_ctf_expand(ctf_deriver *deriver, const ctf_template *template, cons
 td_bytes td_ctf_bind_template(ctf_deriver *deriver, const ctf_event_class *class, td_bytes text,
                               td_bytes star, ctf_template *template) {
   bool is_constant = text.size > 0;
+  deriver->scratch.size = 0;
   while (text.size > 0) {
     ctf_piece piece = {0};
     piece.kind = td_ctf_take_piece(&text, &piece.literal);
@@ -60,10 +61,9 @@ td_bytes td_ctf_bind_template(ctf_deriver *deriver, const ctf_event_class *class
       if (!piece.field) return piece.literal;
       is_constant = false;
     }
+    td_buffer_add(&deriver->scratch, piece.literal);
     TD_PUSH(deriver->heap, &template->pieces, piece);
   }
-  if (is_constant)
-    template->constant =
-        td_strings_pin(&deriver->sink->tables.strings, td_ctf_expand(deriver, template, NULL));
+  if (is_constant) template->constant = td_sink_pinned(deriver->sink, td_buffer_bytes(&deriver->scratch));
   return (td_bytes){0};
 }

@@ -90,7 +90,8 @@ static int64_t bounded_seconds(uint64_t magnitude, bool is_negative) {
 void td_ctf_add_clock(ctf_model *model, ctf_clock clock, ctf_literal seconds, ctf_literal cycles,
                       size_t offset) {
   if (clock.frequency == 0) td_ctf_reject(model, offset, "a clock's frequency has to be above 0");
-  if (td_ctf_find_clock(model, clock.name)) td_ctf_reject(model, offset, "two clocks have the same name");
+  if (td_map_get(&model->clock_by_name, clock.name, 0))
+    td_ctf_reject(model, offset, "two clocks have the same name");
   clock.seconds = bounded_seconds(magnitude_of(seconds), seconds.is_negative) +
                   bounded_seconds(magnitude_of(cycles) / clock.frequency, cycles.is_negative);
   clock.cycles = magnitude_of(cycles) % clock.frequency;

@@ -58,11 +58,12 @@ static void compile_scope(ctf_compiler *compiler, ctf_scope scope, const ctf_typ
     const ctf_type *field = type->members.at[i].type;
     ctf_place place = td_ctf_member_place(compiler, &root, &type->members.at[i]);
     bool is_text = field->kind == CTF_STRING || field->kind == CTF_TEXT;
-    if (scope != CTF_PAYLOAD && place.key == top->name && is_text && field->bits == 8) {
+    if (top->event && scope != CTF_PAYLOAD && place.key == top->name && is_text && field->bits == 8) {
       place.roles = CTF_BIT(CTF_ROLE_NAME);
       top->event->has_thread_name = true;
     }
-    bool is_id = is_context && field->kind == CTF_INTEGER && (place.key == top->pid || place.key == top->tid);
+    bool is_id = top->event && is_context && field->kind == CTF_INTEGER &&
+                 (place.key == top->pid || place.key == top->tid);
     place.is_silent |= is_id;
     while (is_context && !is_id && td_ctf_has_key(compiler, top->object, place.key))
       place.key = td_ctf_join(sink, "context.", td_ctf_text(sink, place.key), "");

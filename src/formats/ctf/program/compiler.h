@@ -77,6 +77,6 @@ bool td_ctf_has_key(const ctf_compiler *compiler, uint32_t object, td_string key
 void td_ctf_add_keys(ctf_compiler *compiler, uint32_t object, const ctf_type *structure);
 /* `outer` is the place of the structure, but with the object that its members go to. */
 ctf_place td_ctf_member_place(ctf_compiler *compiler, const ctf_place *outer, const ctf_member *member);
-void td_ctf_compile_field(ctf_compiler *compiler, const ctf_type *type, const ctf_place *place);
+void td_ctf_compile_field(ctf_compiler *compiler, const ctf_type *type, const ctf_place *where);
 
 #endif

@@ -16,8 +16,8 @@ ctf_outcome td_ctf_past_limit(ctf_machine *machine, uint64_t needed) {
 
 bool td_ctf_add_labels(td_buffer *out, const td_strings *strings, const ctf_labels *labels, uint64_t value) {
   td_string last = 0;
-  for (const ctf_range *range = labels->ranges.at, *end = range + labels->ranges.count; range < end;
-       range++) {
+  for (size_t i = 0; i < labels->ranges.count; i++) {
+    const ctf_range *range = &labels->ranges.at[i];
     bool applies = labels->are_flags ? (value & range->low) != 0 : ctf_range_has(range, value);
     if (!applies || range->meaning == last) continue;
     if (last) td_buffer_add(out, TD_LITERAL(" | "));

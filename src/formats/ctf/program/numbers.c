@@ -38,7 +38,7 @@ static double to_double(const wide *number, unsigned exponent_bits) {
   uint64_t fraction =
       bits_below(number, fraction_bits, kept) | has_other_bit(number, 0, fraction_bits - kept, 0);
   int64_t exponent = (int64_t)bits_below(number, number->bits - 1, exponent_bits);
-  int64_t bias = (INT64_C(1) << (exponent_bits - 1)) - 1;
+  int64_t bias = (INT64_C(1) << exponent_bits) / 2 - 1;
   double magnitude = fraction ? NAN : INFINITY;
   if (exponent != 2 * bias + 1) {
     int64_t scale = TD_MAX(exponent, 1) - bias - kept;

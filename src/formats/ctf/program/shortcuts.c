@@ -47,8 +47,8 @@ TD_INLINE uint8_t *end_text(const ctf_op *op, uint8_t *to, size_t size) {
 TD_INLINE td_string only_label(const ctf_labels *labels, uint64_t value) {
   td_string label = 0;
   unsigned count = 0;
-  for (const ctf_range *range = labels->ranges.at, *end = range + labels->ranges.count; range < end;
-       range++) {
+  for (size_t i = 0; i < labels->ranges.count; i++) {
+    const ctf_range *range = &labels->ranges.at[i];
     bool applies = ctf_range_has(range, value);
     label = applies ? range->meaning : label;
     count += applies;
