@@ -4,7 +4,7 @@
 
 #include "codecs/codec.h"
 
-/* On traces, zlib's default of 6 takes twice as long for files that are a fifth smaller. */
+/* On trace JSON, zlib's default of 6 takes three times as long for a file that is a fifth smaller. */
 #define LEVEL 3
 #define STEP_BYTES ((size_t)64 << 10)
 
