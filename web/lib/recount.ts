@@ -10,7 +10,7 @@ const MAX_PASSES = 8;
 /**
  * Slices that come out of order and are thinned go before their nesting is known, which total and self times
  * depend on. This gets those by reading the trace again, one stretch of time at a go; they add up, since
- * slices are clipped. If that fails, the store goes on saying that they are not exact.
+ * slices are clipped. If that fails or is stopped, the store goes on saying that they are not exact.
  */
 export async function recountTotals(
   store: Store,
@@ -18,7 +18,7 @@ export async function recountTotals(
   options: StoreOptions,
 ): Promise<void> {
   const { start, end, slices, hasExactSelfTimes } = store.outline();
-  if (hasExactSelfTimes) return;
+  if (hasExactSelfTimes || options.signal?.aborted) return;
   const passes = Math.min(
     MAX_PASSES,
     Math.ceil((slices * BYTES_PER_SLICE) / (options.memoryBudget ?? DEFAULT_MEMORY_BUDGET)),
@@ -40,7 +40,7 @@ export async function recountTotals(
       }
     }
   } catch (error) {
-    if (error instanceof TraceError) return;
+    if (error instanceof TraceError || options.signal?.aborted) return;
     throw error;
   }
   for (const [name, { total, self }] of sums) store.correctTotal(name, total, self);

@@ -51,7 +51,10 @@ async function asSpanRules(file: TraceFile, isAlone: boolean): Promise<Uint8Arra
   const bytes = new Uint8Array(await file.data.arrayBuffer());
   // Without its zeros, UTF-16 reads as ASCII. The core judges whether the rules are valid.
   const text = new TextDecoder('latin1').decode(bytes.filter((byte) => byte > 0 && byte < 0x80));
-  return /^\s*\{/.test(text) && /"spans"\s*:/.test(text) && !/"(traceEvents|ph)"\s*:/.test(text)
+  // Jaeger's and OpenTelemetry's files have "spans" too.
+  return /^\s*\{/.test(text) &&
+    /"spans"\s*:/.test(text) &&
+    !/"(traceEvents|ph|traceId|traceID|trace_id)"\s*:/.test(text)
     ? bytes
     : undefined;
 }

@@ -27,6 +27,7 @@ export class TracedropViewer extends HTMLElement {
   readonly #root = this.attachShadow({ mode: 'open' });
   #connected: AbortController | undefined;
   #isRendering = false;
+  #announced: ViewerStatus = 'empty';
 
   constructor() {
     super();
@@ -34,9 +35,11 @@ export class TracedropViewer extends HTMLElement {
     sheet.replaceSync(STYLES);
     this.#root.adoptedStyleSheets = [sheet];
     this.#viewer.memoryBudget = () => Number(this.getAttribute('memory-budget')) * 1e6 || undefined;
-    this.#viewer.listeners.add(({ status }) => {
+    this.#viewer.listeners.add(() => {
       this.#render();
-      if (status !== this.state) this.dispatchEvent(new Event('statechange'));
+      if (this.#announced === this.state) return;
+      this.#announced = this.state;
+      this.dispatchEvent(new Event('statechange'));
     });
     this.addEventListener('dragover', (event) => {
       if (event.dataTransfer?.types.includes('Files')) event.preventDefault();
@@ -81,13 +84,14 @@ export class TracedropViewer extends HTMLElement {
   }
 
   get state(): ViewerStatus {
-    return this.#viewer.state.status;
+    const { incoming, status } = this.#viewer.state;
+    return incoming ? 'loading' : status;
   }
 
   /** `null` without a trace. While loading, it tells what there is so far. */
   get summary(): TraceSummary | null {
-    const { trace } = this.#viewer.state;
-    if (!trace) return null;
+    const { trace, incoming } = this.#viewer.state;
+    if (!trace || incoming) return null;
     const { format, events, slices, start, end, warnings } = trace;
     return { format, events, slices, start: start / 1000, end: end / 1000, warnings: [...warnings] };
   }
@@ -106,12 +110,17 @@ export class TracedropViewer extends HTMLElement {
     return this.#viewer.open((async () => filesOf(source))());
   }
 
-  /** Moves the view, in microseconds. Resolves once that view is drawn in full detail. */
+  /**
+   * Moves the view, in microseconds. Resolves once that view is drawn in full detail; while loading, with
+   * what has been read.
+   */
   async show({ start, end }: { start: number; end: number }): Promise<void> {
     if (!(Number.isFinite(start * 1000) && Number.isFinite(end * 1000) && start <= end)) {
       throw new RangeError('show() needs a start and an end in microseconds, in that order');
     }
-    this.#viewer.camera.show({ start: start * 1000, end: end * 1000 });
-    await this.#viewer.stage?.drawn();
+    const viewer = this.#viewer;
+    while (this.state === 'loading' && (viewer.state.incoming || !viewer.stage)) await viewer.changed();
+    viewer.camera.show({ start: start * 1000, end: end * 1000 });
+    await viewer.stage?.drawn();
   }
 }

@@ -18,6 +18,8 @@ export interface Settings {
 
 /** What starts afresh with each trace. */
 export interface TraceState {
+  /** Files that were dropped or chosen, until it is known whether they replace the trace or are span rules. */
+  incoming: object | undefined;
   title: string;
   progress: Progress | undefined;
   error: string | undefined;
@@ -53,6 +55,7 @@ export interface ViewerState extends TraceState, Settings {
 }
 
 export const NO_TRACE: TraceState = {
+  incoming: undefined,
   title: '',
   progress: undefined,
   error: undefined,

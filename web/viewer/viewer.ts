@@ -69,6 +69,17 @@ export class Viewer {
     for (const listener of this.listeners) listener(previous);
   }
 
+  /** Resolves after the next update. */
+  changed(): Promise<void> {
+    return new Promise((resolve) => {
+      const listener = (): void => {
+        this.listeners.delete(listener);
+        resolve();
+      };
+      this.listeners.add(listener);
+    });
+  }
+
   changeSettings(change: Partial<Settings>): void {
     this.update(change);
     saveSettings(this.state);
@@ -95,12 +106,13 @@ export class Viewer {
     this.#spare ??= this.#connect();
   }
 
-  close(): void {
+  /** Drops the trace, and goes straight to this state, so that no listener sees one in between. */
+  close(next: Partial<ViewerState> = { status: 'empty' }): void {
     this.#loadCount++;
     this.#connection?.close();
     this.#connection = undefined;
     this.camera.followsTrace = true;
-    this.update({ ...NO_TRACE, status: 'empty' });
+    this.update({ ...NO_TRACE, ...next });
   }
 
   dispose(): void {
@@ -132,22 +144,33 @@ export class Viewer {
         trace,
         panel: this.state.panel ?? (trace.metadata.axis === 'samples' ? 'flame' : undefined),
       });
-      await this.onLoaded?.();
+      await this.#checkSelected();
+      if (isCurrent()) await this.onLoaded?.();
       await this.stage?.drawn();
       if (isCurrent()) this.update({ status: 'ready', progress: undefined });
     } catch (error) {
       if (!isCurrent()) return this.state.status;
-      const { title } = this.state;
-      this.close();
+      const { title, incoming } = this.state;
       this.#spans = undefined;
-      this.update({ status: 'error', title, error: (error as Error).message });
+      this.close({ status: 'error', title, incoming, error: (error as Error).message });
       throw error;
     }
     return this.state.status;
   }
 
+  /** An item that was selected while loading may have moved since, and its flows may have arrived. */
+  async #checkSelected(): Promise<void> {
+    const { selected } = this.state;
+    if (!selected) return;
+    const now = await this.worker.describe(selected);
+    if (this.state.selected === selected)
+      this.update({
+        selected: now?.start === selected.start && now.name === selected.name ? now : undefined,
+      });
+  }
+
   open(files: TraceFile[] | Promise<TraceFile[]>, spans = this.#spans): Promise<Status> {
-    this.close();
+    this.close({ status: 'loading' });
     this.#spans = spans;
     return this.#load(async (isCurrent) => {
       const listed = await files;
@@ -161,16 +184,25 @@ export class Viewer {
 
   /** Opens what was dropped or chosen. Span rules among it apply to this trace and to later ones. */
   async accept(dropped: TraceFile[] | Promise<TraceFile[]>): Promise<void> {
+    this.update({ incoming: dropped });
     // What cannot be read fails again in `open`, where it is reported.
     const { files, spans } = await Promise.resolve(dropped)
       .then(splitSpanRules)
       .catch(() => ({ files: dropped, spans: undefined }));
+    if (this.state.incoming !== dropped) return;
     this.#spans = spans ?? this.#spans;
     const showsError = (): void => {};
-    if (!spans || (files as TraceFile[]).length > 0) await this.open(files).catch(showsError);
-    else if (this.state.status === 'ready' && this.state.trace?.format === 'ctf')
-      await this.#reload(this.#options()).catch(showsError);
-    else this.toast('These span rules will apply to the next CTF trace that you open.');
+    if (!spans || (files as TraceFile[]).length > 0) {
+      await this.open(files).catch(showsError);
+    } else if (this.state.status === 'ready' && this.state.trace?.format === 'ctf') {
+      const reloading = this.#reload(this.#options());
+      // Other rules make other tracks.
+      this.update({ incoming: undefined, selection: undefined, pinned: [], collapsed: new Set() });
+      await reloading.catch(showsError);
+    } else {
+      this.update({ incoming: undefined });
+      this.toast('These span rules will apply to the next CTF trace that you open.');
+    }
   }
 
   #reload(options: LoadOptions): Promise<Status> {
@@ -185,8 +217,7 @@ export class Viewer {
 
   /** Ends the load, and keeps what has been read. */
   async stopLoading(): Promise<void> {
-    this.update({ isPartial: true });
-    await this.worker.stop();
+    if (await this.worker.stop()) this.update({ isPartial: true });
   }
 
   /** Selects an item. If no tab is open, or `panel` is given, its details open. */

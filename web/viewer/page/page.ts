@@ -72,7 +72,7 @@ class Page {
 
   onChange(): void {
     const { status, title } = this.viewer.state;
-    if (status === 'empty') this.#urls = [];
+    if (!title || status === 'error') this.#urls = [];
     const fullTitle = title ? `${title} · tracedrop` : 'tracedrop';
     if (document.title !== fullTitle) document.title = fullTitle;
     clearTimeout(this.#timer);

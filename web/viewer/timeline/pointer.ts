@@ -38,8 +38,7 @@ export class PointerInput {
     const { signal } = stage;
     canvas.onpointerdown = (event) => this.#down(event);
     canvas.onpointermove = (event) => this.#move(event);
-    canvas.onpointerup = (event) => this.#up(event);
-    canvas.onpointercancel = (event) => this.#presses.delete(event.pointerId);
+    canvas.onpointerup = canvas.onpointercancel = (event) => this.#up(event);
     canvas.onpointerleave = () => {
       this.position = undefined;
       this.#showHover(undefined);
@@ -138,7 +137,8 @@ export class PointerInput {
     const press = this.#presses.get(event.pointerId);
     const { viewer } = this.stage;
     this.#presses.delete(event.pointerId);
-    if (press && !press.isDrag && event.button === 0) viewer.attempt(this.#click(press));
+    if (press && !press.isDrag && event.type === 'pointerup' && event.button === 0)
+      viewer.attempt(this.#click(press));
     if (!viewer.state.isSelecting) return;
     viewer.finishSelecting();
     if (viewer.state.hasSeenDragHint) return;

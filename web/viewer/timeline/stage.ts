@@ -125,11 +125,10 @@ export class TimelineStage implements Stage {
 
   #invalidate(): void {
     this.#animationFrame ||= requestAnimationFrame(() => this.#draw());
-    this.#painting ??= this.#paintUntilCurrent()
-      .catch((error: Error) => isAbort(error) || console.error(error))
-      .then(() => {
-        this.#painting = undefined;
-      });
+    this.#painting ??= this.#paintUntilCurrent().catch((error: Error) => {
+      this.#painting = undefined;
+      if (!isAbort(error)) console.error(error);
+    });
   }
 
   /** One request at a time, always for the latest view, so that a slow worker builds up no queue. */
@@ -141,7 +140,7 @@ export class TimelineStage implements Stage {
       const width = Math.max(1, Math.round(this.width * devicePixelRatio));
       const rows: RowRequest[] = this.#frameRow ? [this.#frameRow, ...this.scene.rows] : this.scene.rows;
       const key = [viewer.camera.start, viewer.camera.end, width, this.#version, ...rows.map(rowKey)].join();
-      if (key === this.#paintedKey || !trace || this.signal.aborted) return;
+      if (key === this.#paintedKey || !trace || this.signal.aborted) break;
       const request = paintRequest(viewer.camera, width, this.#theme.palette, rows);
       const [painting] = await Promise.all([
         viewer.worker.paint(request),
@@ -151,6 +150,8 @@ export class TimelineStage implements Stage {
       this.#paintedKey = key;
       this.#animationFrame ||= requestAnimationFrame(() => this.#draw());
     }
+    // In the same step as the last check, or a change in between would never be painted.
+    this.#painting = undefined;
   }
 
   #draw(): void {

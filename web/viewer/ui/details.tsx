@@ -35,9 +35,9 @@ function Facts({ facts, isData }: { facts: Fact[]; isData?: boolean }): JSX.Elem
     <dl class={`facts ${isData ? 'data' : ''}`}>
       {shown
         .slice(0, MAX_SHOWN_ROWS)
-        .flatMap(([label, value]) => [
-          <dt key={`t${label}`}>{label}</dt>,
-          <dd key={`d${label}`}>{value}</dd>,
+        .flatMap(([label, value], index) => [
+          <dt key={`t${index}`}>{label}</dt>,
+          <dd key={`d${index}`}>{value}</dd>,
         ])}
       {shown.length > MAX_SHOWN_ROWS && <dt>and {formatCount(shown.length - MAX_SHOWN_ROWS)} more</dt>}
     </dl>

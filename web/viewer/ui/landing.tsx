@@ -16,10 +16,10 @@ const FORMATS = [
 ];
 
 export function Landing({ viewer, chooseFiles, chooseFolder }: ViewerProps & Choosers): JSX.Element {
-  const { status, title, error } = viewer.state;
+  const { status, title, error, incoming } = viewer.state;
   const openSample = (sample: SampleName, path: string) => () =>
     viewer.attempt(viewer.open([{ path, sample }]));
-  if (status === 'loading') {
+  if (status === 'loading' || incoming) {
     return (
       <main class="landing">
         <p class="muted">Reading {title}…</p>

@@ -9,9 +9,11 @@ import { IconButton } from './icons.js';
 
 function Notice({
   isWarning,
+  stays,
   children,
 }: {
   isWarning?: boolean;
+  stays?: boolean;
   children: ComponentChildren;
 }): JSX.Element | null {
   const [isDismissed, setDismissed] = useState(false);
@@ -19,7 +21,7 @@ function Notice({
   return (
     <div class={`notice ${isWarning ? 'warning' : ''}`} role={isWarning ? 'alert' : 'note'}>
       <div>{children}</div>
-      <IconButton icon="close" label="Dismiss" onClick={() => setDismissed(true)} />
+      {!stays && <IconButton icon="close" label="Dismiss" onClick={() => setDismissed(true)} />}
     </div>
   );
 }
@@ -30,7 +32,7 @@ function Thinned({ viewer, trace }: ViewerProps & { trace: Trace }): JSX.Element
     focus &&
     `From ${formatTime(focus.start - trace.start, (focus.end - focus.start) / 100)}, ${formatDuration(focus.end - focus.start)}`;
   return (
-    <Notice isWarning>
+    <Notice isWarning stays>
       This trace is thinned to fit in memory: {formatCount(trace.dropped)} events shorter than{' '}
       {formatDuration(trace.minDur)} are left out. Totals by name for the whole trace still count them.{' '}
       {focus &&
@@ -78,7 +80,7 @@ export function Notices({ viewer }: ViewerProps): JSX.Element | null {
   return (
     <div class="notices">
       {trace.warnings.length > 0 && (
-        <Notice key="warnings" isWarning>
+        <Notice key={trace.warnings.length} isWarning>
           {trace.warnings.map((warning) => (
             <p key={warning}>
               <strong>Warning:</strong> {warning}

@@ -53,7 +53,7 @@ export class TraceHost {
   options: LoadOptions = {};
   #store: Store | undefined;
   #preview: Store | undefined;
-  #isStopped = false;
+  #stopped = new AbortController();
 
   /** What the page is looking at. Until the load has ended, only part of the trace is in it. */
   get store(): Store {
@@ -72,23 +72,33 @@ export class TraceHost {
   async load(options: LoadOptions): Promise<Trace> {
     this.options = options;
     this.#store = undefined;
-    this.#isStopped = false;
+    this.#stopped = new AbortController();
+    const { signal } = this.#stopped;
     let progress: Progress = { loaded: 0, total: undefined };
     let reportAt = performance.now() + REPORT_INTERVAL_MS / 2;
     let previewAt = performance.now() + PREVIEW_AFTER_MS;
+    let lateReport: ReturnType<typeof setTimeout> | undefined;
     const onProgress = (now: Progress): void => {
       progress = now;
       reportIfDue();
     };
     const reportIfDue = (): void => {
       const before = performance.now();
-      if (before < reportAt) return;
+      if (before < reportAt) {
+        // A slow source may now give nothing for long, and what it has given should show.
+        lateReport ??= setTimeout(() => {
+          lateReport = undefined;
+          reportIfDue();
+        }, reportAt - before);
+        return;
+      }
       report<LoadReport>({ progress, trace: traceOf(this.store) });
       // An outline of very many tracks is slow to make, and must not take over.
       reportAt = performance.now() + Math.max(REPORT_INTERVAL_MS, 10 * (performance.now() - before));
     };
     const store = await Store.open(this.inputs, { ...options, onProgress });
     this.#store = store;
+    if (signal.aborted) store.core.stop();
     try {
       await store.load(async () => {
         if (performance.now() > previewAt && store.core.eventCount > PREVIEW_EVENTS) {
@@ -98,10 +108,11 @@ export class TraceHost {
         }
         reportIfDue();
       });
-    } finally {
       this.#preview = undefined;
+      await recountTotals(store, this.inputs, { ...options, onProgress, signal });
+    } finally {
+      clearTimeout(lateReport);
     }
-    if (!this.#isStopped) await recountTotals(store, this.inputs, { ...options, onProgress });
     return traceOf(store);
   }
 
@@ -115,9 +126,11 @@ export class TraceHost {
     this.#preview = preview;
   }
 
-  /** Ends the load with what has been read. */
-  stop(): void {
-    this.#isStopped = true;
+  /** Ends the load with what has been read. Returns whether that leaves part of the trace out. */
+  stop(): boolean {
+    this.#stopped.abort();
+    if (this.#store?.core.isDone) return false;
     this.#store?.core.stop();
+    return true;
   }
 }
