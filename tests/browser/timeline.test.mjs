@@ -275,3 +275,15 @@ test('the theme follows the system, can be switched, and is remembered; every co
     /- (button|searchbox|textbox|checkbox|tab)(:| \[|$)/m,
   );
 });
+
+test('a search hit without a duration is zoomed to until it stands apart from its neighbours', async (t) => {
+  const names = { 0: 'hay', 500000: 'hay', 500001: 'needle', 1000000: 'hay' };
+  const page = await pageWith(
+    t,
+    Object.entries(names).map(([ts, name]) => ({ ph: 'i', pid: 1, tid: 1, name, ts: Number(ts) })),
+  );
+  await page.getByLabel('Search', { exact: true }).fill('needle');
+  await page.keyboard.press('Enter');
+  await selectedName(page, 'needle');
+  assert.deepEqual(await viewOf(page), { start: 499_991, end: 500_011 });
+});

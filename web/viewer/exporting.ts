@@ -21,7 +21,7 @@ function download(viewer: Viewer, blob: Blob, ending: string): void {
 }
 
 async function convert(viewer: Viewer, to: OutputFormat, range: Range | undefined): Promise<Blob> {
-  viewer.toast(`Writing ${OUTPUT_FORMATS[to].title}…`);
+  viewer.toast(`Writing ${OUTPUT_FORMATS[to].title}…`, true);
   const filter = range && {
     from: Math.round(range.start) / 1000,
     until: Math.round(range.end) / 1000,
@@ -41,7 +41,7 @@ export async function exportTrace(viewer: Viewer, to: OutputFormat, range: Range
 }
 
 export async function saveAsHtml(viewer: Viewer): Promise<void> {
-  viewer.toast('Packing the trace…');
+  viewer.toast('Packing the trace…', true);
   download(
     viewer,
     await viewer.worker.saveHtml(`(${tracedropViewer})()`, linkText(describeView(viewer))),

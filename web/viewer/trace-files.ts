@@ -37,7 +37,12 @@ async function streamFile(path: string, reader: ByteReader): Promise<TraceFile> 
 
 export function urlFile(address: string): TraceFile {
   const url = new URL(address, location.href);
-  return { path: decodeURIComponent(url.pathname.split('/').at(-1) || url.host), url: url.href };
+  const name = url.pathname.split('/').at(-1) || url.host;
+  try {
+    return { path: decodeURIComponent(name), url: url.href };
+  } catch {
+    return { path: name, url: url.href }; // Such as "cpu-50%.json".
+  }
 }
 
 function fileOf(part: unknown, path?: string): TraceFile | Promise<TraceFile> {

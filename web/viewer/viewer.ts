@@ -85,10 +85,11 @@ export class Viewer {
     saveSettings(this.state);
   }
 
-  toast(text: string): void {
+  /** One that `stays` tells of work under way, and lasts until the next. */
+  toast(text: string, stays = false): void {
     clearTimeout(this.#toastTimer);
     this.update({ toast: text });
-    this.#toastTimer = setTimeout(() => this.update({ toast: undefined }), TOAST_MS);
+    if (!stays) this.#toastTimer = setTimeout(() => this.update({ toast: undefined }), TOAST_MS);
   }
 
   /** For work that nothing awaits: shows why it failed, unless it was only overtaken. */
@@ -112,7 +113,7 @@ export class Viewer {
     this.#connection?.close();
     this.#connection = undefined;
     this.camera.followsTrace = true;
-    this.update({ ...NO_TRACE, ...next });
+    this.update({ ...NO_TRACE, toast: undefined, ...next });
   }
 
   dispose(): void {
@@ -232,9 +233,18 @@ export class Viewer {
     this.update({ isSelecting: false, selected: undefined, panel: panel === 'details' ? 'totals' : panel });
   }
 
+  /** The time to the nearer of an item's neighbours that start at another time; Infinity without any. */
+  async #gapAround(item: Pick<Item, 'start'> & Place): Promise<number> {
+    const neighbours = await Promise.all(
+      [-1, 1].map((step) => this.worker.describe({ ...item, index: item.index + step })),
+    );
+    return Math.min(...neighbours.map((other) => (other && Math.abs(other.start - item.start)) || Infinity));
+  }
+
   /** Selects an item and brings it on screen; if it `mayZoom`, at a size that can be read. */
   async reveal(item: Pick<Item, 'start' | 'dur'> & Place, mayZoom = true): Promise<void> {
     const { camera } = this;
+    const gap = mayZoom && item.dur === 0 ? await this.#gapAround(item) : Infinity;
     const range = { start: item.start, end: item.start + item.dur };
     const share = item.dur / camera.span;
     const isOffScreen =
@@ -242,6 +252,7 @@ export class Viewer {
         ? range.end < camera.start || range.start > camera.end
         : range.start < camera.start || range.end > camera.end;
     if (mayZoom && item.dur > 0 && (share < 0.06 || share > 1)) camera.frame(range, share > 1 ? 0.8 : 0.2);
+    else if (gap / camera.span < 0.01) camera.frame({ start: item.start - gap, end: item.start + gap }, 0.1);
     else if (isOffScreen) camera.moveTo(item.start + (item.dur - camera.span) / 2, camera.span);
     await this.select(item);
     this.stage?.scrollTo(item);

@@ -105,7 +105,8 @@ class Drawing {
         showsDurations ? formatDuration(dur) : name,
         right - left - pad / 2,
       );
-      if (!fitted) continue;
+      // Part of a duration would read as another.
+      if (!fitted || (showsDurations && fitted.endsWith('…'))) continue;
       this.#context.fillStyle = textColorOn(color, this.#theme);
       this.#context.fillText(fitted, Math.round(left), middle);
     }

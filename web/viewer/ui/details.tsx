@@ -126,9 +126,11 @@ function ItemPanel({ viewer, trace, item }: ViewerProps & { trace: Trace; item: 
       <div class="details-heading">
         <h2>{shortened(name)}</h2>
         <ItemActions viewer={viewer} />
-        <button type="button" onClick={() => viewer.attempt(copy())}>
-          Copy
-        </button>
+        {isSecureContext && (
+          <button type="button" onClick={() => viewer.attempt(copy())}>
+            Copy
+          </button>
+        )}
       </div>
       <div class="details-columns">
         <Facts facts={facts} />
