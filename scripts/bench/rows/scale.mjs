@@ -1,4 +1,5 @@
 // How time and memory grow with the input, in archives too, and up to a stream of more than 4 GiB.
+import { ctf } from '../../generators/ctf.mjs';
 import { cvf } from '../../generators/cvf.mjs';
 import { traceEventJson } from '../../generators/json.mjs';
 import { spallHeader, spallV1, spallV3 } from '../../generators/spall.mjs';
@@ -21,6 +22,7 @@ const FORMATS = [
   ['Spall v3', spallV3, 2_160_000],
   ['utracy', utracy, 2_000_000],
   ['Tracy', tracy, 3_020_000],
+  ['CTF', ({ slices }) => ctf({ events: slices }), 2_900_000],
   ['JSON', traceEventJson, 1_220_000],
   ['CVF', cvf, 1_220_000],
   ['vmprof', vmprof, 3_890_000],
