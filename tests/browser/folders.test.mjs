@@ -65,7 +65,7 @@ test('the events that spans have used are hidden until asked for', async (t) => 
 test('span rules apply when dropped on an open trace, or given to `view`', async (t) => {
   const rules = JSON.stringify({
     version: 1,
-    spans: [{ name: 'life', begin: 'whippet:mutator_added', end: 'whippet:mutator_removed' }],
+    spans: [{ name: 'life', begin: 'whippet:init', end: 'whippet:mutator_removed' }],
   });
   const slices = slicesOf((await read(FOLDER, { spans: rules })).events).length;
   assert.ok(slices > slicesOf(events).length);
