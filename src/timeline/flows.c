@@ -23,7 +23,14 @@ static const td_detail *detail_of(const td_timeline *timeline, flow_point point)
   return td_details_get(&timeline->details, point.item->detail);
 }
 
-/* The slice that a point belongs to: the innermost around it, or for a plain finish the next to begin. */
+/* The index of a track's shelf of points, plus 1; 0 if it has none. */
+static uint32_t find_shelf(const td_timeline *timeline, td_shelf_kind kind, uint32_t track) {
+  return td_map_get(&timeline->shelf_by_key, (uint64_t)kind << 32 | track, 0);
+}
+
+/* The item that a point belongs to: the innermost slice around it, or for a plain finish the next to begin.
+ * Unless that begins right then, an instant at the point's time comes first, which is how Chromium means it.
+ */
 static bool bind(const td_timeline *timeline, flow_point point, td_place *bound) {
   const td_detail *detail = detail_of(timeline, point);
   td_bytes args = td_detail_args(detail);
@@ -44,12 +51,15 @@ static bool bind(const td_timeline *timeline, flow_point point, td_place *bound)
     nearest = td_lane_item(lane, place.index)->start;
     *bound = place;
   }
-  return nearest != INT64_MAX;
+  td_place instant = {find_shelf(timeline, TD_SHELF_INSTANTS, point.shelf->track) - 1, 0, 0};
+  if (nearest == time || !td_timeline_pick(timeline, &instant, time, 0)) return nearest != INT64_MAX;
+  *bound = instant;
+  return true;
 }
 
 static size_t find_own_points(const td_timeline *timeline, td_place slice, own_point *own) {
   const td_shelf *home = &timeline->shelves.at[slice.shelf];
-  uint32_t found = td_map_get(&timeline->shelf_by_key, (uint64_t)TD_SHELF_FLOWS << 32 | home->track, 0);
+  uint32_t found = find_shelf(timeline, TD_SHELF_FLOWS, home->track);
   if (!found) return 0;
   const td_shelf *shelf = &timeline->shelves.at[found - 1];
   const td_lane *slices = &home->lanes.at[slice.depth];

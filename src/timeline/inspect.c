@@ -120,8 +120,8 @@ static void add_full_details(td_buffer *out, const td_timeline *timeline, td_pla
   TD_PUT(out, ",\"fields\":{");
   td_json_members(out, td_detail_args(detail), true);
   td_buffer_add_byte(out, '}');
-  if (shelf->kind != TD_SHELF_SLICES) return;
-  td_json_number_member(out, "self", (double)self_time(shelf, place));
+  if (shelf->kind == TD_SHELF_SLICES) td_json_number_member(out, "self", (double)self_time(shelf, place));
+  if (shelf->kind != TD_SHELF_SLICES && shelf->kind != TD_SHELF_INSTANTS) return;
   td_json_key(out, "flows");
   td_timeline_flows(timeline, place, out);
 }

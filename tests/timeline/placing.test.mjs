@@ -102,6 +102,25 @@ test('flows link the slices that their points bind to, from the points’ own ti
   assert.deepEqual(links('reply'), ['20000 from run']);
 });
 
+test('a flow belongs to an instant at its time, unless a slice begins then', async () => {
+  const items = await itemsOf([
+    { ph: 'X', name: 'task', ts: 0, dur: 10 },
+    { ph: 'i', name: 'send', ts: 2 },
+    { ph: 's', id: 1, ts: 2 },
+    { ph: 'i', name: 'receive', ts: 4, tid: 2 },
+    { ph: 't', id: 1, ts: 4, tid: 2 },
+    { ph: 'i', name: 'wake', ts: 20 },
+    { ph: 'X', name: 'run', ts: 20, dur: 1 },
+    { ph: 'f', id: 1, ts: 20, bp: 'e' },
+  ]);
+  assert.deepEqual(
+    Object.fromEntries(
+      items.flatMap(({ name, flows }) => (flows ? [[name, flows.map(({ other }) => other.name)]] : [])),
+    ),
+    { task: [], send: ['receive'], receive: ['send', 'run'], wake: [], run: ['receive'] },
+  );
+});
+
 test('slices at random times are all kept, and none hides another', async () => {
   const random = seeded(9);
   const slices = Array.from({ length: 3000 }, (_, index) => ({
