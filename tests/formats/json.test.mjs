@@ -132,12 +132,31 @@ test('files read the same however they were saved', async () => {
     'placeholders and spare commas': `[{},${A}\n,${B},,${C},{ },]`,
     'appended runs': `[${A},\n[${B},\n[${C}]`,
     'joined files': `{"traceEvents":[${A}],"n":1}\n[${B}]\n{"traceEvents":[${C}]}`,
+    'an object behind lines': `${A}\n{"traceEvents":[${B}]}\n${C}`,
+    'an object behind open arrays': `[${A},\n[\n{"n":[1],"traceEvents":[${B}]}[${C}]`,
     'escaped keys': `{"trace\\u0045vents":[${A.replace('"ts"', '"\\u0074s" ')},${B},${C}]}`,
   };
   for (const [form, text] of Object.entries(forms)) {
     const { events, warnings, error } = await readText(text);
     assert.deepEqual({ events, warnings, error }, { events: EVENTS, warnings: [], error: undefined }, form);
   }
+});
+
+test('a trace that is appended to a cut one keeps its events and its members', async () => {
+  const next = `{"m":[1],"traceEvents":[${B},${C}],"n":2}`;
+  const heads = [
+    [`{"traceEvents":[${A},\n`, /a trace is cut short, and another follows it/],
+    [`{"traceEvents":[${A},{"ph":"X","na\n`, /not valid JSON/],
+    [`\ufeff[${A}]\n\ufeff`, /not valid JSON/],
+  ];
+  for (const [head, warning] of heads) {
+    const { events, extras, warnings } = await readText(head + next);
+    assert.deepEqual({ events, extras }, { events: EVENTS, extras: { m: [1], n: 2 } }, head);
+    assert.equal(warnings.length, 1, head);
+    assert.match(warnings[0], warning);
+  }
+  const decoy = { ...EVENTS[0], traceEvents: [1] };
+  assert.deepEqual((await readText(JSON.stringify([decoy]))).events, [decoy]);
 });
 
 test('large members pass through before and behind the events, in UTF-8 and UTF-16', async () => {

@@ -177,6 +177,11 @@ static TD_NOINLINE td_json_token read_member(td_json_source *source, td_json_rec
   member slot = member_of(reader->key);
   if (slot == ARGS) return td_json_read_args(source, token, &record->flags);
   if (take_column(source, token, slot, record)) return token;
+  if (token == TD_JSON_ARRAY && !record->has_phase && source->may_be_joined &&
+      td_bytes_equal(reader->key, TD_LITERAL("traceEvents"))) {
+    reader->place.depth = 0;
+    return token;
+  }
   td_key field = {reader->key, TD_TAG_KEYED | TD_TAG_FIELD};
   return td_args_json_value(td_sink_args(source->sink), field, reader, token);
 }

@@ -20,7 +20,7 @@ typedef struct td_json_record {
 } td_json_record;
 
 /* Reads the object whose '{' is at the reader's position. Its args go to td_sink_args. Returns its last
- * token, or the fault that stopped it. */
+ * token, or the fault that stopped it; or TD_JSON_ARRAY if it is no event, but has "traceEvents". */
 td_json_token td_json_read_record(td_json_source *source, td_json_record *record);
 
 /* Reads the value of "args", which `token` starts, and adds to the row's `flags`. Returns likewise. */

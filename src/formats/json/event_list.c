@@ -133,7 +133,7 @@ TD_INLINE td_json_token read_event(td_json_events *events) {
   td_json_record record;
   td_json_token token = td_json_read_record(events->source, &record);
   bool is_doubtful = !record.has_phase || events->is_lost || events->is_unproven;
-  if (!td_json_is_fault(token) && (!is_doubtful || passes_as_event(events, &record, start))) {
+  if (token == TD_JSON_OBJECT_END && (!is_doubtful || passes_as_event(events, &record, start))) {
     add_event(events, &record);
   } else {
     td_sink_drop_args(events->source->sink);
@@ -156,8 +156,9 @@ td_json_pause td_json_read_events(td_json_events *events) {
     }
 
     td_json_token token = *start == '{' ? read_event(events) : skip_scalar(events);
-    if (!td_json_is_fault(token)) continue;
+    if (!td_json_is_fault(token) && token != TD_JSON_ARRAY) continue;
     reader->place = (td_json_place){.at = start};
+    if (token == TD_JSON_ARRAY) return TD_JSON_NEXT_TRACE;
     if (token == TD_JSON_MORE) return TD_JSON_NEEDS_TEXT;
     td_json_warn_of_fault(source, token);
     if (token == TD_JSON_TOO_DEEP) return TD_JSON_STUCK;

@@ -78,27 +78,43 @@ static object_kind classify_object(td_json_reader *reader, const uint8_t *start)
   }
 }
 
+static td_json_pause start_members(json_document *document) {
+  td_json_reader *reader = &document->source.reader;
+  td_json_resume_object(reader, reader->place.at + 1, false);
+  document->is_in_object = true;
+  document->stage = AMONG_MEMBERS;
+  return TD_JSON_FINISHED;
+}
+
 static td_json_pause read_top(json_document *document) {
   td_json_reader *reader = &document->source.reader;
   const uint8_t *at = td_json_skip_separators(reader->place.at);
   object_kind kind = *at == '{' ? classify_object(reader, at) : at == reader->end ? UNDECIDED : EVENT;
   reader->place.at = at;
   if (kind == UNDECIDED) return TD_JSON_NEEDS_TEXT;
-  if (kind == EVENT) {
-    td_json_pause pause = start_events(document, at + (*at == '['));
-    document->has_list |= *at == '[';
-    return pause;
+  if (kind == CONTAINER) return start_members(document);
+  td_json_pause pause = start_events(document, at + (*at == '['));
+  document->has_list |= *at == '[';
+  return pause;
+}
+
+/* The trace before it has left its list of events open. */
+static td_json_pause start_next_trace(json_document *document) {
+  td_json_source *source = &document->source;
+  if (document->is_in_object && !document->events.is_lost) {
+    td_json_warn(source, TD_CODE_DAMAGED, source->reader.place.at,
+                 "a trace is cut short, and another follows it", "");
   }
-  td_json_resume_object(reader, at + 1, false);
-  document->is_in_object = true;
-  document->stage = AMONG_MEMBERS;
-  return TD_JSON_FINISHED;
+  document->events.is_lost = false;
+  document->events.inner_lists = 0;
+  return start_members(document);
 }
 
 static td_json_pause read_events(json_document *document) {
   td_json_reader *reader = &document->source.reader;
   td_json_pause pause = td_json_read_events(&document->events);
   document->events_end = text_read(document);
+  if (pause == TD_JSON_NEXT_TRACE) return start_next_trace(document);
   if (pause != TD_JSON_FINISHED) return pause;
   if (document->is_in_object) td_json_resume_object(reader, reader->place.at, true);
   document->stage = document->is_in_object ? AMONG_MEMBERS : AT_TOP;
@@ -246,6 +262,7 @@ static td_step read_json(void *state) {
 static void *open_json(const td_format_context *context) {
   json_document *document = TD_NEW(context->heap, json_document);
   td_json_source_init(&document->source, context, offset_of);
+  document->source.may_be_joined = true;
   document->events = (td_json_events){.source = &document->source, .is_unproven = true};
   document->extra.source = &document->source;
   document->is_last_input = context->is_last_input;

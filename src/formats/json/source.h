@@ -13,7 +13,8 @@ typedef enum td_json_pause {
   TD_JSON_NEEDS_TEXT,
   TD_JSON_SINK_FULL,
   TD_JSON_FINISHED,
-  TD_JSON_STUCK /* On a fault that has been reported. */
+  TD_JSON_NEXT_TRACE, /* The reader is at its '{'. See `may_be_joined`. */
+  TD_JSON_STUCK       /* On a fault that has been reported. */
 } td_json_pause;
 
 typedef struct td_json_source td_json_source;
@@ -27,6 +28,7 @@ struct td_json_source {
   td_buffer spool;
   size_t wanted_size; /* Of the spool, before it is worth reading again. */
   td_json_locator *offset_of;
+  bool may_be_joined; /* Another trace's outermost object can stand where an event should. */
   td_json_reader reader;
 };
 
