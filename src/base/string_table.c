@@ -3,7 +3,7 @@
 #include "base/utf8.h"
 
 #define FIRST_SWEEP_BYTES ((size_t)4 << 20)
-#define FREED UINT32_MAX /* The `offset` of an entry whose id is on the free list. */
+#define FREED 0 /* The `offset` of an entry whose id is on the free list. No text starts there. */
 
 static void enter(td_strings *strings, td_string id) {
   uint32_t index = strings->entries.at[id].hash;
@@ -24,7 +24,7 @@ static void rebuild_slots(td_strings *strings, uint32_t slot_count) {
 void td_strings_init(td_strings *strings, td_heap *heap) {
   *strings = (td_strings){.text = {.heap = heap}, .repaired = {.heap = heap}, .sweep_at = FIRST_SWEEP_BYTES};
   strings->recent = td_alloc(heap, (size_t)1 << TD_SHORT_STRING_BITS, sizeof(td_short_string));
-  td_buffer_grow(&strings->text, 1024);
+  td_buffer_add_byte(&strings->text, 0);
   TD_COVER(heap, &strings->entries, 0);
   rebuild_slots(strings, 1024);
 }
@@ -36,7 +36,7 @@ static TD_NOINLINE td_string insert(td_strings *strings, td_bytes text, uint32_t
     td_utf8_repair(&strings->repaired, text);
     return td_intern(strings, td_buffer_bytes(&strings->repaired));
   }
-  if (text.size >= FREED - strings->text.size) td_fail_out_of_memory(heap);
+  if (text.size >= UINT32_MAX - strings->text.size) td_fail_out_of_memory(heap);
   if (strings->entries.count * 2 > strings->slot_mask) rebuild_slots(strings, 2 * (strings->slot_mask + 1));
 
   td_string_entry entry = {(uint32_t)strings->text.size, (uint32_t)text.size, hash, 0};
@@ -69,7 +69,7 @@ bool td_strings_need_sweep(const td_strings *strings) {
 
 void td_strings_sweep(td_strings *strings) {
   td_buffer kept = {.heap = strings->text.heap};
-  td_buffer_grow(&kept, 1024);
+  td_buffer_add_byte(&kept, 0);
   for (td_string id = 1; id < strings->entries.count; id++) {
     td_string_entry *entry = &strings->entries.at[id];
     if (entry->offset == FREED) continue;
@@ -78,7 +78,7 @@ void td_strings_sweep(td_strings *strings) {
       entry->offset = (uint32_t)(kept.size - entry->size);
     } else {
       TD_PUSH(kept.heap, &strings->free_ids, id);
-      entry->offset = FREED;
+      *entry = (td_string_entry){.offset = FREED};
     }
   }
   td_buffer_release(&strings->text);

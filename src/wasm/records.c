@@ -1,4 +1,4 @@
-/* Packs a batch into one block that JavaScript copies whole. web/lib/batch.ts reads it. */
+/* Gets a batch ready for web/lib/batch-reader.ts, which copies its columns out of the module. */
 #include <wasm_simd128.h>
 
 #include "base/json_text.h"
@@ -6,22 +6,27 @@
 #include "model/args_json.h"
 #include "wasm/export.h"
 
-/* Read by web/lib/batch-reader.ts as 32-bit words. */
+/* The columns are in the order of web/lib/batch.ts. */
+enum { COLUMN_COUNT = 11 };
+
+/* Read as 32-bit words. */
 typedef struct packed_batch {
   uint32_t length;
-  td_bytes columns;
-  td_bytes additions; /* JSON: the strings, tracks and sites that earlier batches have not sent. */
   uint32_t restarts_strings;
+  td_bytes additions; /* JSON: the strings, tracks and sites that earlier batches have not sent. */
   td_bytes extras;
+  td_bytes columns[COLUMN_COUNT];
 } packed_batch;
 
 typedef struct packer {
   td_decoder *decoder;
   packed_batch packed;
-  td_buffer columns;
+  td_buffer micros;
   td_buffer additions;
-  td_string_cache sent_strings; /* To their index in JavaScript's list, where 0 is the absent string. */
-  uint32_t string_count;
+  /* How far the tables were when they were last sent. */
+  uint32_t generation;
+  size_t string_count;
+  size_t free_id_count;
   size_t track_count;
   size_t site_count;
 } packer;
@@ -41,40 +46,28 @@ static void pack_micros(uint8_t *to, const int64_t *nanoseconds, uint32_t count)
   for (; done < count; done++) td_store_f64(to + (size_t)done * 8, (double)nanoseconds[done] / 1000);
 }
 
-static TD_NOINLINE uint32_t send_string(packer *state, const td_tables *tables, td_string id) {
-  td_json_comma(&state->additions);
-  td_json_string(&state->additions, td_tables_string(tables, id));
-  return state->sent_strings.values.at[id] = ++state->string_count;
+static void add_string(td_buffer *out, const td_strings *strings, td_string id) {
+  td_json_comma(out);
+  td_json_int(out, id);
+  td_buffer_add_byte(out, ',');
+  td_json_string(out, td_strings_get(strings, id));
 }
 
-static void pack_strings(packer *state, uint8_t *to, const td_batch *batch, const td_string *column) {
-  const uint32_t *sent = state->sent_strings.values.at;
-  for (uint32_t i = 0, length = batch->length; i < length; i++) {
-    uint32_t index = sent[column[i]];
-    if (TD_UNLIKELY((index == 0) & (column[i] != 0))) index = send_string(state, batch->tables, column[i]);
-    to = td_store_u32(to, index);
+/* New strings take their ids off the end of the free list, and then from the end of the table. Returns true
+ * if there has been a sweep, after which all are sent anew. */
+static bool add_strings(packer *state, const td_strings *strings) {
+  bool restarts = state->generation != strings->generation;
+  TD_PUT(&state->additions, "{\"strings\":[");
+  for (size_t i = strings->free_ids.count; !restarts && i < state->free_id_count; i++) {
+    add_string(&state->additions, strings, strings->free_ids.at[i]);
   }
-}
-
-static uint8_t *pack_column(uint8_t *to, const void *column, size_t size) {
-  return td_copy(to, (td_bytes){column, size});
-}
-
-static void pack_columns(packer *state, const td_batch *batch) {
-  size_t length = batch->length;
-  size_t args_size = batch->args_offset[length];
-  uint8_t *to = td_buffer_room(&state->columns, 42 * length + 4 + args_size);
-  pack_micros(to, batch->ts, batch->length);
-  pack_micros(to += 8 * length, batch->dur, batch->length);
-  pack_strings(state, to += 8 * length, batch, batch->name);
-  pack_strings(state, to += 4 * length, batch, batch->cat);
-  to = pack_column(to + 4 * length, batch->site, 4 * length);
-  to = pack_column(to, batch->track, 4 * length);
-  to = pack_column(to, batch->depth, 4 * length);
-  to = pack_column(to, batch->args_offset, 4 * length + 4);
-  to = pack_column(to, batch->ph, length);
-  to = pack_column(to, batch->flags, length);
-  td_buffer_commit(&state->columns, pack_column(to, batch->args, args_size));
+  for (size_t id = restarts ? 0 : state->string_count; id < strings->entries.count; id++) {
+    add_string(&state->additions, strings, (td_string)id);
+  }
+  state->generation = strings->generation;
+  state->string_count = strings->entries.count;
+  state->free_id_count = strings->free_ids.count;
+  return restarts;
 }
 
 static void add_id(td_buffer *out, const td_tables *tables, td_id id, const char *key,
@@ -108,21 +101,34 @@ static void add_tracks_and_sites(packer *state, const td_tables *tables) {
 static void pack(void *context) {
   packer *state = context;
   const td_batch *batch = td_decoder_batch(state->decoder);
-  bool restarts = td_string_cache_sync(&state->sent_strings, state->columns.heap, &batch->tables->strings);
-  if (restarts) state->string_count = 0;
-  state->columns.size = 0;
+  size_t length = batch->length;
+  uint8_t *micros = td_buffer_room(&state->micros, 16 * length);
+  pack_micros(micros, batch->ts, batch->length);
+  pack_micros(micros + 8 * length, batch->dur, batch->length);
   state->additions.size = 0;
-  TD_PUT(&state->additions, "{\"strings\":[");
-  pack_columns(state, batch);
+  bool restarts = add_strings(state, &batch->tables->strings);
   add_tracks_and_sites(state, batch->tables);
-  state->packed = (packed_batch){batch->length, td_buffer_bytes(&state->columns),
-                                 td_buffer_bytes(&state->additions), restarts, batch->extras};
+  state->packed = (packed_batch){batch->length,
+                                 restarts,
+                                 td_buffer_bytes(&state->additions),
+                                 batch->extras,
+                                 {{micros, 8 * length},
+                                  {micros + 8 * length, 8 * length},
+                                  {(const uint8_t *)batch->name, 4 * length},
+                                  {(const uint8_t *)batch->cat, 4 * length},
+                                  {(const uint8_t *)batch->site, 4 * length},
+                                  {(const uint8_t *)batch->track, 4 * length},
+                                  {(const uint8_t *)batch->depth, 4 * length},
+                                  {(const uint8_t *)batch->args_offset, 4 * length + 4},
+                                  {batch->ph, length},
+                                  {batch->flags, length},
+                                  {batch->args, batch->args_offset[length]}}};
 }
 
 packer *TD_EXPORT(td_create_packer)(td_decoder *decoder) {
   td_heap *heap = td_decoder_heap(decoder);
   packer *state = td_try_alloc(heap, sizeof *state);
-  if (state) *state = (packer){.decoder = decoder, .columns = {.heap = heap}, .additions = {.heap = heap}};
+  if (state) *state = (packer){.decoder = decoder, .micros = {.heap = heap}, .additions = {.heap = heap}};
   return state;
 }
 

@@ -2,6 +2,13 @@ import { type Batch, PackedBatch, type Tables } from './batch.js';
 import type { CoreDecoder } from './core-decoder.js';
 import type { Pointer } from './instance.js';
 
+import { platform } from './platform.js';
+
+const COLUMN_COUNT = 11;
+
+/** Strings come as an index, then its text. */
+type Additions = Omit<Tables, 'strings'> & { strings: (number | string)[] };
+
 interface PackerExports {
   td_create_packer(decoder: Pointer): Pointer;
   td_pack_batch(packer: Pointer): Pointer;
@@ -12,7 +19,7 @@ export class BatchReader {
   readonly #core: CoreDecoder;
   readonly #exports: PackerExports;
   readonly #packer: Pointer;
-  #tables: Tables = { strings: [''], tracks: [], sites: [] };
+  #tables: Tables = { strings: [], tracks: [], sites: [] };
 
   constructor(core: CoreDecoder) {
     this.#core = core;
@@ -25,17 +32,26 @@ export class BatchReader {
     const { instance } = this.#core;
     const packed = this.#exports.td_pack_batch(this.#packer);
     if (!packed) throw this.#core.error();
-    if (instance.u32(packed, 20)) this.#tables = { ...this.#tables, strings: [''] };
-    const additions = instance.jsonAt<Tables>(packed, 12);
-    for (const text of additions.strings) this.#tables.strings.push(text);
+    if (instance.u32(packed, 4)) this.#tables = { ...this.#tables, strings: [] };
+    const additions = instance.jsonAt<Additions>(packed, 8);
+    for (let i = 0; i < additions.strings.length; i += 2)
+      this.#tables.strings[additions.strings[i] as number] = additions.strings[i + 1] as string;
     for (const track of additions.tracks) this.#tables.tracks.push(track);
     for (const site of additions.sites) this.#tables.sites.push(site);
-    this.#core.keepExtras(instance.bytesAt(packed, 24));
+    this.#core.keepExtras(instance.bytesAt(packed, 16));
 
     const length = instance.u32(packed);
-    // Unlike slice(), the constructor does not clear the memory before it copies.
-    return length > 0
-      ? new PackedBatch(length, new Uint8Array(instance.bytesAt(packed, 4)).buffer, this.#tables)
-      : undefined;
+    if (length === 0) return undefined;
+    const columns = Array.from({ length: COLUMN_COUNT }, (_, index) =>
+      instance.bytesAt(packed, 24 + 8 * index),
+    );
+    const size = columns.reduce((sum, column) => sum + column.length, 0);
+    const block = platform.allocateUncleared?.(size) ?? new Uint8Array(size);
+    let at = 0;
+    for (const column of columns) {
+      block.set(column, at);
+      at += column.length;
+    }
+    return new PackedBatch(length, block.buffer, this.#tables);
   }
 }

@@ -50,7 +50,7 @@ export interface TrackIds {
   tidNumber: number;
 }
 
-/** What a batch's rows refer to. Batches share these lists, which only grow. */
+/** What a batch's rows refer to. Batches share these lists, in which no entry that a batch uses ever changes. */
 export interface Tables {
   strings: string[];
   tracks: TrackIds[];
@@ -62,7 +62,7 @@ const NO_DUR = 2;
 const EMPTY_ARGS = 4;
 const SLICE = 'X'.charCodeAt(0);
 
-/** A batch in the block that src/wasm/records.c packs. */
+/** A batch whose columns lie one behind the other in a block. */
 export class PackedBatch implements Batch {
   readonly strings: readonly string[];
   readonly #tables: Tables;
