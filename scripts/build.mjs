@@ -3,6 +3,6 @@ import { compileWasm } from './lib/compile.mjs';
 import { installDependencies } from './lib/dependencies.mjs';
 
 installDependencies();
-const wasm = await compileWasm();
+const modules = await compileWasm();
 const { bundle } = await import('./lib/bundle.mjs');
-await bundle(wasm);
+await bundle(modules);

@@ -1,6 +1,6 @@
 // Bundles the TypeScript around the WebAssembly module, into dist/.
 import { chmodSync, copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { build } from 'esbuild';
 import { npmProgram } from './dependencies.mjs';
@@ -66,12 +66,14 @@ async function bundleViewer(define) {
   writeFileSync(join(dist, 'viewer.js'), wrapped);
 }
 
-/** @param {string} wasm the path of the module */
-export async function bundle(wasm) {
+/** @param {string} modules the folder that they are in */
+export async function bundle(modules) {
   mkdirSync(dist, { recursive: true });
-  copyFileSync(wasm, join(dist, 'tracedrop.wasm'));
+  copyFileSync(join(modules, 'tracedrop.wasm'), join(dist, 'tracedrop.wasm'));
   const define = {
-    PACKED_MODULE: JSON.stringify(gzipSync(readFileSync(wasm), { level: 9 }).toString('base64')),
+    PACKED_MODULE: JSON.stringify(
+      gzipSync(readFileSync(join(modules, 'browser.wasm')), { level: 9, memLevel: 7 }).toString('base64'),
+    ),
     VERSION: JSON.stringify(version),
   };
   /** @param {string} entry @param {string} outfile */
@@ -81,7 +83,7 @@ export async function bundle(wasm) {
     build({ ...COMMON, define, entryPoints: ['web/lib/index.ts'], outfile: 'dist/index.js' }),
     forNode('web/node/index.ts', 'dist/node.js'),
     forNode('web/node/cli/main.ts', 'dist/cli.js'),
-    forNode('web/node/internal.ts', join(dirname(wasm), 'internal.js')),
+    forNode('web/node/internal.ts', join(modules, 'internal.js')),
     bundleViewer(define),
     minified('web/viewer/page/service-worker.ts').then((text) =>
       writeFileSync(join(dist, 'service-worker.js'), text),

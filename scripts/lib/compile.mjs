@@ -83,13 +83,13 @@ function build(folder, env, targets = []) {
   run('cmake', args, { env, stdio: ['ignore', process.stderr, 'inherit'] });
 }
 
-/** @returns {Promise<string>} the path of the module */
+/** @returns {Promise<string>} the folder with tracedrop.wasm and browser.wasm */
 export async function compileWasm() {
   requireBuildTools();
   const { emcmake, env } = requireEmscripten();
   const folder = await configure('wasm', [emcmake, 'cmake', '-DCMAKE_BUILD_TYPE=Release'], env);
   build(folder, env);
-  return join(folder, 'tracedrop.wasm');
+  return folder;
 }
 
 /**
