@@ -130,6 +130,10 @@ static bool run_stage(td_reading *reading) {
       step = reading->format->read(reading->state);
       if (step == TD_STEP_DONE) close_format(reading);
       break;
+    case TD_STAGE_STOP:
+      reading->format->stop(reading->state);
+      close_format(reading);
+      break;
     case TD_STAGE_CLOSE:
       if (td_nesting_close_all(sink)) reading->stage = TD_STAGE_CHOOSE;
       break;
@@ -183,7 +187,13 @@ td_step td_reading_advance(td_reading *reading) {
 }
 
 void td_reading_stop(td_reading *reading) {
-  if (reading->stage >= TD_STAGE_NAME_TRACKS) return;
-  close_format(reading);
+  if (reading->stage == TD_STAGE_STOP || reading->stage >= TD_STAGE_NAME_TRACKS) return;
   reading->next_input = reading->set.count;
+  if (reading->stage == TD_STAGE_READ && reading->format->stop) {
+    /* The caller still has the current batch, so what the format adds has to go into the next. */
+    reading->stage = TD_STAGE_STOP;
+    reading->set.awaited = NULL;
+  } else {
+    close_format(reading);
+  }
 }

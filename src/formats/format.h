@@ -98,6 +98,8 @@ typedef struct td_format {
   void (*claim)(td_heap *heap, td_input_set *set);
   void *(*open)(const td_format_context *context);
   td_step (*read)(void *state);
+  /* Optional. Comes in place of the next `read` if the caller wants no more, to finish a member of extras. */
+  void (*stop)(void *state);
   td_time_order time_order;
   bool names_threads_first; /* A thread has its final name before its first event. */
 } td_format;

@@ -144,6 +144,10 @@ static td_step read_cvf(void *state) {
   return step;
 }
 
+static void stop_cvf(void *state) {
+  td_json_extra_close(&((cvf_reader *)state)->file_info);
+}
+
 /* Positions in inflated text mean nothing to the user, so problems there are put down to their block. */
 static int64_t offset_of(const td_json_source *source, const uint8_t *at) {
   (void)at;
@@ -172,4 +176,5 @@ static bool sniff_cvf(td_bytes head) {
   return (tag >= CALLS && tag <= EVENTS) || tag == FILE_INFO;
 }
 
-const td_format td_cvf_format = {.name = "cvf", .sniff = sniff_cvf, .open = open_cvf, .read = read_cvf};
+const td_format td_cvf_format = {
+    .name = "cvf", .sniff = sniff_cvf, .open = open_cvf, .read = read_cvf, .stop = stop_cvf};

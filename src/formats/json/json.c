@@ -259,6 +259,10 @@ static td_step read_json(void *state) {
   return TD_STEP_DONE;
 }
 
+static void stop_json(void *state) {
+  td_json_extra_close(&((json_document *)state)->extra);
+}
+
 static void *open_json(const td_format_context *context) {
   json_document *document = TD_NEW(context->heap, json_document);
   td_json_source_init(&document->source, context, offset_of);
@@ -289,4 +293,5 @@ static bool sniff_json(td_bytes head) {
          (*first == '{' ? *second == '"' || *second == '}' : *second == '{' || *second == ']');
 }
 
-const td_format td_json_format = {.name = "json", .sniff = sniff_json, .open = open_json, .read = read_json};
+const td_format td_json_format = {
+    .name = "json", .sniff = sniff_json, .open = open_json, .read = read_json, .stop = stop_json};
