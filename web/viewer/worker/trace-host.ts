@@ -76,7 +76,8 @@ export class TraceHost {
     const { signal } = this.#stopped;
     let progress: Progress = { loaded: 0, total: undefined };
     let reportAt = performance.now() + REPORT_INTERVAL_MS / 2;
-    let previewAt = performance.now() + PREVIEW_AFTER_MS;
+    const previewAt = performance.now() + PREVIEW_AFTER_MS;
+    let hasTriedPreview = false;
     let lateReport: ReturnType<typeof setTimeout> | undefined;
     const onProgress = (now: Progress): void => {
       progress = now;
@@ -101,8 +102,10 @@ export class TraceHost {
     if (signal.aborted) store.core.stop();
     try {
       await store.load(async () => {
-        if (performance.now() > previewAt && store.core.eventCount > PREVIEW_EVENTS) {
-          previewAt = Infinity;
+        // A stream of unknown length may stall at any time, so it does not wait for its turn.
+        const isDue = performance.now() > previewAt || progress.total === undefined;
+        if (!hasTriedPreview && isDue && store.core.eventCount > PREVIEW_EVENTS) {
+          hasTriedPreview = true;
           await this.#loadPreview(store, progress);
           if (this.#preview) reportAt = 0;
         }
