@@ -18,8 +18,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 if(EMSCRIPTEN)
   set(wasm_features -msimd128 -mbulk-memory -mnontrapping-fptoint -msign-ext -sSUPPORT_LONGJMP=wasm)
-  # Packing neighbouring scalars into vectors costs more than it saves in WebAssembly.
-  add_compile_options(${wasm_features} -fno-slp-vectorize)
+  add_compile_options(${wasm_features})
   add_link_options(${wasm_features})
 else()
   set(CMAKE_POSITION_INDEPENDENT_CODE ON)

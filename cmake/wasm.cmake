@@ -25,7 +25,7 @@ add_module(browser ${browser_sources})
 set(hot_patterns
   "base/(decimal|json_reader|string_table)"
   "formats/ctf/(derive/(events|spans)|program/shortcuts|streams/merge)"
-  "formats/cvf/calls" "formats/json/(event|event_list)" "formats/spall/(buffered|unframed)"
+  "formats/cvf/calls" "formats/json/(event|event_list)" "formats/spall/(buffered|spall|unframed)"
   "formats/tracy/zones" "formats/utracy/utracy" "formats/vmprof/samples"
   "model/nesting" "timeline/(lane|timeline|totals)" "query/(tally|walk)"
   "writers/(json_event|perfetto/(packets|protobuf))")
@@ -34,5 +34,6 @@ foreach(pattern IN LISTS hot_patterns)
   list(FILTER cold_sources EXCLUDE REGEX "/src/${pattern}\\.c$")
 endforeach()
 set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS -Oz)
-target_compile_options(tracedrop PRIVATE -O2 -fno-unroll-loops)
+# Packing neighbouring scalars into vectors costs more than it saves. An -O behind that flag would undo it.
+target_compile_options(tracedrop PRIVATE -O2 -fno-unroll-loops -fno-slp-vectorize)
 target_compile_options(tracedrop_codecs PRIVATE -Os)

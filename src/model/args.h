@@ -77,6 +77,14 @@ void td_args_double(td_buffer *args, td_key key, double value);
 /* Invalid UTF-8 is repaired. */
 void td_args_text(td_buffer *args, td_key key, td_bytes text);
 
+TD_INLINE void td_args_text_inline(td_buffer *args, td_key key, td_bytes text) {
+  if (td_is_ascii(text)) {
+    td_args_counted(args, key, TD_ARG_TEXT, text);
+  } else {
+    td_args_text(args, key, text);
+  }
+}
+
 /* The "color" arg, as "#rrggbb". */
 void td_args_color(td_buffer *args, uint32_t rgb);
 

@@ -98,6 +98,20 @@ static void add_tracks_and_sites(packer *state, const td_tables *tables) {
   TD_PUT(out, "]}");
 }
 
+/* A column that has the same value throughout is given as that one value, since allocating is much of what a
+ * batch costs JavaScript. Values have 1 or 4 bytes. */
+static td_bytes column(const void *values, size_t length, size_t value_size) {
+  td_bytes all = {values, length * value_size};
+  if (all.size < sizeof(v128_t)) return all;
+  v128_t first = value_size == 1 ? wasm_v128_load8_splat(values) : wasm_v128_load32_splat(values);
+  const uint8_t *last = all.data + all.size - sizeof(v128_t);
+  for (const uint8_t *at = all.data; at < last; at += sizeof(v128_t)) {
+    if (wasm_v128_any_true(wasm_v128_xor(wasm_v128_load(at), first))) return all;
+  }
+  return wasm_v128_any_true(wasm_v128_xor(wasm_v128_load(last), first)) ? all
+                                                                        : (td_bytes){values, value_size};
+}
+
 static void pack(void *context) {
   packer *state = context;
   const td_batch *batch = td_decoder_batch(state->decoder);
@@ -114,14 +128,14 @@ static void pack(void *context) {
                                  batch->extras,
                                  {{micros, 8 * length},
                                   {micros + 8 * length, 8 * length},
-                                  {(const uint8_t *)batch->name, 4 * length},
-                                  {(const uint8_t *)batch->cat, 4 * length},
-                                  {(const uint8_t *)batch->site, 4 * length},
-                                  {(const uint8_t *)batch->track, 4 * length},
-                                  {(const uint8_t *)batch->depth, 4 * length},
-                                  {(const uint8_t *)batch->args_offset, 4 * length + 4},
-                                  {batch->ph, length},
-                                  {batch->flags, length},
+                                  column(batch->name, length, 4),
+                                  column(batch->cat, length, 4),
+                                  column(batch->site, length, 4),
+                                  column(batch->track, length, 4),
+                                  column(batch->depth, length, 4),
+                                  column(batch->args_offset, length + 1, 4),
+                                  column(batch->ph, length, 1),
+                                  column(batch->flags, length, 1),
                                   {batch->args, batch->args_offset[length]}}};
 }
 

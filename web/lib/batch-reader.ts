@@ -45,13 +45,14 @@ export class BatchReader {
     const columns = Array.from({ length: COLUMN_COUNT }, (_, index) =>
       instance.bytesAt(packed, 24 + 8 * index),
     );
-    const size = columns.reduce((sum, column) => sum + column.length, 0);
+    const sizes = columns.map((column) => column.length);
+    const size = sizes.reduce((sum, part) => sum + part);
     const block = platform.allocateUncleared?.(size) ?? new Uint8Array(size);
     let at = 0;
     for (const column of columns) {
       block.set(column, at);
       at += column.length;
     }
-    return new PackedBatch(length, block.buffer, this.#tables);
+    return new PackedBatch(length, block.buffer, sizes, this.#tables);
   }
 }

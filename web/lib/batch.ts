@@ -62,61 +62,83 @@ const NO_DUR = 2;
 const EMPTY_ARGS = 4;
 const SLICE = 'X'.charCodeAt(0);
 
-/** A batch whose columns lie one behind the other in a block. */
+/** Views of the columns that lie one behind the other in `block`, with these sizes in bytes. */
+function unpack(length: number, block: ArrayBuffer, sizes: readonly number[]) {
+  let index = 0;
+  let offset = 0;
+  function next<View extends Float64Array | Uint32Array | Int32Array | Uint8Array>(
+    Type: {
+      new (buffer: ArrayBuffer, offset: number, length: number): View;
+      new (length: number): View;
+      BYTES_PER_ELEMENT: number;
+    },
+    count = length,
+  ): View {
+    const size = sizes[index++]!;
+    const view = new Type(block, offset, size / Type.BYTES_PER_ELEMENT);
+    offset += size;
+    // One value stands for a column that has no other.
+    return view.length < count ? (new Type(count).fill(view[0]!) as View) : view;
+  }
+  return {
+    ts: next(Float64Array),
+    dur: next(Float64Array),
+    name: next(Uint32Array),
+    cat: next(Uint32Array),
+    site: next(Uint32Array),
+    track: next(Uint32Array),
+    depth: next(Int32Array),
+    argsOffset: next(Uint32Array, length + 1),
+    ph: next(Uint8Array),
+    flags: next(Uint8Array),
+    args: new ArgsReader(next(Uint8Array, 0)),
+  };
+}
+
 export class PackedBatch implements Batch {
   readonly strings: readonly string[];
   readonly #tables: Tables;
-  readonly #ts: Float64Array;
-  readonly #dur: Float64Array;
-  readonly #name: Uint32Array;
-  readonly #cat: Uint32Array;
-  readonly #site: Uint32Array;
-  readonly #track: Uint32Array;
-  readonly #depth: Int32Array;
-  readonly #argsOffset: Uint32Array;
-  readonly #ph: Uint8Array;
-  readonly #flags: Uint8Array;
-  readonly #args: ArgsReader;
+  readonly #block: ArrayBuffer;
+  readonly #sizes: readonly number[];
+  #unpacked: ReturnType<typeof unpack> | undefined;
   #columns: Columns | undefined;
 
   constructor(
     readonly length: number,
     block: ArrayBuffer,
+    sizes: readonly number[],
     tables: Tables,
   ) {
     this.strings = tables.strings;
     this.#tables = tables;
-    this.#ts = new Float64Array(block, 0, length);
-    this.#dur = new Float64Array(block, 8 * length, length);
-    this.#name = new Uint32Array(block, 16 * length, length);
-    this.#cat = new Uint32Array(block, 20 * length, length);
-    this.#site = new Uint32Array(block, 24 * length, length);
-    this.#track = new Uint32Array(block, 28 * length, length);
-    this.#depth = new Int32Array(block, 32 * length, length);
-    this.#argsOffset = new Uint32Array(block, 36 * length, length + 1);
-    this.#ph = new Uint8Array(block, 40 * length + 4, length);
-    this.#flags = new Uint8Array(block, 41 * length + 4, length);
-    this.#args = new ArgsReader(new Uint8Array(block, 42 * length + 4));
+    this.#block = block;
+    this.#sizes = sizes;
+  }
+
+  get #rows(): ReturnType<typeof unpack> {
+    this.#unpacked ??= unpack(this.length, this.#block, this.#sizes);
+    return this.#unpacked;
   }
 
   get columns(): Columns {
     if (this.#columns) return this.#columns;
+    const rows = this.#rows;
     const pid = new Float64Array(this.length);
     const tid = new Float64Array(this.length);
     for (let i = 0; i < this.length; i++) {
-      const track = this.#tables.tracks[this.#track[i]!]!;
+      const track = this.#tables.tracks[rows.track[i]!]!;
       pid[i] = track.pidNumber;
       tid[i] = track.tidNumber;
     }
     this.#columns = {
-      ph: this.#ph,
-      ts: this.#ts,
-      dur: this.#dur,
+      ph: rows.ph,
+      ts: rows.ts,
+      dur: rows.dur,
       pid,
       tid,
-      depth: this.#depth,
-      name: this.#name,
-      cat: this.#cat,
+      depth: rows.depth,
+      name: rows.name,
+      cat: rows.cat,
     };
     return this.#columns;
   }
@@ -127,36 +149,38 @@ export class PackedBatch implements Batch {
   }
 
   #expand(index: number, fields: Args): Args | undefined {
-    const site = this.#site[index]!;
+    const rows = this.#rows;
+    const site = rows.site[index]!;
     let args: Args | undefined;
     if (site !== 0) {
       const { file, line } = this.#tables.sites[site]!;
       if (file !== undefined) args = line === undefined ? { file } : { file, line };
       else if (line !== undefined) args = { line };
     }
-    const start = this.#argsOffset[index]!;
-    const end = this.#argsOffset[index + 1]!;
-    if (start < end) args = this.#args.read(start, end, args, fields);
-    return args ?? (this.#flags[index]! & EMPTY_ARGS ? {} : undefined);
+    const start = rows.argsOffset[index]!;
+    const end = rows.argsOffset[index + 1]!;
+    if (start < end) args = rows.args.read(start, end, args, fields);
+    return args ?? (rows.flags[index]! & EMPTY_ARGS ? {} : undefined);
   }
 
   #event(index: number): TraceEvent {
-    const ph = this.#ph[index]!;
-    const flags = this.#flags[index]!;
-    const name = this.#name[index]!;
-    const cat = this.#cat[index]!;
-    const { pid, tid } = this.#tables.tracks[this.#track[index]!]!;
+    const rows = this.#rows;
+    const ph = rows.ph[index]!;
+    const flags = rows.flags[index]!;
+    const name = rows.name[index]!;
+    const cat = rows.cat[index]!;
+    const { pid, tid } = this.#tables.tracks[rows.track[index]!]!;
     let event: TraceEvent;
     // A literal gets its shape at once, and nearly all events have this one.
     if (ph === SLICE && !(flags & (NO_TS | NO_DUR)) && name !== 0 && pid !== undefined && tid !== undefined) {
-      event = { ph: 'X', name: this.strings[name]!, pid, tid, ts: this.#ts[index]!, dur: this.#dur[index]! };
+      event = { ph: 'X', name: this.strings[name]!, pid, tid, ts: rows.ts[index]!, dur: rows.dur[index]! };
     } else {
       event = (ph ? { ph: String.fromCharCode(ph) } : {}) as TraceEvent;
       if (name !== 0) event.name = this.strings[name]!;
       if (pid !== undefined) event.pid = pid;
       if (tid !== undefined) event.tid = tid;
-      if (!(flags & NO_TS)) event.ts = this.#ts[index]!;
-      if (ph === SLICE && !(flags & NO_DUR)) event.dur = this.#dur[index]!;
+      if (!(flags & NO_TS)) event.ts = rows.ts[index]!;
+      if (ph === SLICE && !(flags & NO_DUR)) event.dur = rows.dur[index]!;
     }
     if (cat !== 0) event.cat = this.strings[cat]!;
     const args = this.#expand(index, event as Args);

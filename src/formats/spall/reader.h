@@ -95,7 +95,8 @@ TD_INLINE bool td_spall_read_records(spall_reader *reader, const uint8_t *end,
   td_input *input = reader->input;
   for (const uint8_t *at = input->at; at < end;) {
     if (td_sink_full(reader->sink)) return false;
-    for (const uint8_t *stop = at + TD_MIN(end - at, SPALL_RUN_BYTES); at < stop; input->at = at) {
+    for (const uint8_t *stop = end - at > SPALL_RUN_BYTES ? at + SPALL_RUN_BYTES : end; at < stop;
+         input->at = at) {
       at = read_record(reader, at, end);
       if (TD_UNLIKELY(!at)) return true;
     }

@@ -36,7 +36,7 @@ void td_spall_begin_with_args(spall_reader *reader, int64_t ts, const uint8_t *n
   td_sink *sink = reader->sink;
   td_label label = {.name = td_intern_inline(&sink->tables.strings, td_spall_text(name, name_size))};
   td_bytes args = td_spall_text(name + name_size, args_size);
-  if (args.size > 0) td_args_text(td_sink_args(sink), TD_KEY("args"), args);
+  if (args.size > 0) td_args_text_inline(td_sink_args(sink), TD_KEY("args"), args);
   td_sink_begin(sink, reader->stack, ts, label);
 }
 
