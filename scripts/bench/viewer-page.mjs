@@ -48,7 +48,7 @@ function timeNextLoad() {
     let start = 0;
     let firstPicture = Infinity;
     const look = () => {
-      if (hasInk()) firstPicture = performance.now() - start;
+      if (viewer.summary?.slices && hasInk()) firstPicture = performance.now() - start;
       else if (viewer.state === 'loading') setTimeout(look, 30);
     };
     viewer.addEventListener('statechange', () => {

@@ -31,7 +31,7 @@ const PEERS = {
     },
     isLoaded: () =>
       Boolean(Reflect.get(document.querySelector('tr-ui-timeline-view') ?? {}, 'model')) &&
-      ![...document.querySelectorAll('overlay')].some((overlay) => overlay.textContent),
+      !Array.from(document.querySelectorAll('overlay')).some((overlay) => overlay.textContent),
   },
   DevTools: {
     async open(page) {
