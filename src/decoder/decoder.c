@@ -81,7 +81,7 @@ static const td_batch *take_for_survey(td_decoder *decoder, const td_batch *batc
     return NULL;
   }
   td_survey_take(decoder->survey, batch);
-  td_rows_truncate(&decoder->sink.rows, 0);
+  td_rows_clear(&decoder->sink.rows);
   decoder->sink.rows.batch.extras.size = 0;
   return batch;
 }

@@ -136,7 +136,7 @@ const td_batch *td_sieve_take(td_sieve *sieve, const td_batch *batch, bool is_la
     td_range_set_start(range, sink->first_time - sink->origin_ns);
   bool counts_frames = !sieve->is_surveyed && range->wish.frame_count > 0;
   td_selection_sync(&sieve->selection);
-  td_rows_truncate(&sieve->out, 0);
+  td_rows_clear(&sieve->out);
 
   for (uint32_t i = 0; i < batch->length; i++) {
     td_row row = td_row_at(batch, i);

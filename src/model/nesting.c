@@ -31,7 +31,7 @@ TD_INLINE td_bytes frame_args(const td_stack *stack, const td_frame *frame) {
 }
 
 TD_INLINE void copy_pending_args(td_sink *sink, td_stack *stack, td_frame *frame) {
-  td_bytes pending = td_buffer_from(&sink->rows.args, sink->rows.batch.args_offset[sink->rows.batch.length]);
+  td_bytes pending = td_sink_pending_args(sink);
   if (pending.size == 0) return;
   if (TD_UNLIKELY(stack->args.size > INT32_MAX)) td_fail_out_of_memory(stack->args.heap);
   if (frame->args_size == 0) frame->args_start = (uint32_t)stack->args.size;

@@ -57,7 +57,7 @@ void td_stack_give_held(td_sink *sink, const td_stack *stack, uint32_t parent);
 TD_INLINE void td_stack_push(td_sink *sink, td_stack *stack, int64_t ts, td_label label) {
   if (TD_UNLIKELY(ts < sink->earliest)) td_sink_note_earliest(sink, ts);
   if (TD_UNLIKELY(stack->frames.count == stack->frames.capacity)) td_stack_grow(sink, stack);
-  /* Loads before stores, as in td_rows_add. */
+  /* All loads come first. Between stores, each would have to wait for the address of the store before it. */
   int64_t latest = TD_MAX(sink->latest, ts);
   uint32_t parent = stack->top;
   uint32_t index = (uint32_t)stack->frames.count;
@@ -77,7 +77,7 @@ TD_INLINE void td_stack_push(td_sink *sink, td_stack *stack, int64_t ts, td_labe
 
 /* Opens a slice, with what is in td_sink_args. */
 TD_INLINE void td_sink_begin(td_sink *sink, td_stack *stack, int64_t ts, td_label label) {
-  bool has_args = sink->rows.args.size != sink->rows.batch.args_offset[sink->rows.batch.length];
+  bool has_args = sink->rows.args.size != td_rows_next_args(&sink->rows);
   td_stack_push(sink, stack, ts, label);
   if (has_args || sink->order == TD_ORDER_NESTED) td_stack_finish_begin(sink, stack);
 }

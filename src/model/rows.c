@@ -1,35 +1,49 @@
 #include "model/rows.h"
 
-static void resize_columns(td_rows *rows, uint32_t capacity) {
-  td_heap *heap = rows->args.heap;
-  td_batch *batch = &rows->batch;
-  batch->ph = td_resize(heap, batch->ph, capacity, sizeof *batch->ph);
-  batch->flags = td_resize(heap, batch->flags, capacity, sizeof *batch->flags);
-  batch->ts = td_resize(heap, batch->ts, capacity, sizeof *batch->ts);
-  batch->dur = td_resize(heap, batch->dur, capacity, sizeof *batch->dur);
-  batch->track = td_resize(heap, batch->track, capacity, sizeof *batch->track);
-  batch->depth = td_resize(heap, batch->depth, capacity, sizeof *batch->depth);
-  batch->name = td_resize(heap, batch->name, capacity, sizeof *batch->name);
-  batch->cat = td_resize(heap, batch->cat, capacity, sizeof *batch->cat);
-  batch->site = td_resize(heap, batch->site, capacity, sizeof *batch->site);
-  batch->args_offset = td_resize(heap, batch->args_offset, capacity + 1, sizeof *batch->args_offset);
-  rows->capacity = capacity;
-}
+/* Wider ones come first, so that each is aligned where they lie one behind the other. */
+#define EACH_COLUMN(X) X(ts) X(dur) X(track) X(depth) X(name) X(cat) X(site) X(args_offset) X(ph) X(flags)
 
 void td_rows_init(td_rows *rows, td_heap *heap, td_tables *tables) {
   *rows = (td_rows){.batch = {.tables = tables}, .args = {.heap = heap}};
   td_buffer_grow(&rows->args, 1024);
-  resize_columns(rows, 520);
-  rows->batch.args_offset[0] = 0;
+  rows->usual = td_resize(heap, NULL, 1, sizeof *rows->usual);
+  rows->usual->args_offset[0] = 0;
+  td_rows_clear(rows);
 }
 
-void td_rows_grow(td_rows *rows) {
-  resize_columns(rows, rows->capacity * 2);
+void td_rows_clear(td_rows *rows) {
+#define POINT_BACK(column) rows->batch.column = rows->usual->column;
+  EACH_COLUMN(POINT_BACK)
+  td_free(rows->args.heap, rows->longer);
+  rows->longer = NULL;
+  rows->longer_capacity = TD_USUAL_ROWS;
+  rows->batch.length = 0;
+  rows->args.size = 0;
 }
 
-void td_rows_truncate(td_rows *rows, uint32_t length) {
-  rows->batch.length = length;
-  rows->args.size = rows->batch.args_offset[length];
+/* Each column has one place more than the capacity, since the offsets of args need it. */
+static void double_capacity(td_rows *rows) {
+  td_batch *batch = &rows->batch;
+  size_t places = (size_t)rows->longer_capacity + 1;
+  void *longer = td_resize(rows->args.heap, NULL, 2 * places, sizeof *rows->usual / TD_USUAL_ROWS);
+  uint8_t *next = longer;
+#define MOVE(column)                                                           \
+  batch->column = memcpy(next, batch->column, places * sizeof *batch->column); \
+  next += 2 * places * sizeof *batch->column;
+  EACH_COLUMN(MOVE)
+  td_free(rows->args.heap, rows->longer);
+  rows->longer = longer;
+  rows->longer_capacity = 2 * rows->longer_capacity + 1;
+}
+
+void td_rows_overflow(td_rows *rows) {
+  td_batch *batch = &rows->batch;
+  if (batch->length == rows->longer_capacity) double_capacity(rows);
+  uint32_t args_start = batch->args_offset[batch->length];
+#define APPEND(column) batch->column[batch->length] = rows->usual->column[TD_USUAL_ROWS];
+  EACH_COLUMN(APPEND)
+  batch->args_offset[batch->length] = args_start;
+  batch->args_offset[batch->length + 1] = (uint32_t)rows->args.size;
 }
 
 const td_batch *td_rows_batch(td_rows *rows) {

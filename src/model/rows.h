@@ -27,17 +27,37 @@ typedef struct td_row {
   int64_t dur;
 } td_row;
 
+/* Nearly every batch fits this many rows. The odd size keeps the columns out of each other's cache sets. */
+#define TD_USUAL_ROWS (TD_BATCH_ROWS + 1104)
+
+/* Columns at fixed distances, so that adding a row loads one pointer instead of ten. The rows of a longer
+ * batch pass through the last place. */
+typedef struct td_usual_columns {
+  int64_t ts[TD_USUAL_ROWS + 1];
+  int64_t dur[TD_USUAL_ROWS + 1];
+  uint32_t track[TD_USUAL_ROWS + 1];
+  int32_t depth[TD_USUAL_ROWS + 1];
+  td_string name[TD_USUAL_ROWS + 1];
+  td_string cat[TD_USUAL_ROWS + 1];
+  uint32_t site[TD_USUAL_ROWS + 1];
+  uint32_t args_offset[TD_USUAL_ROWS + 2];
+  uint8_t ph[TD_USUAL_ROWS + 1];
+  uint8_t flags[TD_USUAL_ROWS + 1];
+} td_usual_columns;
+
 typedef struct td_rows {
   td_batch batch;
-  uint32_t capacity;
+  td_usual_columns *usual;
   td_buffer args; /* What is appended here belongs to the next row that is added. */
+  void *longer;   /* The columns of a batch that has outgrown the usual ones. */
+  uint32_t longer_capacity;
 } td_rows;
 
 void td_rows_init(td_rows *rows, td_heap *heap, td_tables *tables);
-void td_rows_grow(td_rows *rows);
+void td_rows_clear(td_rows *rows);
 
-/* Keeps the first `length` rows, and drops args that have no row yet. */
-void td_rows_truncate(td_rows *rows, uint32_t length);
+/* For td_rows_add: appends the row in the last of the usual places to the longer columns. */
+void td_rows_overflow(td_rows *rows);
 
 /* The batch as consumers read it. Valid until the rows change. */
 const td_batch *td_rows_batch(td_rows *rows);
@@ -46,23 +66,27 @@ TD_INLINE bool td_rows_full(const td_rows *rows) {
   return rows->batch.length >= TD_BATCH_ROWS || rows->args.size >= TD_BATCH_BYTES;
 }
 
+/* Where the args that have no row yet start. */
+TD_INLINE size_t td_rows_next_args(const td_rows *rows) {
+  return rows->batch.args_offset[rows->batch.length];
+}
+
 TD_INLINE void td_rows_add(td_rows *rows, td_row row) {
-  if (TD_UNLIKELY(rows->batch.length == rows->capacity)) td_rows_grow(rows);
-  /* All loads come first. Between stores, each would have to wait for the address of the store before it. */
-  const td_batch columns = rows->batch;
-  uint32_t args_end = (uint32_t)rows->args.size;
-  uint32_t index = columns.length;
-  rows->batch.length = index + 1;
-  columns.args_offset[index + 1] = args_end;
-  columns.ts[index] = row.ts;
-  columns.dur[index] = row.dur;
-  columns.track[index] = row.track;
-  columns.depth[index] = row.depth;
-  columns.name[index] = row.name;
-  columns.cat[index] = row.cat;
-  columns.site[index] = row.site;
-  columns.flags[index] = row.flags;
-  columns.ph[index] = row.ph;
+  td_usual_columns *columns = rows->usual;
+  uint32_t length = rows->batch.length;
+  uint32_t index = TD_MIN(length, TD_USUAL_ROWS);
+  columns->args_offset[index + 1] = (uint32_t)rows->args.size;
+  columns->ts[index] = row.ts;
+  columns->dur[index] = row.dur;
+  columns->track[index] = row.track;
+  columns->depth[index] = row.depth;
+  columns->name[index] = row.name;
+  columns->cat[index] = row.cat;
+  columns->site[index] = row.site;
+  columns->flags[index] = row.flags;
+  columns->ph[index] = row.ph;
+  if (TD_UNLIKELY(length >= TD_USUAL_ROWS)) td_rows_overflow(rows);
+  rows->batch.length = length + 1;
 }
 
 TD_INLINE td_row td_row_at(const td_batch *batch, uint32_t index) {

@@ -128,7 +128,7 @@ const td_batch *td_sink_seal(td_sink *sink) {
 }
 
 void td_sink_start_batch(td_sink *sink) {
-  td_rows_truncate(&sink->rows, 0);
+  td_rows_clear(&sink->rows);
   sink->extras.size = 0;
   if (!td_strings_need_sweep(&sink->tables.strings)) return;
   td_nesting_hold_strings(sink, true);

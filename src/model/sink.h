@@ -87,9 +87,14 @@ TD_INLINE td_buffer *td_sink_args(td_sink *sink) {
   return &sink->rows.args;
 }
 
+/* What has been appended for the next event. */
+TD_INLINE td_bytes td_sink_pending_args(const td_sink *sink) {
+  return td_buffer_from(&sink->rows.args, td_rows_next_args(&sink->rows));
+}
+
 /* Forgets the args of an event that turned out not to be whole. */
 TD_INLINE void td_sink_drop_args(td_sink *sink) {
-  sink->rows.args.size = sink->rows.batch.args_offset[sink->rows.batch.length];
+  sink->rows.args.size = td_rows_next_args(&sink->rows);
 }
 
 void td_sink_note_earliest(td_sink *sink, int64_t ts);

@@ -82,7 +82,7 @@ const td_batch *td_sorter_take(td_sorter *sorter, const td_batch *batch) {
   }
   if (!has_loose_slices) return batch;
 
-  td_rows_truncate(&sorter->out, 0);
+  td_rows_clear(&sorter->out);
   sorter->out.batch.extras = batch->extras;
   for (uint32_t i = 0; i < batch->length; i++) {
     if (is_loose_slice(batch, i)) {
@@ -168,7 +168,7 @@ static void drain_step(td_sorter *sorter) {
 const td_batch *td_sorter_drain(td_sorter *sorter) {
   if (!sorter->is_draining) pair_edges(sorter, &sorter->latest);
   sorter->is_draining = true;
-  td_rows_truncate(&sorter->out, 0);
+  td_rows_clear(&sorter->out);
   sorter->out.batch.extras = (td_bytes){0};
   while (sorter->track < sorter->slices.count && !td_rows_full(&sorter->out)) drain_step(sorter);
   if (sorter->out.batch.length > 0) return td_rows_batch(&sorter->out);

@@ -75,7 +75,7 @@ static void add_following_calls(cvf_reader *reader) {
   int64_t *starts = rows->batch.ts;
   int64_t *durations = rows->batch.dur;
   uint32_t first = rows->batch.length;
-  uint32_t last = first + (uint32_t)TD_MIN(calls->left, TD_MIN(rows->capacity, TD_BATCH_ROWS) - first);
+  uint32_t last = first + (uint32_t)TD_MIN(calls->left, TD_BATCH_ROWS - first);
   uint32_t index = first;
   for (; index < last; index++) {
     const uint8_t *duration = pair + number_size(pair);

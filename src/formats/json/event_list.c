@@ -26,13 +26,9 @@ TD_INLINE bool is_number(td_id id, int64_t number) {
   return id.present && !id.text && id.number == number;
 }
 
-static td_bytes pending_args(td_sink *sink) {
-  return td_buffer_from(td_sink_args(sink), sink->rows.batch.args_offset[sink->rows.batch.length]);
-}
-
 /* A series has no point where its value is NaN or infinite. */
 static TD_NOINLINE void drop_values_not_finite(td_sink *sink, td_row *row) {
-  td_bytes rest = pending_args(sink);
+  td_bytes rest = td_sink_pending_args(sink);
   td_buffer *args = td_sink_args(sink);
   td_sink_drop_args(sink);
   const uint8_t *start = rest.data;
@@ -53,7 +49,7 @@ static TD_NOINLINE void name_track(td_sink *sink, const td_row *row) {
   uint32_t process = tables->tracks.at[row->track].process;
   bool names_process = td_bytes_equal(kind, TD_LITERAL("process_name"));
   bool names_thread = td_bytes_equal(kind, TD_LITERAL("thread_name")) && row->track != process;
-  td_bytes args = pending_args(sink);
+  td_bytes args = td_sink_pending_args(sink);
   td_arg name;
   if ((names_process || names_thread) && td_args_find(&args, "name", &name) && name.type == TD_ARG_TEXT)
     td_tables_rename(tables, names_process ? process : row->track, td_sink_string(sink, name.text));

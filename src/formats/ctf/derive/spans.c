@@ -137,7 +137,7 @@ static TD_NOINLINE void delay(ctf_spans *spans, const ctf_span *span, int64_t en
   td_row row = row_of(spans, span, end);
   uint64_t serial = span->serial;
   td_sink *sink = spans->sink;
-  td_bytes args = td_buffer_from(td_sink_args(sink), sink->rows.batch.args_offset[sink->rows.batch.length]);
+  td_bytes args = td_sink_pending_args(sink);
   ctf_delayed_slice slice = {row, serial, spans->delayed_args.size, args.size};
   td_buffer_add(&spans->delayed_args, args);
   td_sink_drop_args(sink);

@@ -226,7 +226,7 @@ bool td_ctf_stream_resume_body(ctf_stream *stream, const ctf_op *op, uint64_t st
   ctf_machine *machine = &stream->machine;
   ctf_progress before = machine->progress;
   before.position = start;
-  ctf_outcome outcome = td_ctf_resume(machine, op, sink->rows.batch.args_offset[sink->rows.batch.length]);
+  ctf_outcome outcome = td_ctf_resume(machine, op, td_rows_next_args(&sink->rows));
   if (outcome != CTF_WHOLE || machine->progress.position == stream->event_start) {
     td_sink_drop_args(sink);
     return outcome == CTF_WHOLE ? damaged(stream, "an event has no bits, so it would repeat for ever")
