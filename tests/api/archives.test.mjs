@@ -10,6 +10,7 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { gunzipSync } from 'node:zlib';
 import { seeded } from '../../scripts/generators/random.mjs';
 import { temporaryFolder, tracedrop } from '../support/cli.mjs';
 import { chunksOf, oneSlice, sample } from '../support/samples.mjs';
@@ -26,6 +27,18 @@ function zipOf(t, cwd, flags = []) {
   const path = join(temporaryFolder(t), 'out.zip');
   outputOf('zip', ['-qr', ...flags, path, '.'], { cwd });
   return readFileSync(path);
+}
+
+/** `zip` cannot write method 93, so it stores a compressed file, and the headers are told the truth. */
+function zstdZipOf(t, contents) {
+  const plain = zipOf(t, treeOf(t, { a: contents }), ['-0']);
+  const zip = zipOf(t, treeOf(t, { a: compressed('zstd', contents) }), ['-0']);
+  for (const methodAt of [8, zip.lastIndexOf('PK\x01\x02') + 10]) {
+    zip.writeUInt16LE(93, methodAt);
+    zip.writeUInt32LE(plain.readUInt32LE(14), methodAt + 6);
+    zip.writeUInt32LE(contents.length, methodAt + 14);
+  }
+  return zip;
 }
 
 const KINDS = {
@@ -163,16 +176,32 @@ test('a damaged tar header costs only its own file', async (t) => {
 });
 
 test('a wrong checksum is reported, and fails under strict', async (t) => {
-  const tree = treeOf(t, { a: sample(100) });
-  const zip = zipOf(t, tree);
-  zip[zip.lastIndexOf('PK\x01\x02') + 16] ^= 1;
-  const tar = compressed('gzip', tarOf(tree));
-  tar[tar.length - 8] ^= 1;
-  for (const archive of [zip, tar]) {
-    const { events, warnings } = await read(archive);
-    assert.equal(events.length, 100);
-    assert.match(warnings.join(), /incorrect data check/);
-    await assert.rejects(read(archive, { strict: true }), { code: 'strict' });
+  // Tracy and vmprof know their own end, and so need none of what follows it.
+  const vmprof = gunzipSync(fixture('vmprof/lines.prof.gz'));
+  for (const trace of [sample(5000), fixture('tracy/v0.13-crash/trace.tracy'), vmprof]) {
+    const { events } = await read(trace);
+    const tree = treeOf(t, { a: trace });
+    const zips = [zipOf(t, tree), zipOf(t, tree, ['-0']), zstdZipOf(t, trace)];
+    const gzips = [trace, tarOf(tree)].map((bytes) => compressed('gzip', bytes));
+    for (const packed of [...zips, ...gzips]) {
+      assert.deepEqual((await read(packed, { strict: true })).events, events);
+      packed[zips.includes(packed) ? packed.lastIndexOf('PK\x01\x02') + 16 : packed.length - 8] ^= 1;
+      const damaged = await read(packed);
+      assert.deepEqual(damaged.events, events);
+      assert.match(damaged.warnings.join(), /incorrect data check/);
+      await assert.rejects(read(packed, { strict: true }), { code: 'strict' });
+    }
+  }
+});
+
+test('a changed name in a stored zip entry is noticed, also in a tar inside it', async (t) => {
+  const tree = treeOf(t, { a: oneSlice('spoilt') });
+  for (const contents of [tree, treeOf(t, { 'job.tar': tarOf(tree) })]) {
+    const zip = zipOf(t, contents, ['-0']);
+    zip.write('S', zip.indexOf('spoilt'));
+    const result = await read({ path: 'run.zip', data: zip });
+    assert.deepEqual(namesOf(result), ['Spoilt']);
+    assert.match(result.warnings.join(), /^run\.zip\/(a|job\.tar): .*incorrect data check/);
   }
 });
 

@@ -85,7 +85,7 @@ class InflatingReader implements ByteReader {
   }
 
   #damage(cause: string): Damage {
-    return new Damage(`the compressed data cannot be read to its end: ${cause}`, this.#position);
+    return new Damage(`the archive's data cannot be read to its end: ${cause}`, this.#position);
   }
 
   close(): void {

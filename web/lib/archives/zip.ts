@@ -1,5 +1,5 @@
 // Lists a zip archive. Its entries are inflated as they are read.
-import type { ByteReader, Input, SeekableInput } from '../input.js';
+import { type ByteReader, type Input, joinBytes, type SeekableInput } from '../input.js';
 import { withCursor } from './cursor.js';
 import type { Codecs } from './inflate.js';
 import { isClutter, type Listing } from './listing.js';
@@ -9,6 +9,7 @@ import { readDirectory, readLocalHeader, walkEntries, type ZipEntry } from './zi
 const STORED = 0;
 const DEFLATED = 8;
 const ZSTD = 93;
+const MAX_BLOCK_BYTES = 0xffff;
 const GZIP_HEADER = Uint8Array.of(0x1f, 0x8b, DEFLATED, 0, 0, 0, 0, 0, 0, 0);
 
 /** Frames deflated data as gzip, so that the core's codec inflates it and checks its CRC and size. */
@@ -18,10 +19,25 @@ function asGzip(data: ByteReader, check: ZipEntry['check']): ByteReader {
   return prefixed([GZIP_HEADER], { read, close: () => data.close() });
 }
 
+/** Frames plain bytes as deflate's stored blocks, so that they take the same way to their check. */
+function asDeflated(data: ByteReader): ByteReader {
+  let rest: Uint8Array | undefined = new Uint8Array();
+  const read = async (hint: number): Promise<Uint8Array | undefined> => {
+    if (!rest) return undefined;
+    if (rest.length === 0) rest = await data.read(hint);
+    const block = rest?.subarray(0, MAX_BLOCK_BYTES) ?? new Uint8Array();
+    const size = block.length;
+    rest = rest?.subarray(size);
+    return joinBytes([Uint8Array.of(rest ? 0 : 1, size, size >> 8, ~size, ~size >> 8), block]);
+  };
+  return { read, close: () => data.close() };
+}
+
 function contentsOf({ method, check }: ZipEntry, data: Input, codecs: Codecs): Input {
-  if (method === STORED) return data;
-  const framed = method === ZSTD ? data : { path: data.path, open: () => asGzip(data.open(), check) };
-  return { ...codecs.unwrap(framed), size: check?.size };
+  const plain = method === ZSTD ? codecs.unwrap(data) : data;
+  if (method !== DEFLATED && !check) return plain;
+  const open = (): ByteReader => asGzip(method === DEFLATED ? data.open() : asDeflated(plain.open()), check);
+  return { ...codecs.unwrap({ path: data.path, open }), size: check?.size };
 }
 
 function obstacleTo({ method, isEncrypted }: ZipEntry): string | undefined {
