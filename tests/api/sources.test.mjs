@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { createReadStream, readdirSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:http';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import { test } from 'node:test';
 import { convert, decode } from 'tracedrop';
 import { temporaryFolder } from '../support/cli.mjs';
@@ -80,6 +80,7 @@ test('a folder is read in depth and in order, without hidden files, and each fil
   symlinkSync(folder, join(folder, 'loop'));
   symlinkSync('missing', join(folder, 'dangling'));
   assert.deepEqual(await namesIn([folder, join(folder, 'b')]), ['a/z', 'b', 'c']);
+  assert.deepEqual(await namesIn([join(folder, 'b'), relative('.', join(folder, 'b'))]), ['b']);
   assert.deepEqual(await namesIn(join(folder, '.hidden')), ['.hidden']);
 });
 
