@@ -21,6 +21,7 @@ struct td_decoder {
   td_problem error;
   uint64_t event_count;
   bool has_timed_event;
+  bool has_kept_event; /* The same, behind the filter. */
 };
 
 bool td_decoder_guard(td_decoder *decoder, void (*work)(void *context), void *context) {
@@ -46,13 +47,19 @@ static void update_info(td_decoder *decoder) {
                             .warning_count = shows_warnings ? (uint32_t)sink->warnings.list.count : 0};
 }
 
+static bool holds_timed_event(const td_batch *batch) {
+  for (uint32_t i = 0; i < batch->length; i++) {
+    if (batch->ph[i] != 'M') return true;
+  }
+  return false;
+}
+
 static void count_events(td_decoder *decoder, const td_batch *batch) {
   decoder->event_count += batch->length;
   for (uint32_t i = 0; decoder->sorter && i < batch->length; i++) {
     decoder->event_count -= (batch->ph[i] == 'E') & (batch->depth[i] >= 0);
   }
-  for (uint32_t i = 0; i < batch->length && !decoder->has_timed_event; i++)
-    decoder->has_timed_event = batch->ph[i] != 'M';
+  decoder->has_timed_event |= holds_timed_event(batch);
 }
 
 /* With no event to show, the first real problem is the error. Stray files beside a trace come last. */
@@ -97,6 +104,7 @@ static const td_batch *filter(td_decoder *decoder, const td_batch *batch) {
         reading->first_format->name, reason);
   }
   batch = td_sieve_take(decoder->sieve, batch, reading->stage == TD_STAGE_DONE);
+  decoder->has_kept_event |= holds_timed_event(batch);
   bool times_ascend = reading->sole_format && reading->sole_format->time_order == TD_TIMES_ASCENDING;
   if (times_ascend && td_sieve_is_past_range(decoder->sieve)) td_reading_stop(reading);
   return batch;
@@ -108,7 +116,7 @@ static const td_batch *produce(td_decoder *decoder) {
   if (decoder->reading.stage == TD_STAGE_DONE) {
     judge(decoder);
     if (decoder->survey) td_survey_finish(decoder->survey);
-    if (decoder->sieve) td_sieve_judge(decoder->sieve);
+    if (decoder->sieve) td_sieve_judge(decoder->sieve, decoder->has_timed_event && !decoder->has_kept_event);
     decoder->status = TD_DONE;
     return decoder->sorter ? td_sorter_drain(decoder->sorter) : NULL;
   }

@@ -165,14 +165,13 @@ bool td_sieve_is_past_range(const td_sieve *sieve) {
   return sieve->rows_past_range == ROWS_THAT_PROVE_THE_END;
 }
 
-void td_sieve_judge(td_sieve *sieve) {
-  static const char no_thread[] = "no thread has the id or name that the filter asks for";
+void td_sieve_judge(td_sieve *sieve, bool has_dropped_all) {
   td_range_require_frames(&sieve->range, sieve->heap);
   td_selection_sync(&sieve->selection);
   bool has_thread = sieve->selection.threads.count == 0;
   for (uint32_t track = 0; !has_thread && track < sieve->sink->tables.tracks.count; track++)
     has_thread = td_selection_has_track(&sieve->selection, track);
-  if (has_thread) return;
-  td_warnings *warnings = &sieve->sink->warnings;
-  td_warnings_add(warnings, no_thread, (td_problem){TD_CODE_NOTICE, "", TD_NO_OFFSET, no_thread});
+  if (has_thread && !has_dropped_all) return;
+  const char *miss = has_thread ? "no event passes the filter" : "no thread has the id or name that the filter asks for";
+  td_warnings_add(&sieve->sink->warnings, miss, (td_problem){TD_CODE_NOTICE, "", TD_NO_OFFSET, miss});
 }

@@ -17,7 +17,7 @@ const td_batch *td_sieve_take(td_sieve *sieve, const td_batch *batch, bool is_la
 /* Whether, if the trace's times ascend, nothing that is still to come can pass. */
 bool td_sieve_is_past_range(const td_sieve *sieve);
 
-/* At the end of the trace: reports frames and threads that it turned out not to have. */
-void td_sieve_judge(td_sieve *sieve);
+/* At the end of the trace: reports frames and threads that it turned out not to have, and an empty result. */
+void td_sieve_judge(td_sieve *sieve, bool has_dropped_all);
 
 #endif

@@ -128,13 +128,27 @@ test('one wild time does not end the reading', async () => {
   );
 });
 
+const NONE_PASSES = 'no event passes the filter';
+
+test('a filter that drops every event says so, unless the trace has none', async () => {
+  const source = sample(100);
+  for (const filter of [{ from: '1h' }, { until: 0 }, { name: 'no such name' }, { minDuration: '1h' }]) {
+    const { events, warnings } = await read(source, { filter });
+    assert.deepEqual([events, warnings], [[], [NONE_PASSES]]);
+    await assert.rejects(convertedBytes(source, { filter, to: 'spall', strict: true }), { code: 'strict' });
+  }
+  assert.deepEqual((await read(source, { filter: { until: '1ns' } })).warnings, []);
+  assert.deepEqual((await read(sample(0), { filter: { from: '1h' } })).warnings, []);
+});
+
 test('a thread is found by a tid in text or by a wide one, and a miss is reported', async () => {
   const source = jsonOf(
     ['GPU', 2 ** 40, 7].map((tid) => ({ ph: 'X', name: `on ${tid}`, pid: 1, tid, ts: 1, dur: 1 })),
   );
   assert.deepEqual(await kept(source, { thread: 'G*' }), [['on GPU', 1, 1]]);
   assert.deepEqual(await kept(source, { thread: 2n ** 40n }), [[`on ${2 ** 40}`, 1, 1]]);
-  assert.deepEqual((await read(source, { filter: { thread: 7, from: '1s' } })).warnings, []);
+  assert.deepEqual((await read(source, { filter: { thread: 7 } })).warnings, []);
+  assert.deepEqual((await read(source, { filter: { thread: 7, from: '1s' } })).warnings, [NONE_PASSES]);
   const { events, warnings } = await read(source, { filter: { thread: 8 } });
   assert.deepEqual([events, warnings], [[], ['no thread has the id or name that the filter asks for']]);
 });
