@@ -3,6 +3,7 @@
 #include "decoder/feed.h"
 #include "decoder/foreign.h"
 #include "decoder/registry.h"
+#include "formats/ctf/derive/rules.h"
 #include "model/nesting.h"
 
 /* A compression bomb may give no event for a long time. Returning now and then lets the caller cancel. */
@@ -21,6 +22,13 @@ static void claim_inputs(td_reading *reading) {
   }
 }
 
+/* Only CTF uses them, but a mistake must not wait for such a trace to show. */
+static void check_span_rules(const td_reading *reading) {
+  td_heap *scratch = td_heap_child(reading->heap);
+  td_ctf_parse_rules(scratch, reading->set.sink, reading->spans, CTF_TIER_USER, &(ctf_rules){0});
+  td_heap_destroy(scratch);
+}
+
 void td_reading_init(td_reading *reading, td_heap *heap, td_sink *sink, const td_decoder_options *options) {
   uint32_t count = TD_MAX(options->path_count, 1);
   *reading = (td_reading){.heap = heap, .set = {td_alloc(heap, count, sizeof(td_input)), count, NULL, sink}};
@@ -31,6 +39,7 @@ void td_reading_init(td_reading *reading, td_heap *heap, td_sink *sink, const td
     td_feed_init(input, heap);
   }
   reading->spans = (td_bytes){(const uint8_t *)td_duplicate(heap, options->spans), options->spans.size};
+  if (options->spans.size > 0) check_span_rules(reading);
   if (options->format) reading->only_format = td_format_named(heap, options->format);
   claim_inputs(reading);
 }
@@ -115,6 +124,17 @@ static void close_format(td_reading *reading) {
   set->awaited = NULL;
 }
 
+/* A format can end before its file does, and the checksum of a wrapper or an archive comes last. */
+static void skip_rest(td_reading *reading) {
+  td_input *input = reading->context.input;
+  if (reading->context.is_claimed || input->is_last) {
+    close_format(reading);
+    return;
+  }
+  input->at = input->end;
+  td_input_wait(input);
+}
+
 /* Returns false if the format asks for a pause. */
 static bool run_stage(td_reading *reading) {
   td_sink *sink = reading->set.sink;
@@ -128,7 +148,10 @@ static bool run_stage(td_reading *reading) {
       break;
     case TD_STAGE_READ:
       step = reading->format->read(reading->state);
-      if (step == TD_STEP_DONE) close_format(reading);
+      if (step == TD_STEP_DONE) reading->stage = TD_STAGE_SKIP_REST;
+      break;
+    case TD_STAGE_SKIP_REST:
+      skip_rest(reading);
       break;
     case TD_STAGE_STOP:
       reading->format->stop(reading->state);
@@ -173,8 +196,7 @@ td_step td_reading_advance(td_reading *reading) {
   if (td_guard(reading->heap, advance, reading)) return reading->step;
   td_problem problem = *td_heap_failure(reading->heap);
   const td_input *input = reading->context.input;
-  if (problem.code == TD_CODE_OUT_OF_MEMORY || problem.code == TD_CODE_ARGUMENT ||
-      problem.code == TD_CODE_SPAN_RULES || !input)
+  if (problem.code == TD_CODE_OUT_OF_MEMORY || problem.code == TD_CODE_ARGUMENT || !input)
     td_raise(reading->heap, problem);
   if (problem.offset == TD_NO_OFFSET && !problem.file[0] && reading->stage == TD_STAGE_READ &&
       !reading->context.is_claimed) {

@@ -8,6 +8,7 @@ typedef enum td_reading_stage {
   TD_STAGE_CHOOSE,
   TD_STAGE_SNIFF,
   TD_STAGE_READ,
+  TD_STAGE_SKIP_REST,
   TD_STAGE_STOP,
   TD_STAGE_CLOSE,
   TD_STAGE_NAME_TRACKS,

@@ -139,6 +139,16 @@ test('the format option accepts only that format', async () => {
   });
 });
 
+test('span rules are checked whatever the format, and valid ones change only CTF', async () => {
+  const rule = { name: 'job', begin: 'open', end: 'close' };
+  const faulty = { version: 1, spans: [{ ...rule, within: 'room' }] };
+  const refusal = { code: 'invalid-span-rules', message: /^span rule 1 \("job"\) is not valid: "within"/ };
+  await assert.rejects(read(TRACE, { spans: faulty }), refusal);
+  await assert.rejects(createDecoder({ spans: faulty }), refusal);
+  const { events, warnings } = await read(TRACE, { spans: { version: 1, spans: [rule] } });
+  assert.deepEqual([events, warnings], [(await read(TRACE)).events, []]);
+});
+
 test('control characters in a message are escaped', async () => {
   await assert.rejects(read(new File([], '\x1b[2J\n\u202e')), {
     message: '\\x1b[2J\\x0a\\u202e: the file is empty',

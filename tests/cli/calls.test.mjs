@@ -81,6 +81,7 @@ test('input that cannot be read gives one line, no output and status 1', (t) => 
     [['notes.spall'], /^notes\.spall: this is not a trace/],
     [['trace.txt', '--format', 'utracy'], /not a utracy trace/],
     [['trace.txt', '--spans', 'missing.json'], /^missing\.json: no such file/],
+    [['trace.txt', '--spans', 'notes.spall'], /^notes\.spall: the span rules are not valid: at line 1/],
     [[temporaryFolder(t)], /no file to read/],
   ]) {
     for (const command of ['convert', 'info']) {
@@ -91,6 +92,12 @@ test('input that cannot be read gives one line, no output and status 1', (t) => 
   }
 });
 
+test('view refuses faulty span rules before it serves anything', (t) => {
+  const { status, stdout, stderr } = inFolder(t)(['trace.txt', '--no-open', '--spans', 'notes.spall']);
+  assert.deepEqual([status, stdout], [1, '']);
+  assert.match(stderr, /^error: notes\.spall: the span rules are not valid/);
+});
+
 test('a wrong call gives status 2', (t) => {
   const run = inFolder(t);
   for (const [args, cause] of [
@@ -98,6 +105,9 @@ test('a wrong call gives status 2', (t) => {
     [['convret', 'trace.txt'], /neither a command nor a file/],
     [['info', 'trace.txt', '--jsno'], /unknown option '--jsno'/],
     [['convert', 'trace.txt', '-o'], /argument missing/],
+    [['convert', 'trace.txt', '--from', '-5us'], /--from needs a value; .* as --from=-VALUE$/],
+    [['convert', 'trace.txt', '-o', '--gzip'], /--output needs a value/],
+    [['convert', 'trace.txt', '-o', 'flame.svg'], /does not write \.svg files/],
     [['convert', 'trace.txt', '--to', 'pdf'], /pdf/],
     [['info', 'trace.txt', '--format', 'pdf'], /no format called "pdf"/],
   ]) {

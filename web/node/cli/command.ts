@@ -68,10 +68,12 @@ export function parseCall(
     });
     return { operands: positionals, flags: values as FlagValues<Flags> };
   } catch (error) {
+    const { message } = error as Error;
+    const unfilled = /argument is ambiguous.*'(--[\w-]+)=/s.exec(message)?.[1];
+    if (unfilled)
+      throw new UsageError(`${unfilled} needs a value; write one that starts with a dash as ${unfilled}=-VALUE`);
     // The first sentence names the fault. The rest is advice for other programs.
-    throw new UsageError(
-      (error as Error).message.split(/\.\s/)[0]!.replace(/^./, (first) => first.toLowerCase()),
-    );
+    throw new UsageError(message.split(/\.\s/)[0]!.replace(/^./, (first) => first.toLowerCase()));
   }
 }
 

@@ -3,7 +3,8 @@ import { readFileSync } from 'node:fs';
 import type { Format } from '../../lib/core-decoder.js';
 import type { DecodeOptions } from '../../lib/decode.js';
 import type { Input } from '../../lib/input.js';
-import { ioError } from '../../lib/problems.js';
+import { ioError, TraceError } from '../../lib/problems.js';
+import { createDecoder } from '../../lib/push-decoder.js';
 import { type NamedData, openSource } from '../../lib/sources.js';
 import { type Flags, type FlagValues, UsageError } from './command.js';
 import { printMessage, showProgress } from './terminal.js';
@@ -37,19 +38,23 @@ export function inputsOf(paths: readonly string[]): Promise<Input[]> {
   return openSource(sourceOf(paths));
 }
 
-function readSpans(path: string): Uint8Array {
+/** The rules are checked here, where the name of their file is known. */
+export async function readSpans(path: string | undefined): Promise<Uint8Array | undefined> {
+  if (path === undefined) return undefined;
   try {
-    return readFileSync(path);
+    const spans = readFileSync(path);
+    (await createDecoder({ spans })).close();
+    return spans;
   } catch (error) {
-    throw ioError(error, path);
+    throw error instanceof TraceError ? new TraceError(error.code, error.message, path) : ioError(error, path);
   }
 }
 
 /** The options that the flags ask for, with warnings and progress on standard error. */
-export function readingOptions(flags: FlagValues<typeof READING_FLAGS>): DecodeOptions {
+export async function readingOptions(flags: FlagValues<typeof READING_FLAGS>): Promise<DecodeOptions> {
   return {
     format: flags.format as Format | undefined,
-    spans: flags.spans === undefined ? undefined : readSpans(flags.spans),
+    spans: await readSpans(flags.spans),
     filter: {
       from: flags.from,
       until: flags.until,

@@ -14,7 +14,7 @@ const TARGETS = { ...OUTPUT_FORMATS, html: { extensions: ['.html', '.htm'], isTe
 const FORMATS = Object.keys(TARGETS) as Target[];
 
 /** JSON under one of these names would mislead. */
-const UNWRITTEN_EXTENSIONS = ['.tracy', '.utracy', '.zst', '.lz4', '.xz', '.bz2', '.zip', '.tar', '.tgz'];
+const UNWRITTEN_EXTENSIONS = ['.tracy', '.utracy', '.prof', '.csv', '.svg', '.zst', '.zstd', '.lz4', '.xz', '.bz2', '.zip', '.tar', '.tgz'];
 
 function formatOfName(output: string): Target {
   const extension = extname(output.toLowerCase().replace(/\.gz$/, ''));
@@ -49,7 +49,7 @@ The format is that of --to, or of OUT's extension, or Trace Event JSON. An OUT t
       throw new UsageError('this output is not text; name a file with -o, or redirect it');
     refuseInputAsOutput(flags.output, flags.spans === undefined ? paths : [...paths, flags.spans]);
 
-    const options = readingOptions(flags);
+    const options = await readingOptions(flags);
     const inputs = await inputsOf(paths);
     if (to === 'html') {
       const page = savedHtmlPieces(inputs, options);

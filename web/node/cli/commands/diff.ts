@@ -121,8 +121,9 @@ export const command = defineCommand({
     const output = outputOf(flags);
 
     const [a, b] = [await inputsOf(paths.slice(0, 1)), await inputsOf(paths.slice(1))];
-    const baseline = await Table.read(a, readingOptions(flags));
-    const table = await Table.read(b, readingOptions(flags), baseline);
+    const options = await readingOptions(flags);
+    const baseline = await Table.read(a, options);
+    const table = await Table.read(b, options, baseline);
     const { sum } = await table.page({ column: figure }, 0, 0);
     const regressions = rule && (await findRegressions(table, rule));
     await printTable(table, { column: figure }, output, {

@@ -61,7 +61,7 @@ export const command = defineCommand({
   about: 'Decodes a whole trace and prints a summary.',
   flags: { json: { help: 'print the summary as JSON' }, ...READING_FLAGS },
   async run(paths, flags) {
-    const decoding = decode(sourceOf(paths), readingOptions(flags));
+    const decoding = decode(sourceOf(paths), await readingOptions(flags));
     const tally = new Tally();
     for await (const batch of decoding) tally.add(batch);
     const { format, version, originNs, metadata, warnings } = decoding.info;

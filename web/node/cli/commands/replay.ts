@@ -42,7 +42,7 @@ export const command = defineCommand({
     // Node would take an empty host for "every interface".
     if (host === '') throw new UsageError('--host takes an address');
     const portNumber = parsePort(port);
-    const options = readingOptions(flags);
+    const options = await readingOptions(flags);
     const inputs = await inputsOf(paths);
     const program = paths[0] === '-' ? 'standard input' : basename(paths[0]!);
     const start = await findStart(inputs, options);

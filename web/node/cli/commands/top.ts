@@ -17,7 +17,7 @@ export const command = defineCommand({
   async run(paths, flags) {
     const order = { column: parseChoice('sort', flags.sort ?? 'self', COLUMNS) };
     const output = outputOf(flags);
-    const table = await Table.read(await inputsOf(paths), readingOptions(flags));
+    const table = await Table.read(await inputsOf(paths), await readingOptions(flags));
     const { sum } = await table.page(order, 0, 0);
     await printTable(table, order, output, {
       fields: {

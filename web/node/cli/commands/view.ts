@@ -7,7 +7,7 @@ import { commonFolder, readWhole } from '../../html.js';
 import { openPaths } from '../../paths.js';
 import { type ServedFile, serveViewer } from '../../view-server.js';
 import { defineCommand, parsePort } from '../command.js';
-import { READING_FLAGS, readingOptions } from '../reading.js';
+import { READING_FLAGS, readSpans } from '../reading.js';
 import { print } from '../terminal.js';
 
 /** A fixed address keeps the viewer's settings from one run to the next. */
@@ -55,7 +55,7 @@ export const command = defineCommand({
   },
   async run(paths, flags) {
     const port = flags.port === undefined ? USUAL_PORT : parsePort(flags.port);
-    const spans = readingOptions({ spans: flags.spans }).spans as Uint8Array | undefined;
+    const spans = await readSpans(flags.spans);
     const files = await servedFiles(paths);
     const { server, address } = await serveViewer(files, spans, port).catch(
       (error: NodeJS.ErrnoException) => {
