@@ -28,31 +28,37 @@ static uint32_t find_shelf(const td_timeline *timeline, td_shelf_kind kind, uint
   return td_map_get(&timeline->shelf_by_key, (uint64_t)kind << 32 | track, 0);
 }
 
-/* The item that a point belongs to: the innermost slice around it, or for a plain finish the next to begin.
- * Unless that begins right then, an instant at the point's time comes first, which is how Chromium means it.
- */
+/* The item that a point belongs to: the slice around it that began last, or for a plain finish the next to
+ * begin, on any shelf of its thread. Unless that begins right then, an instant at the point's time comes
+ * first, which is how Chromium means it. */
 static bool bind(const td_timeline *timeline, flow_point point, td_place *bound) {
   const td_detail *detail = detail_of(timeline, point);
   td_bytes args = td_detail_args(detail);
   td_arg binding;
   bool takes_next = detail->ph == 'f' && !td_args_find_field(&args, "bp", &binding);
-  uint32_t home = timeline->tracks.at[point.shelf->track].home;
   int64_t time = point.item->start;
-  int64_t nearest = INT64_MAX;
-  for (uint32_t depth = 0; home && depth < timeline->shelves.at[home - 1].lanes.count; depth++) {
-    td_place place = {home - 1, depth, 0};
-    const td_lane *lane = td_timeline_lane(timeline, place.shelf, depth);
-    if (takes_next) {
-      place.index = td_lane_find(lane, time);
-      if (place.index == lane->items.count || td_lane_item(lane, place.index)->start >= nearest) continue;
-    } else if (!td_timeline_pick(timeline, &place, time, 0)) {
-      break;
+  uint64_t nearest = UINT64_MAX;
+  for (uint32_t next = timeline->tracks.at[point.shelf->track].home; next;
+       next = timeline->shelves.at[next - 1].next_spare) {
+    const td_shelf *shelf = &timeline->shelves.at[next - 1];
+    for (td_place place = {next - 1, 0, 0}; place.depth < shelf->lanes.count; place.depth++) {
+      const td_lane *lane = &shelf->lanes.at[place.depth];
+      if (takes_next) {
+        place.index = td_lane_find(lane, time);
+        if (place.index == lane->items.count) continue;
+      } else if (!td_timeline_pick(timeline, &place, time, 0)) {
+        break;
+      }
+      uint64_t after = (uint64_t)td_lane_item(lane, place.index)->start - (uint64_t)time;
+      uint64_t distance = takes_next ? after : -after;
+      /* Of slices that begin together, the next is the outermost, and the one around a point the innermost. */
+      if (takes_next ? distance >= nearest : distance > nearest) continue;
+      nearest = distance;
+      *bound = place;
     }
-    nearest = td_lane_item(lane, place.index)->start;
-    *bound = place;
   }
   td_place instant = {find_shelf(timeline, TD_SHELF_INSTANTS, point.shelf->track) - 1, 0, 0};
-  if (nearest == time || !td_timeline_pick(timeline, &instant, time, 0)) return nearest != INT64_MAX;
+  if (nearest == 0 || !td_timeline_pick(timeline, &instant, time, 0)) return nearest != UINT64_MAX;
   *bound = instant;
   return true;
 }

@@ -10,6 +10,10 @@ const itemsOf = async (events) =>
   storedItems(await loadStore(jsonBytes(events.map((event) => ({ ...on, ...event })))));
 const places = (items) =>
   items.map(({ name, shelf, depth, start, dur }) => `${name} ${shelf}.${depth} ${start}+${dur}`);
+const linkedNames = (items) =>
+  Object.fromEntries(
+    items.flatMap(({ name, flows }) => (flows ? [[name, flows.map(({ other }) => other.name)]] : [])),
+  );
 
 function assertLanesDoNotOverlap(items) {
   for (const [index, item] of items.entries()) {
@@ -114,11 +118,32 @@ test('a flow belongs to an instant at its time, unless a slice begins then', asy
     { ph: 'f', id: 1, ts: 20, bp: 'e' },
   ]);
   assert.deepEqual(
-    Object.fromEntries(
-      items.flatMap(({ name, flows }) => (flows ? [[name, flows.map(({ other }) => other.name)]] : [])),
-    ),
+    linkedNames(items),
     { task: [], send: ['receive'], receive: ['send', 'run'], wake: [], run: ['receive'] },
   );
+});
+
+test('flows attach to slices on the rows for overlaps too', async () => {
+  const items = await itemsOf([
+    { ph: 'X', name: 'first', ts: 0, dur: 10 },
+    { ph: 'X', name: 'sender', ts: 5, dur: 10 },
+    { ph: 's', id: 1, ts: 2 },
+    { ph: 's', id: 2, ts: 7 },
+    { ph: 's', id: 3, ts: 12 },
+    { ph: 'X', name: 'busy', ts: 20, dur: 10, tid: 2 },
+    { ph: 'X', name: 'receiver', ts: 25, dur: 10, tid: 2 },
+    { ph: 'X', name: 'later', ts: 40, dur: 1, tid: 2 },
+    { ph: 'f', id: 1, ts: 22, tid: 2 },
+    { ph: 'f', id: 2, ts: 22, tid: 2, bp: 'e' },
+    { ph: 'f', id: 3, ts: 33, tid: 2, bp: 'e' },
+  ]);
+  assert.deepEqual(linkedNames(items), {
+    first: ['receiver'],
+    sender: ['busy', 'receiver'],
+    busy: ['sender'],
+    receiver: ['first', 'sender'],
+    later: [],
+  });
 });
 
 test('slices at random times are all kept, and none hides another', async () => {
