@@ -26,23 +26,36 @@ export function responseInput(path: string, response: Response): Input {
     : bytesInput(path, new Uint8Array());
 }
 
-function dataInput(data: unknown, path?: string): Input {
-  const bytes = asBytes(data);
-  if (bytes) return bytesInput(path ?? '', bytes);
-  if (typeof data === 'object' && data !== null) {
-    if ('getReader' in data || Symbol.asyncIterator in data)
-      return streamInput(path ?? '', data as ReadableStream);
-    if (data instanceof Blob)
-      return blobInput(path ?? ((data as File).webkitRelativePath || (data as File).name || ''), data);
-    if ('headers' in data && 'body' in data)
-      return responseInput(path ?? (data as Response).url, data as Response);
-    if (path === undefined && 'path' in data && 'data' in data)
-      return dataInput(data.data, String(data.path));
+export function partsOf(source: unknown): unknown[] {
+  const isList = Array.isArray(source) || (typeof FileList !== 'undefined' && source instanceof FileList);
+  return isList ? Array.from(source as ArrayLike<unknown>) : [source];
+}
+
+/** One part of a source: data that is all there, or the input of a stream. */
+export function contentOf(part: unknown, path?: string): { path: string; data: Uint8Array | Blob } | Input {
+  const bytes = asBytes(part);
+  if (bytes) return { path: path ?? '', data: bytes };
+  if (typeof part === 'object' && part !== null) {
+    if ('getReader' in part || Symbol.asyncIterator in part)
+      return streamInput(path ?? '', part as ReadableStream);
+    if (part instanceof Blob)
+      return { path: path ?? ((part as File).webkitRelativePath || (part as File).name || ''), data: part };
+    if ('headers' in part && 'body' in part)
+      return responseInput(path ?? (part as Response).url, part as Response);
+    if (path === undefined && 'path' in part && 'data' in part)
+      return contentOf(part.data, String(part.path));
   }
   throw new TraceError(
     'invalid-argument',
     'a source has to be a Blob, bytes, a Response, a stream, a path or a list of files',
   );
+}
+
+function dataInput(part: unknown): Input {
+  const content = contentOf(part);
+  if (!('data' in content)) return content;
+  const { path, data } = content;
+  return data instanceof Blob ? blobInput(path, data) : bytesInput(path, data);
 }
 
 function openPaths(paths: readonly string[]): Promise<Input[]> {
@@ -59,8 +72,7 @@ export async function openSource(
   source: Source,
   options: { signal?: AbortSignal | undefined } = {},
 ): Promise<Input[]> {
-  const isList = Array.isArray(source) || (typeof FileList !== 'undefined' && source instanceof FileList);
-  const parts: unknown[] = isList ? Array.from(source as ArrayLike<unknown>) : [source];
+  const parts = partsOf(source);
   const paths = parts.filter((part) => typeof part === 'string');
   const inputs = paths.length > 0 ? await openPaths(paths) : [];
   for (const part of parts) if (typeof part !== 'string') inputs.push(dataInput(part));

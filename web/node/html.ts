@@ -4,6 +4,7 @@ import { WHOLE } from '../lib/core-decoder.js';
 import type { DecodeOptions } from '../lib/decode.js';
 import { bytesInput, type Input, streamInput } from '../lib/input.js';
 import { Instance } from '../lib/instance.js';
+import { sharedFolders } from '../lib/paths.js';
 import { htmlPieces } from '../lib/saved-html.js';
 import { startSession } from '../lib/session.js';
 import { viewerScript } from './site.js';
@@ -52,8 +53,7 @@ export async function* savedHtmlPieces(
 
 /** The folders that all paths share, except the last, which names a trace of several files. */
 export function commonFolder(paths: readonly string[]): string {
-  const folders = paths[0]!.split('/').slice(0, -1);
-  while (!paths.every((path) => path.startsWith(folders.map((name) => `${name}/`).join('')))) folders.pop();
+  const folders = sharedFolders(paths);
   // LTTng's own folders do not name a recording.
   const own =
     /(^|\/)(ust\/uid\/\d+\/\d+-bit|ust\/pid\/[^/]+|ust(\/[up]id)?|kernel)$/.exec(folders.join('/'))?.[0] ??

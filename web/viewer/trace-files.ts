@@ -1,7 +1,7 @@
 // A trace's files in a form that can be posted to the worker.
-import { asBytes, type ByteReader, streamReader } from '../lib/input.js';
-import { TraceError } from '../lib/problems.js';
-import { responseInput, type Source } from '../lib/sources.js';
+import type { ByteReader } from '../lib/input.js';
+import { sharedFolders } from '../lib/paths.js';
+import { contentOf, partsOf, type Source } from '../lib/sources.js';
 
 export type SampleName = 'game' | 'large';
 
@@ -45,38 +45,22 @@ export function urlFile(address: string): TraceFile {
   }
 }
 
-function fileOf(part: unknown, path?: string): TraceFile | Promise<TraceFile> {
+function fileOf(part: unknown): TraceFile | Promise<TraceFile> {
   if (typeof part === 'string' || part instanceof URL) return urlFile(String(part));
-  const bytes = asBytes(part);
-  if (bytes) return { path: path ?? '', data: new Blob([bytes as Uint8Array<ArrayBuffer>]) };
-  if (part instanceof Blob)
-    return { path: path ?? ((part as File).webkitRelativePath || (part as File).name || ''), data: part };
-  if (part instanceof Response) {
-    const name = path ?? (part.url && urlFile(part.url).path);
-    return streamFile(name, responseInput(name, part).open());
-  }
-  if (typeof part === 'object' && part !== null) {
-    if ('getReader' in part || Symbol.asyncIterator in part)
-      return streamFile(path ?? '', streamReader(part as ReadableStream));
-    if (path === undefined && 'path' in part && 'data' in part) return fileOf(part.data, String(part.path));
-  }
-  throw new TraceError(
-    'invalid-argument',
-    'a source has to be a Blob, bytes, a Response, a stream, an address or a list of files',
-  );
+  // A whole address can hold a token, which must not end up in a saved page.
+  const content = contentOf(part, part instanceof Response ? part.url && urlFile(part.url).path : undefined);
+  if (!('data' in content)) return streamFile(content.path, content.open());
+  const { path, data } = content;
+  return { path, data: data instanceof Blob ? data : new Blob([data as Uint8Array<ArrayBuffer>]) };
 }
 
 export function filesOf(source: Source | URL): Promise<TraceFile[]> {
-  const parts: unknown[] =
-    Array.isArray(source) || source instanceof FileList ? Array.from(source) : [source];
-  return Promise.all(parts.map((part) => fileOf(part)));
+  return Promise.all(partsOf(source).map(fileOf));
 }
 
 /** What to call a trace: its file, or its folder. */
 export function titleOf(files: readonly TraceFile[]): string {
-  const [first = '', ...others] = files.map(({ path }) => path);
-  if (others.length === 0) return first.split('/').at(-1) || 'trace';
-  const common = first.split('/').slice(0, -1);
-  while (common.length > 0 && !others.every((path) => path.startsWith(`${common.join('/')}/`))) common.pop();
-  return common.find((name) => /\w/.test(name)) ?? `${files.length} files`;
+  const paths = files.map(({ path }) => path);
+  if (paths.length < 2) return paths[0]?.split('/').at(-1) || 'trace';
+  return sharedFolders(paths).find((name) => /\w/.test(name)) ?? `${paths.length} files`;
 }
