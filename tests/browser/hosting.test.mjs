@@ -4,9 +4,11 @@ import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { pathToFileURL } from 'node:url';
+import { gzipSync } from 'node:zlib';
+import { tarOf } from '../support/archives.mjs';
 import { drop, newPage, serveFolder, show, summaryOf, viewOf, waitForState } from '../support/browser.mjs';
 import { temporaryFolder, tracedrop } from '../support/cli.mjs';
-import { fixturePath, read, slicesOf } from '../support/traces.mjs';
+import { convertedJson, fixturePath, read, slicesOf } from '../support/traces.mjs';
 import { clickAt, exported, pageWith, SHOP, selectedName } from './support.mjs';
 
 const shop = JSON.stringify(SHOP);
@@ -63,6 +65,29 @@ test('#url= opens a trace, and the address then brings back the view, the range 
   await other.goto(link);
   await selectedName(other, 'query');
   assert.deepEqual(await viewOf(other), { start: 100, end: 500 });
+});
+
+test('#url= downloads a file once, also a compressed one or an archive, and again for an export', async (t) => {
+  const folder = temporaryFolder(t);
+  assert.equal(tracedrop(['site', folder]).status, 0);
+  const packed = temporaryFolder(t);
+  writeFileSync(join(packed, 'shop.json'), shop);
+  const files = {
+    '/shop.tar.gz': gzipSync(tarOf(packed)),
+    '/shop.json.gz': gzipSync(shop),
+    '/shop.json': Buffer.from(shop),
+  };
+  const answers = Object.entries(files).map(([path, bytes]) => [path, t.mock.fn(() => [bytes])]);
+  const { address } = await serveFolder(t, folder, Object.fromEntries(answers));
+  const page = await newPage(t);
+  for (const [path, answer] of answers) {
+    await page.goto(`${address}#url=${path}`);
+    await page.getByText(path.slice(1), { exact: true }).waitFor();
+    await waitForState(page, 'ready');
+    assert.deepEqual([path, (await summaryOf(page)).slices, answer.mock.callCount()], [path, 6, 1]);
+  }
+  const download = await exported(page, 'Download Trace Event JSON');
+  assert.deepEqual(JSON.parse(readFileSync(await download.path())), await convertedJson(Buffer.from(shop)));
 });
 
 test('a link to a local file waits for that file', async (t) => {

@@ -32,6 +32,8 @@ export interface Input {
   readonly size: number | undefined;
   /** Whether `open` works only once, as for a stream. */
   readonly isOneShot?: boolean;
+  /** Whether each `open` downloads it anew. */
+  readonly isRemote?: boolean;
   /** What is wrong with the archive that it comes from. */
   readonly warnings?: readonly TraceWarning[];
   open(): ByteReader;

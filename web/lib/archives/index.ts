@@ -33,6 +33,12 @@ async function kindAt(cursor: Cursor, codecs: Codecs): Promise<Kind | 'compresse
   return undefined;
 }
 
+/** Its first reader goes on from what was recorded. Later ones start afresh. */
+function resumed({ whole, stream }: Recording): Input {
+  const unread = [whole];
+  return { ...stream, open: () => (unread.pop() ?? stream).open() };
+}
+
 class Expander implements Expansion {
   readonly warnings: Expansion['warnings'] = [];
   entryCount = 0;
@@ -58,7 +64,7 @@ class Expander implements Expansion {
     const listing = new Listing(input.path, this);
     if (depth === MAX_NESTING)
       throw listing.error('limit', `archives are nested more than ${MAX_NESTING} deep`);
-    let archive = input.isOneShot ? await spooled(input, listing) : input;
+    let archive = input.isOneShot || input.isRemote ? await spooled(input, listing) : input;
     for (let i = 0; i < wrappers; i++) archive = this.codecs.unwrap(archive);
     if (kind === 'tar') await listTar(archive, listing);
     else await listZip(isSeekable(archive) ? archive : await spooled(archive, listing), listing, this.codecs);
@@ -69,8 +75,8 @@ class Expander implements Expansion {
   async expand(pending: Input[], files: Input[], depth: number): Promise<void> {
     for (pending.reverse(); pending.length > 0; ) {
       const given = pending.pop()!;
-      const recording = given.isOneShot ? new Recording(given) : undefined;
-      const input = recording?.whole ?? given;
+      const recording = given.isOneShot || given.isRemote ? new Recording(given) : undefined;
+      const input = recording ? resumed(recording) : given;
       files.push(input);
       try {
         const found = await this.#identify(recording?.start ?? input);

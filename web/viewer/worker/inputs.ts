@@ -34,7 +34,7 @@ async function urlInput(path: string, url: string): Promise<Input> {
         ),
     };
   };
-  return { path, size: first.size, open };
+  return { path, size: first.size, isRemote: true, open };
 }
 
 async function readRange(path: string, url: string, start: number, end: number): Promise<ArrayBuffer> {
