@@ -51,7 +51,8 @@ static bool bind(const td_timeline *timeline, flow_point point, td_place *bound)
       }
       uint64_t after = (uint64_t)td_lane_item(lane, place.index)->start - (uint64_t)time;
       uint64_t distance = takes_next ? after : -after;
-      /* Of slices that begin together, the next is the outermost, and the one around a point the innermost. */
+      /* Of slices that begin together, the next is the outermost, and the one around a point the innermost.
+       */
       if (takes_next ? distance >= nearest : distance > nearest) continue;
       nearest = distance;
       *bound = place;

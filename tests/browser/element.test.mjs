@@ -1,10 +1,11 @@
 // The order of things, as a program that drives the element sees it.
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { spallV1 } from '../../scripts/generators/spall.mjs';
-import { drop, viewPage, waitForState } from '../support/browser.mjs';
+import { drop, summaryOf, viewPage, waitForState } from '../support/browser.mjs';
 import { joined } from '../support/traces.mjs';
-import { clickAt, detailsOf, pageWith, SHOP, selectedName } from './support.mjs';
+import { clickAt, detailsOf, exported, pageWith, SHOP, selectedName } from './support.mjs';
 
 const inViewer = (page, work, argument) => page.locator('tracedrop-viewer').evaluate(work, argument);
 
@@ -82,6 +83,38 @@ test('what a source has given shows while it stalls', async (t) => {
   await openStalled(page, joined(spallV1({ slices: 500, threads: 1 })));
   await page.waitForFunction(() => document.querySelector('tracedrop-viewer').summary?.slices === 500);
   await page.locator('.band-title', { hasText: 'Thread 101' }).waitFor();
+});
+
+test('"Stop here" does not wait for a source that has stalled', async (t) => {
+  const page = await viewPage(t);
+  await openStalled(page, joined(spallV1({ slices: 500, threads: 1 })));
+  await page.waitForFunction(() => document.querySelector('tracedrop-viewer').summary?.slices === 500);
+  await page.getByRole('button', { name: 'Stop here' }).click();
+  await page.getByText('only the first part').waitFor();
+  const { slices, warnings } = await summaryOf(page);
+  assert.deepEqual([slices, warnings], [500, []]);
+});
+
+test('an export shows its progress, can be cancelled, and can then be made whole', async (t) => {
+  const page = await viewPage(t);
+  const instant = (name) => JSON.stringify({ ph: 'i', pid: 1, tid: 1, name, ts: 1 });
+  await openStalled(page, `[${instant('early')},${' '.repeat(100_000)}`);
+  await page.getByRole('button', { name: 'Stop here' }).click();
+  const downloads = t.mock.fn();
+  page.on('download', downloads);
+  for (const name of ['Download Trace Event JSON', 'Save as HTML']) {
+    await page.getByLabel('Export', { exact: true }).click();
+    await page.getByRole('button', { name }).click();
+    await page.getByText('Exporting 100 kB').waitFor();
+    await page.getByRole('button', { name: 'Cancel export' }).click();
+    await page.getByRole('progressbar').waitFor({ state: 'detached' });
+    assert.equal(await page.locator('.toast').count(), 0);
+  }
+  const exporting = exported(page, 'Download Trace Event JSON');
+  await page.getByText('Exporting 100 kB').waitFor();
+  await page.evaluate((rest) => window.finish(rest), `${instant('late')}]`);
+  const { traceEvents } = JSON.parse(readFileSync(await (await exporting).path()));
+  assert.deepEqual([traceEvents.map(({ name }) => name), downloads.mock.callCount()], [['early', 'late'], 1]);
 });
 
 test('an item that was selected while loading does not stay on the place of another', async (t) => {

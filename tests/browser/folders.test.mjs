@@ -77,3 +77,11 @@ test('span rules apply when dropped on an open trace, or given to `view`', async
   writeFileSync(path, rules);
   await assertShowsRecording(await viewPage(t, [FOLDER, '--spans', path]), slices);
 });
+
+test('span rules with a mistake leave the open trace as it is, and do not apply to the next', async (t) => {
+  const page = await viewPage(t, [FOLDER]);
+  assert.equal(await drop(page, { 'rules.json': '{"version":1,"spans":7}' }), 'ready');
+  assert.match(await page.getByRole('status').textContent(), /stays as it was: .*spans/);
+  await assertShowsRecording(page);
+  assert.equal(await drop(page, { 'trace.tar': tarOf(FOLDER) }), 'ready');
+});

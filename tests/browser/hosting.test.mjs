@@ -5,9 +5,9 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { pathToFileURL } from 'node:url';
 import { gzipSync } from 'node:zlib';
-import { tarOf } from '../support/archives.mjs';
 import { drop, newPage, serveFolder, show, summaryOf, viewOf, waitForState } from '../support/browser.mjs';
 import { temporaryFolder, tracedrop } from '../support/cli.mjs';
+import { tarOf } from '../support/tools.mjs';
 import { convertedJson, fixturePath, read, slicesOf } from '../support/traces.mjs';
 import { clickAt, exported, pageWith, SHOP, selectedName } from './support.mjs';
 

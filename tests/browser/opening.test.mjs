@@ -16,7 +16,7 @@ import {
   viewPage,
   waitForState,
 } from '../support/browser.mjs';
-import { temporaryFolder } from '../support/cli.mjs';
+import { temporaryFolder, tracedrop } from '../support/cli.mjs';
 import {
   convertedBytes,
   convertedJson,
@@ -262,6 +262,40 @@ test('past a set budget the trace is thinned, says so, and loads a range in full
   await page.getByText('in full detail').waitFor();
   await waitForState(page, 'ready');
   assert.notEqual(await colorOfShortSlice(), WHITE);
+});
+
+test('the trace stays when loading a range in full is cancelled or fails', async (t) => {
+  const folder = temporaryFolder(t);
+  assert.equal(tracedrop(['site', folder]).status, 0);
+  const { address } = await serveFolder(t, folder);
+  const page = await newPage(t, { serviceWorkers: 'block' });
+  const body = joined(spallV1({ slices: 60_000, threads: 1 }));
+  const stall = () => {};
+  const answers = [(route) => route.fulfill({ body }), stall, (route) => route.fulfill({ status: 404 })];
+  await page.context().route('**/large.spall', (route) => answers.shift()(route));
+  await page.goto(address);
+  await page.locator('tracedrop-viewer').evaluate((viewer) => {
+    viewer.setAttribute('memory-budget', '0.2');
+    return viewer.open('large.spall');
+  });
+  const { start, end } = await summaryOf(page);
+  const seen = async () => {
+    await waitForState(page, 'ready');
+    await show(page, { start, end: (start + end) / 2 });
+    await show(page, { start, end });
+    const picture = await page.locator('canvas.tracks').evaluate((canvas) => canvas.toDataURL());
+    return [await summaryOf(page), await page.getByRole('alert').textContent(), picture];
+  };
+  const before = await seen();
+  const loadInFull = () => page.getByRole('button', { name: 'Load the visible range in full' }).click();
+
+  await Promise.all([page.context().waitForEvent('request'), loadInFull()]);
+  await page.getByRole('button', { name: 'Cancel' }).click();
+  assert.deepEqual(await seen(), before);
+
+  await loadInFull();
+  await page.getByText('stays as it was: large.spall: the server answered 404').waitFor();
+  assert.deepEqual(await seen(), before);
 });
 
 test('the samples open with one click', async (t) => {

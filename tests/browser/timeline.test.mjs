@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { colorAt, drop, pointAt, show, viewOf, viewPage } from '../support/browser.mjs';
-import { fixture, fixturePath, read, slicesOf } from '../support/traces.mjs';
+import { convertedBytes, fixture, fixturePath, read, slicesOf } from '../support/traces.mjs';
 import { bandTitles, clickAt, detailsOf, exported, pageWith, SHOP, selectedName } from './support.mjs';
 
 const MIDDLE = { start: 400, end: 600 };
@@ -251,10 +251,17 @@ test('a VizTracer call shows its source, and a vmprof profile says that its axis
     info.extras.file_info.files[path][0].split('\n')[line - 1],
   );
 
-  await drop(page, { 'memory.prof': fixture('vmprof/memory.prof.gz') });
-  assert.match(
-    await page.getByRole('note').textContent(),
-    /axis counts samples.*\d+ samples of .* really took/,
+  const profile = fixture('vmprof/memory.prof.gz');
+  for (const bytes of [profile, await convertedBytes(profile, { to: 'json' })]) {
+    await drop(page, { memory: bytes });
+    assert.match(
+      await page.getByRole('note').textContent(),
+      /axis counts samples.*\d+ samples of .* really took/,
+    );
+  }
+  assert.equal(
+    await drop(page, { odd: '{"traceEvents":[],"metadata":{"lostPackets":{"toString":1}}}' }),
+    'ready',
   );
 });
 

@@ -117,10 +117,13 @@ test('a flow belongs to an instant at its time, unless a slice begins then', asy
     { ph: 'X', name: 'run', ts: 20, dur: 1 },
     { ph: 'f', id: 1, ts: 20, bp: 'e' },
   ]);
-  assert.deepEqual(
-    linkedNames(items),
-    { task: [], send: ['receive'], receive: ['send', 'run'], wake: [], run: ['receive'] },
-  );
+  assert.deepEqual(linkedNames(items), {
+    task: [],
+    send: ['receive'],
+    receive: ['send', 'run'],
+    wake: [],
+    run: ['receive'],
+  });
 });
 
 test('flows attach to slices on the rows for overlaps too', async () => {

@@ -55,6 +55,12 @@ export function seekableInput(
   return { path, size, openRange, open: () => openRange(0, size) };
 }
 
+/** `undefined` where a stream does not say. */
+export function totalSize(inputs: readonly Input[]): number | undefined {
+  const total = inputs.reduce((sum, { size = NaN }) => sum + size, 0);
+  return Number.isNaN(total) ? undefined : total;
+}
+
 export function joinBytes(pieces: readonly Uint8Array[]): Uint8Array<ArrayBuffer> {
   const all = new Uint8Array(pieces.reduce((sum, piece) => sum + piece.length, 0));
   let size = 0;

@@ -1,6 +1,6 @@
 // Feeds a decoder from its inputs, in the order that it asks for them.
 import type { CoreDecoder } from './core-decoder.js';
-import { type ByteReader, Damage, discardInputs, type Input } from './input.js';
+import { type ByteReader, Damage, discardInputs, type Input, totalSize } from './input.js';
 import { Pace } from './pace.js';
 import { errorFrom, ioError, type TraceWarning } from './problems.js';
 
@@ -93,9 +93,7 @@ export async function* pump(
   const { signal, onProgress } = options;
   const pace = new Pace(signal);
   const feeder = new Feeder(core, inputs, pace);
-  const total = inputs.every((input) => input.size !== undefined)
-    ? inputs.reduce((sum, input) => sum + input.size!, 0)
-    : undefined;
+  const total = totalSize(inputs);
   let loaded = 0;
   try {
     for (const warning of inputs.flatMap((input) => input.warnings ?? [])) feeder.warn(warning);

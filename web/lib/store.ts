@@ -2,6 +2,7 @@ import { type CoreDecoder, NESTED } from './core-decoder.js';
 import type { DecodeOptions } from './decode.js';
 import type { Input } from './input.js';
 import { Instance, type Pointer } from './instance.js';
+import { pump } from './pump.js';
 import { type Session, startSession } from './session.js';
 import type { Item, ItemDetails, Outline, Painting, PaintRequest, Place, Range } from './store-model.js';
 
@@ -47,7 +48,7 @@ export class Store {
   readonly core: CoreDecoder;
   readonly pointer: Pointer;
   readonly #exports: StoreExports;
-  readonly #batches: Session['batches'];
+  #batches: Session['batches'];
 
   private constructor(session: Session, { memoryBudget = DEFAULT_MEMORY_BUDGET, focus }: StoreOptions) {
     this.core = session.core;
@@ -71,6 +72,13 @@ export class Store {
       await afterBatch?.();
     }
     if (!this.#exports.td_store_finish(this.pointer)) throw this.core.error();
+  }
+
+  /** After a signal has ended `load`: makes a whole trace of what has been read. */
+  keepWhatWasRead(afterBatch?: () => void): Promise<void> {
+    this.core.stop();
+    this.#batches = pump(this.core, [], {});
+    return this.load(afterBatch);
   }
 
   /** Replaces times of the whole trace's totals, which then count as exact. */

@@ -20,14 +20,19 @@ function download(viewer: Viewer, blob: Blob, ending: string): void {
   setTimeout(URL.revokeObjectURL, DOWNLOAD_MS, link.href);
 }
 
+/** Shows the export's progress in place of the menu, until it ends. */
+function shown<Result>(viewer: Viewer, writing: Promise<Result>): Promise<Result> {
+  viewer.update({ exporting: { loaded: 0, total: undefined } });
+  return writing.finally(() => viewer.update({ exporting: undefined }));
+}
+
 async function convert(viewer: Viewer, to: OutputFormat, range: Range | undefined): Promise<Blob> {
-  viewer.toast(`Writing ${OUTPUT_FORMATS[to].title}…`, true);
   const filter = range && {
     from: Math.round(range.start) / 1000,
     until: Math.round(range.end) / 1000,
     absolute: true,
   };
-  const { blob, warnings } = await viewer.worker.convert({ to, filter });
+  const { blob, warnings } = await shown(viewer, viewer.worker.convert({ to, filter }));
   const known = viewer.state.trace?.warnings ?? [];
   viewer.toast(
     warnings.filter((warning) => !known.includes(warning)).join('\n') ||
@@ -41,12 +46,8 @@ export async function exportTrace(viewer: Viewer, to: OutputFormat, range: Range
 }
 
 export async function saveAsHtml(viewer: Viewer): Promise<void> {
-  viewer.toast('Packing the trace…', true);
-  download(
-    viewer,
-    await viewer.worker.saveHtml(`(${tracedropViewer})()`, linkText(describeView(viewer))),
-    '.html',
-  );
+  const writing = viewer.worker.saveHtml(`(${tracedropViewer})()`, linkText(describeView(viewer)));
+  download(viewer, await shown(viewer, writing), '.html');
   viewer.toast('The HTML file has the viewer, the trace and this view.');
 }
 
@@ -80,7 +81,9 @@ export async function openInPerfetto(viewer: Viewer, range: Range | undefined): 
   const target = window.open(PERFETTO);
   if (!target) throw new Error('The browser blocked the window for Perfetto.');
   const { title } = viewer.state;
-  const [blob] = await Promise.all([convert(viewer, 'perfetto', range), perfettoReady(target)]);
+  const converting = convert(viewer, 'perfetto', range);
+  converting.catch(() => target.close());
+  const [blob] = await Promise.all([converting, perfettoReady(target)]);
   const buffer = await blob.arrayBuffer();
   target.postMessage({ perfetto: { buffer, title, fileName: `${title}.pftrace` } }, PERFETTO, [buffer]);
 }

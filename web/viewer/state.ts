@@ -27,6 +27,10 @@ export interface TraceState {
   trace: Trace | undefined;
   /** The load was stopped before the end. */
   isPartial: boolean;
+  /** The files are being read again, while the trace stays on show. */
+  isReloading: boolean;
+  /** How far an export has come, while there is one. */
+  exporting: Progress | undefined;
   /** The range that was read again in full, for a thinned trace. */
   focus: Range | undefined;
 
@@ -61,6 +65,8 @@ export const NO_TRACE: TraceState = {
   error: undefined,
   trace: undefined,
   isPartial: false,
+  isReloading: false,
+  exporting: undefined,
   focus: undefined,
   selected: undefined,
   selection: undefined,

@@ -1,3 +1,4 @@
+import { TraceError } from '../lib/problems.js';
 import type { Item, Place, Range } from '../lib/store-model.js';
 import { Camera } from './camera.js';
 import { splitSpanRules } from './dropped-files.js';
@@ -12,7 +13,7 @@ import {
 } from './state.js';
 import { type TraceFile, titleOf } from './trace-files.js';
 import type { WorkerMethods } from './worker/main.js';
-import type { LoadOptions, LoadReport, Trace } from './worker/trace-host.js';
+import type { LoadOptions, Report, Trace } from './worker/trace-host.js';
 
 declare const WORKER_SCRIPT: string;
 
@@ -50,8 +51,8 @@ export class Viewer {
   /** Runs once a trace is whole, before it is first drawn as such. */
   onLoaded: (() => Promise<void>) | undefined;
 
-  #connection: Connection<WorkerMethods, LoadReport> | undefined;
-  #spare: Connection<WorkerMethods, LoadReport> | undefined;
+  #connection: Connection<WorkerMethods, Report> | undefined;
+  #spare: Connection<WorkerMethods, Report> | undefined;
   #spans: Uint8Array | undefined;
   #loadCount = 0;
   #toastTimer: ReturnType<typeof setTimeout> | undefined;
@@ -85,11 +86,10 @@ export class Viewer {
     saveSettings(this.state);
   }
 
-  /** One that `stays` tells of work under way, and lasts until the next. */
-  toast(text: string, stays = false): void {
+  toast(text: string): void {
     clearTimeout(this.#toastTimer);
     this.update({ toast: text });
-    if (!stays) this.#toastTimer = setTimeout(() => this.update({ toast: undefined }), TOAST_MS);
+    this.#toastTimer = setTimeout(() => this.update({ toast: undefined }), TOAST_MS);
   }
 
   /** For work that nothing awaits: shows why it failed, unless it was only overtaken. */
@@ -97,7 +97,7 @@ export class Viewer {
     work.catch((error: Error) => isAbort(error) || this.toast(error.message));
   }
 
-  #connect(): Connection<WorkerMethods, LoadReport> {
+  #connect(): Connection<WorkerMethods, Report> {
     workerUrl ??= URL.createObjectURL(new Blob([WORKER_SCRIPT], { type: 'text/javascript' }));
     return new Connection(workerUrl, (report) => this.update(report));
   }
@@ -132,7 +132,6 @@ export class Viewer {
     const isCurrent = (): boolean => number === this.#loadCount;
     this.update({
       status: 'loading',
-      isPartial: false,
       selected: undefined,
       progress: undefined,
       error: undefined,
@@ -148,7 +147,7 @@ export class Viewer {
       await this.#checkSelected();
       if (isCurrent()) await this.onLoaded?.();
       await this.stage?.drawn();
-      if (isCurrent()) this.update({ status: 'ready', progress: undefined });
+      if (isCurrent()) this.update({ status: 'ready', progress: undefined, isReloading: false });
     } catch (error) {
       if (!isCurrent()) return this.state.status;
       const { title, incoming } = this.state;
@@ -191,29 +190,45 @@ export class Viewer {
       .then(splitSpanRules)
       .catch(() => ({ files: dropped, spans: undefined }));
     if (this.state.incoming !== dropped) return;
-    this.#spans = spans ?? this.#spans;
     const showsError = (): void => {};
     if (!spans || (files as TraceFile[]).length > 0) {
-      await this.open(files).catch(showsError);
+      await this.open(files, spans).catch(showsError);
     } else if (this.state.status === 'ready' && this.state.trace?.format === 'ctf') {
-      const reloading = this.#reload(this.#options());
       // Other rules make other tracks.
-      this.update({ incoming: undefined, selection: undefined, pinned: [], collapsed: new Set() });
+      const reloading = this.#reload({ spans }, { selection: undefined, pinned: [], collapsed: new Set() });
+      this.update({ incoming: undefined });
       await reloading.catch(showsError);
     } else {
+      this.#spans = spans;
       this.update({ incoming: undefined });
       this.toast('These span rules will apply to the next CTF trace that you open.');
     }
   }
 
-  #reload(options: LoadOptions): Promise<Status> {
-    this.update({ focus: options.focus, hitCounts: undefined });
-    return this.#load(() => this.worker.reload(options));
+  /** If it fails or is cancelled, the trace stays as it was. Otherwise `change` applies. */
+  #reload(options: LoadOptions, change?: Partial<ViewerState>): Promise<Status> {
+    return this.#load(async () => {
+      this.update({ isReloading: true });
+      try {
+        const trace = await this.worker.reload({ ...this.#options(), ...options });
+        this.#spans = (options.spans as Uint8Array | undefined) ?? this.#spans;
+        this.update({ trace, focus: options.focus, isPartial: false, hitCounts: undefined, ...change });
+      } catch (error) {
+        if (error instanceof TraceError) this.toast(`The trace stays as it was: ${error.message}`);
+        else if (!isAbort(error)) throw error;
+      }
+      return this.state.trace;
+    });
   }
 
   /** For a thinned trace: reads the file again, and keeps all of this range. */
   loadInFull({ start, end }: Range): Promise<Status> {
-    return this.#reload({ ...this.#options(), focus: { start, end, minDur: this.state.trace?.minDur ?? 0 } });
+    return this.#reload({ focus: { start, end, minDur: this.state.trace?.minDur ?? 0 } });
+  }
+
+  cancelLoading(): void {
+    if (this.state.isReloading) this.attempt(this.worker.stop());
+    else this.close();
   }
 
   /** Ends the load, and keeps what has been read. */

@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { OUTPUT_FORMATS, type OutputFormat } from '../../lib/output-formats.js';
+import type { Progress } from '../../lib/pump.js';
 import { ICON_URL } from '../../lib/saved-html.js';
 import { formatBytes, formatCount, formatDuration } from '../../lib/units.js';
 import { SearchBox } from '../analysis/index.js';
@@ -32,9 +33,19 @@ function factsOf({ format, events, start, end }: Trace): string {
 }
 
 function ExportMenu({ viewer }: ViewerProps): JSX.Element {
-  const { selection } = viewer.state;
+  const { selection, exporting } = viewer.state;
   const [wantsRange, setWantsRange] = useState(true);
   const range = wantsRange ? selection : undefined;
+  if (exporting) {
+    return (
+      <>
+        <ProgressBar label="Exporting" progress={exporting} />
+        <button type="button" onClick={() => viewer.attempt(viewer.worker.cancelExport())}>
+          Cancel export
+        </button>
+      </>
+    );
+  }
   return (
     <Menu icon="download" label="Export">
       {selection && (
@@ -63,23 +74,25 @@ function ExportMenu({ viewer }: ViewerProps): JSX.Element {
   );
 }
 
-function LoadingControls({ viewer }: ViewerProps): JSX.Element {
-  const { progress, trace, isPartial } = viewer.state;
-  const share = progress?.total ? progress.loaded / progress.total : undefined;
+function ProgressBar({ label, progress }: { label: string; progress: Progress | undefined }): JSX.Element {
+  const { loaded = 0, total } = progress ?? {};
+  const amount = `${formatBytes(loaded)}${total ? ` of ${formatBytes(total)}` : ''}`;
   return (
     <>
-      <progress class="loading-bar" aria-label="Loading" {...(share !== undefined && { value: share })} />
-      {progress && (
-        <span class="muted figures">
-          {share === 1
-            ? 'Indexing…'
-            : `${formatBytes(progress.loaded)}${progress.total ? ` of ${formatBytes(progress.total)}` : ''}`}
-        </span>
-      )}
-      {trace && trace.events > 0 && share !== 1 && (
+      <progress class="loading-bar" aria-label={label} {...(total && { value: loaded / total })} />
+      <span class="muted figures wide-only">{loaded === total ? 'Finishing…' : `${label} ${amount}`}</span>
+    </>
+  );
+}
+
+function LoadingControls({ viewer }: ViewerProps): JSX.Element {
+  const { progress, trace, isPartial, isReloading } = viewer.state;
+  return (
+    <>
+      <ProgressBar label="Loading" progress={progress} />
+      {trace && trace.events > 0 && progress?.loaded !== progress?.total && !isReloading && (
         <button
           type="button"
-          class="wide-only"
           disabled={isPartial}
           title="Stop reading, and keep what has been read"
           onClick={() => viewer.attempt(viewer.stopLoading())}
@@ -87,7 +100,7 @@ function LoadingControls({ viewer }: ViewerProps): JSX.Element {
           Stop here
         </button>
       )}
-      <button type="button" onClick={() => viewer.close()}>
+      <button type="button" onClick={() => viewer.cancelLoading()}>
         Cancel
       </button>
     </>

@@ -49,25 +49,33 @@ function replayableInput(path: string, stream: ReadableStream<Uint8Array>): Inpu
   let kept: Blob[] | undefined = [];
   let chunkCount = 0;
   let size = 0;
+  /** Shared, since a reader that was stopped leaves its request behind. */
+  let arriving: Promise<Uint8Array | undefined> | undefined;
+  const readOn = async (hint: number): Promise<Uint8Array | undefined> => {
+    const chunk = await source.read(hint);
+    if (!chunk) return undefined;
+    arriving = undefined;
+    size += chunk.length;
+    if (size > MAX_KEPT_BYTES) kept = undefined;
+    kept?.push(new Blob([chunk as Uint8Array<ArrayBuffer>]));
+    chunkCount++;
+    return chunk;
+  };
   const open = (): ByteReader => {
     let next = 0;
     return {
       async read(hint) {
-        if (next < chunkCount) {
-          if (!kept)
-            throw new TraceError(
-              'io',
-              'it came as a stream and is too large to be read again; open it as a file',
-            );
-          return new Uint8Array(await kept[next++]!.arrayBuffer());
+        const index = next++;
+        if (index >= chunkCount) {
+          arriving ??= readOn(hint);
+          return arriving;
         }
-        const chunk = await source.read(hint);
-        if (!chunk) return undefined;
-        size += chunk.length;
-        if (size > MAX_KEPT_BYTES) kept = undefined;
-        kept?.push(new Blob([chunk as Uint8Array<ArrayBuffer>]));
-        next = ++chunkCount;
-        return chunk;
+        if (!kept)
+          throw new TraceError(
+            'io',
+            'it came as a stream and is too large to be read again; open it as a file',
+          );
+        return new Uint8Array(await kept[index]!.arrayBuffer());
       },
       close() {},
     };

@@ -5,6 +5,7 @@ import { Instance } from '../../lib/instance.js';
 import { usePlatform } from '../../lib/platform.js';
 import { analysisMethods } from '../analysis/worker-methods.js';
 import { serve } from '../rpc.js';
+import { exportMethods } from './export-methods.js';
 import { TraceHost } from './trace-host.js';
 import { traceMethods } from './trace-methods.js';
 
@@ -13,6 +14,6 @@ usePlatform(browserPlatform);
 Instance.create().catch(() => {});
 
 const host = new TraceHost();
-const methods = { ...traceMethods(host), ...analysisMethods(host) };
+const methods = { ...traceMethods(host), ...exportMethods(host), ...analysisMethods(host) };
 export type WorkerMethods = typeof methods;
 serve(methods);
