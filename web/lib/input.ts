@@ -32,6 +32,8 @@ export interface Input {
   readonly size: number | undefined;
   /** Whether `open` works only once, as for a stream. */
   readonly isOneShot?: boolean;
+  /** Whether each `open` downloads it anew. */
+  readonly isRemote?: boolean;
   /** What is wrong with the archive that it comes from. */
   readonly warnings?: readonly TraceWarning[];
   open(): ByteReader;
@@ -51,6 +53,12 @@ export function seekableInput(
   openRange: (start: number, end: number) => ByteReader,
 ): SeekableInput {
   return { path, size, openRange, open: () => openRange(0, size) };
+}
+
+/** `undefined` where a stream does not say. */
+export function totalSize(inputs: readonly Input[]): number | undefined {
+  const total = inputs.reduce((sum, { size = NaN }) => sum + size, 0);
+  return Number.isNaN(total) ? undefined : total;
 }
 
 export function joinBytes(pieces: readonly Uint8Array[]): Uint8Array<ArrayBuffer> {
