@@ -172,6 +172,7 @@ void td_sieve_judge(td_sieve *sieve, bool has_dropped_all) {
   for (uint32_t track = 0; !has_thread && track < sieve->sink->tables.tracks.count; track++)
     has_thread = td_selection_has_track(&sieve->selection, track);
   if (has_thread && !has_dropped_all) return;
-  const char *miss = has_thread ? "no event passes the filter" : "no thread has the id or name that the filter asks for";
+  const char *miss =
+      has_thread ? "no event passes the filter" : "no thread has the id or name that the filter asks for";
   td_warnings_add(&sieve->sink->warnings, miss, (td_problem){TD_CODE_NOTICE, "", TD_NO_OFFSET, miss});
 }

@@ -71,7 +71,9 @@ export function parseCall(
     const { message } = error as Error;
     const unfilled = /argument is ambiguous.*'(--[\w-]+)=/s.exec(message)?.[1];
     if (unfilled)
-      throw new UsageError(`${unfilled} needs a value; write one that starts with a dash as ${unfilled}=-VALUE`);
+      throw new UsageError(
+        `${unfilled} needs a value; write one that starts with a dash as ${unfilled}=-VALUE`,
+      );
     // The first sentence names the fault. The rest is advice for other programs.
     throw new UsageError(message.split(/\.\s/)[0]!.replace(/^./, (first) => first.toLowerCase()));
   }

@@ -46,7 +46,9 @@ export async function readSpans(path: string | undefined): Promise<Uint8Array | 
     (await createDecoder({ spans })).close();
     return spans;
   } catch (error) {
-    throw error instanceof TraceError ? new TraceError(error.code, error.message, path) : ioError(error, path);
+    throw error instanceof TraceError
+      ? new TraceError(error.code, error.message, path)
+      : ioError(error, path);
   }
 }
 

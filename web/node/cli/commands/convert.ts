@@ -14,7 +14,21 @@ const TARGETS = { ...OUTPUT_FORMATS, html: { extensions: ['.html', '.htm'], isTe
 const FORMATS = Object.keys(TARGETS) as Target[];
 
 /** JSON under one of these names would mislead. */
-const UNWRITTEN_EXTENSIONS = ['.tracy', '.utracy', '.prof', '.csv', '.svg', '.zst', '.zstd', '.lz4', '.xz', '.bz2', '.zip', '.tar', '.tgz'];
+const UNWRITTEN_EXTENSIONS = [
+  '.tracy',
+  '.utracy',
+  '.prof',
+  '.csv',
+  '.svg',
+  '.zst',
+  '.zstd',
+  '.lz4',
+  '.xz',
+  '.bz2',
+  '.zip',
+  '.tar',
+  '.tgz',
+];
 
 function formatOfName(output: string): Target {
   const extension = extname(output.toLowerCase().replace(/\.gz$/, ''));
