@@ -56,25 +56,26 @@ void td_selection_init(td_selection *selection, td_heap *heap, td_sink *sink, co
     TD_PUSH(heap, &selection->threads, td_duplicate(heap, td_bytes_of(filter->threads[i])));
 }
 
-static bool is_thread(const char *wanted, td_sink *sink, uint32_t index) {
+static bool is_thread(const char *wanted, const td_sink *sink, uint32_t index) {
   const td_track *track = &sink->tables.tracks.at[index];
   if (track->kind != TD_TRACK_THREAD) return false;
   if (track->tid.text && matches(wanted, td_tables_string(&sink->tables, track->tid.text))) return true;
   if (!is_tid(wanted)) return track->name && matches(wanted, td_tables_string(&sink->tables, track->name));
-  const td_track_state *state = td_sink_track_state(sink, index);
+  const td_track_state *state = index < sink->track_states.count ? &sink->track_states.at[index] : NULL;
   uint8_t id[TD_NUMBER_ROOM];
   return matches(wanted, td_bytes_between(id, td_format_int(id, track->tid.number))) ||
-         (state->is_renumbered && matches(wanted, td_bytes_between(id, td_format_uint(id, state->true_id))));
+         (state && state->is_renumbered &&
+          matches(wanted, td_bytes_between(id, td_format_uint(id, state->true_id))));
 }
 
-static bool is_any_thread(const td_patterns *threads, td_sink *sink, uint32_t track) {
+static bool is_any_thread(const td_patterns *threads, const td_sink *sink, uint32_t track) {
   for (size_t i = 0; i < threads->count; i++) {
     if (is_thread(threads->at[i], sink, track)) return true;
   }
   return false;
 }
 
-void td_selection_use_survey(td_selection *selection, td_sink *surveyed) {
+void td_selection_use_survey(td_selection *selection, const td_sink *surveyed) {
   selection->is_surveyed = true;
   for (uint32_t i = 0; i < surveyed->tables.tracks.count; i++) {
     const td_track *track = &surveyed->tables.tracks.at[i];

@@ -27,7 +27,7 @@ bool td_filter_needs_thread_names(const td_filter *filter);
 void td_selection_init(td_selection *selection, td_heap *heap, td_sink *sink, const td_filter *filter);
 
 /* Chooses the threads now, by the names that they have at the end of an earlier pass. */
-void td_selection_use_survey(td_selection *selection, td_sink *surveyed);
+void td_selection_use_survey(td_selection *selection, const td_sink *surveyed);
 
 /* Call before each batch. */
 void td_selection_sync(td_selection *selection);
