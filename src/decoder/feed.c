@@ -28,6 +28,7 @@ typedef struct td_feed {
   td_problem damage;
   ptrdiff_t damaged_layer;
   const char *damage_codec;
+  bool has_shown_all; /* The format has seen the last bytes, even if it had asked for more of them. */
 } td_feed;
 
 static layer *top_layer(const td_input *input) {
@@ -184,6 +185,10 @@ td_refill td_feed_refill(td_input *input) {
   td_feed *feed = input->feed;
   if (td_input_size(input) >= input->wanted_size) return TD_REFILL_READY;
   if (top_layer(input)->has_ended) {
+    if (feed->damage.message && !feed->has_shown_all) {
+      feed->has_shown_all = true;
+      return TD_REFILL_READY;
+    }
     input->is_last = true;
     if (feed->damage.message) {
       td_input_warn(input, TD_CODE_DAMAGED, feed->damage.offset,
