@@ -11,15 +11,15 @@ typedef struct ctf_span {
   /* The key. An end closes the latest open span that has the same. */
   uint64_t kind;
   uint64_t values;
-  ctf_thread *thread; /* NULL in a free entry. */
   int64_t start;
-  td_string name;
-  bool holds_name; /* Otherwise it is pinned. */
+  uint64_t serial;
+  ctf_thread *thread; /* NULL in a free entry. */
   const ctf_rule *rule;
+  td_string name;
+  bool holds_name;   /* Otherwise it is pinned. */
   bool is_on_stack;  /* Of its thread. It leaves early if a span around it ends. */
   bool shares_start; /* With the span that began before it on its track. */
   bool has_end_field;
-  uint64_t serial;
   uint32_t below; /* The next outer span with the same key, or the next free entry; plus 1. */
   uint32_t outer; /* The next one on the stack, plus 1. */
   uint32_t args_size;

@@ -137,6 +137,16 @@ static ctf_clock clock_of(const ctf_compiler *compiler, const ctf_class *stream)
   return model->clocks.count > 0 ? model->clocks.at[0] : (ctf_clock){.frequency = CTF_NS_PER_SECOND};
 }
 
+static void plan_short_header(const ctf_schema *schema, ctf_stream_class *stream) {
+  ctf_short_header *header = &stream->short_header;
+  *header = td_ctf_find_short_header(schema, stream->header_program);
+  uint32_t id = 0;
+  while (header->exists && id < stream->events.count && id <= header->max_id &&
+         stream->events.at[id].id == id)
+    id++;
+  header->ids_in_place = id;
+}
+
 /* Until its events are compiled, their `program` is the index of their class in the model. */
 static void compile_stream(ctf_compiler *compiler, const ctf_class *from, ctf_stream_class *stream) {
   compiler->offset = from->offset;
@@ -163,8 +173,7 @@ static void compile_stream(ctf_compiler *compiler, const ctf_class *from, ctf_st
     ctf_field cpu = {.key = name_of(compiler, "cpu_id"), .slot = stream->cpu};
     if (cpu.slot) TD_PUSH(compiler->model->lasting_heap, &event->fields, cpu);
   }
-  if (!compiler->is_header_needed)
-    stream->short_header = td_ctf_find_short_header(compiler->schema, stream->header_program);
+  if (!compiler->is_header_needed) plan_short_header(compiler->schema, stream);
 }
 
 static void enter_classes(ctf_compiler *compiler) {

@@ -59,6 +59,9 @@ ctf_outcome td_ctf_read_text(ctf_machine *machine, const ctf_op *op);
 /* Appends the labels that apply to `value`, with " | " between them. Returns false if there is none. */
 bool td_ctf_add_labels(td_buffer *out, const td_strings *strings, const ctf_labels *labels, uint64_t value);
 
+/* td_swap_bytes for the fast paths. Inline, the compiler would swap every value and then choose. */
+TD_NOINLINE uint64_t td_ctf_swapped(uint64_t value, unsigned size);
+
 td_key td_ctf_key(const ctf_machine *machine, const ctf_op *op);
 ctf_outcome td_ctf_past_limit(ctf_machine *machine, uint64_t needed);
 

@@ -61,7 +61,7 @@ static uint64_t join_run(ctf_compiler *compiler, uint32_t bits) {
 }
 
 static void set_prefix(ctf_op *op, td_bytes key, uint8_t tag, uint8_t value_size) {
-  if (op->is_silent || key.size + 2 > CTF_PREFIX_BYTES) return;
+  if (op->is_silent || key.size > CTF_PREFIX_BYTES - 2) return;
   op->prefix[0] = op->key ? tag | TD_TAG_KEYED : tag;
   op->prefix_size = op->key ? (uint8_t)(td_store_counted(op->prefix + 1, key) - op->prefix) : 1;
   op->entry_size = op->prefix_size + value_size;
@@ -118,12 +118,13 @@ static bool add_to_header(ctf_short_header *header, const ctf_op *op, uint32_t a
   if (field->mask || !op->value_mask || op->is_reversed || op->is_signed) return false;
   if (!is_id && op->roles != CTF_BIT(CTF_ROLE_TIME)) return false;
   if (!is_first && header->is_big_endian != op->is_big_endian) return false;
-  size_t half = !is_first && align_mask >= 7;
+  size_t half = !is_first && align_mask > (header->align_masks[0] | 7);
+  if (half && is_id) return false;
   if (is_first || half) header->align_masks[half] = align_mask;
   uint32_t start = (header->bits[half] + align_mask) & ~align_mask;
   if (start % 8 + op->bits > 64) return false;
   uint32_t shift = op->is_big_endian ? 64 - start % 8 - op->bits : start % 8;
-  *field = (ctf_header_field){(uint8_t)(start / 8), (uint8_t)shift, half, op->value_mask};
+  *field = (ctf_header_field){(uint8_t)(start / 8), (uint8_t)shift, op->value_mask};
   header->is_big_endian = op->is_big_endian;
   header->bits[half] = start + op->bits;
   return true;

@@ -88,12 +88,11 @@ typedef struct ctf_event_class {
 typedef struct ctf_header_field {
   uint8_t offset; /* In bytes, from the start of its half of the header. */
   uint8_t shift;
-  bool is_in_second_half;
   uint64_t mask;
 } ctf_header_field;
 
-/* The usual form of an event header: an id and a timestamp, in either order. Where the second of them has an
- * alignment of its own, it makes a second half. */
+/* The usual form of an event header: an id and a timestamp, in either order. A timestamp that comes second,
+ * with a wider alignment than the header's own, makes a second half. */
 typedef struct ctf_short_header {
   bool exists;
   bool is_big_endian;
@@ -101,7 +100,8 @@ typedef struct ctf_short_header {
   uint32_t bits[2];
   ctf_header_field id;
   ctf_header_field time;
-  uint64_t max_id; /* Higher ones select another form. */
+  uint64_t max_id;       /* Higher ones select another form. */
+  uint32_t ids_in_place; /* Each lower id has this form, and is the index of its class. */
 } ctf_short_header;
 
 typedef struct ctf_stream_class {

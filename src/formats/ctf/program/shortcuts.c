@@ -5,12 +5,16 @@
 #define MAX_STRING_BYTES 248
 #define MAX_LABEL_BYTES 32
 
+uint64_t td_ctf_swapped(uint64_t value, unsigned size) {
+  return td_swap_bytes(value, size);
+}
+
 /* Each number is a few loads and stores, with no branch on its size or sign. */
 TD_INLINE uint8_t *read_run(const ctf_op *op, const ctf_op *end, const uint8_t *at, uint8_t *to,
                             uint64_t *slots) {
   for (; op < end; op++) {
     uint64_t value = td_load_u64(at + op->offset);
-    if (TD_UNLIKELY(op->is_big_endian)) value = td_swap_bytes(value, op->bits / 8U);
+    if (TD_UNLIKELY(op->is_big_endian)) value = td_ctf_swapped(value, op->bits / 8U);
     value = ((value & op->value_mask) ^ op->sign_bit) - op->sign_bit;
     size_t prefix_size = op->prefix_size;
     size_t entry_size = op->entry_size;

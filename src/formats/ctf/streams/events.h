@@ -8,15 +8,19 @@
 #define CTF_MAX_EVENT_MIB 64
 #define CTF_MAX_EVENT_BYTES ((size_t)CTF_MAX_EVENT_MIB << 20)
 
-/* The input's window always starts at the byte of the position. */
-TD_INLINE void ctf_show_window(ctf_stream *stream) {
+/* The input's window has to start at the byte of `position`. */
+TD_INLINE void ctf_show_window_from(ctf_stream *stream, uint64_t position) {
   ctf_machine *machine = &stream->machine;
   const td_input *input = stream->input;
-  uint64_t start = machine->progress.position / 8;
+  uint64_t start = position / 8;
   uint64_t limit = 8 * (start + TD_MIN(td_input_size(input), CTF_MAX_EVENT_BYTES));
   machine->window = input->at;
   machine->window_start = start;
   machine->limit = TD_MIN(limit, stream->packet.content_bits);
+}
+
+TD_INLINE void ctf_show_window(ctf_stream *stream) {
+  ctf_show_window_from(stream, stream->machine.progress.position);
 }
 
 TD_INLINE void ctf_commit(ctf_stream *stream) {
@@ -24,33 +28,29 @@ TD_INLINE void ctf_commit(ctf_stream *stream) {
 }
 
 TD_INLINE int64_t ctf_time_of(const ctf_stream *stream, uint64_t cycles) {
-  if (stream->has_plain_clock && cycles <= TD_MAX_TIME)
-    return TD_MIN(stream->clock_zero + (int64_t)cycles, TD_MAX_TIME);
+  if (cycles < stream->plain_cycles) return stream->clock_zero + (int64_t)cycles;
   const ctf_clock *clock = &stream->class->clock;
   return clock->frequency ? td_ctf_clock_time(clock, cycles) : (int64_t)stream->event_count * 1000;
 }
 
-/* Appends the fields of the event to the sink's args. Like td_ctf_stream_advance, it can wait or give up. */
-TD_INLINE bool ctf_read_body(ctf_stream *stream) {
+/* Appends the fields of the event to the sink's args. */
+TD_INLINE ctf_body ctf_read_body(ctf_stream *stream) {
   ctf_machine *machine = &stream->machine;
-  const ctf_op *op = machine->ops + stream->event->program;
   uint64_t start = machine->progress.position;
-  ctf_show_window(stream);
-  op = td_ctf_run_shortcuts(machine, op);
+  const ctf_op *op = td_ctf_run_shortcuts(machine, machine->ops + stream->event->program);
   if (TD_UNLIKELY(op || machine->progress.position == stream->event_start ||
                   stream->time < stream->last_event_time)) {
-    if (!td_ctf_stream_resume_body(stream, op, start)) return false;
-    if (stream->stage == CTF_AT_END) return true;
+    ctf_body body = td_ctf_stream_resume_body(stream, op, start);
+    if (body != CTF_BODY_READ) return body;
   }
   stream->last_event_time = stream->time;
   stream->event_count++;
-  return true;
+  return CTF_BODY_READ;
 }
 
-TD_INLINE uint64_t ctf_header_value(const ctf_short_header *header, const ctf_header_field *field,
-                                    const uint8_t *first_half, const uint8_t *second_half) {
-  uint64_t word = td_load_u64((field->is_in_second_half ? second_half : first_half) + field->offset);
-  if (TD_UNLIKELY(header->is_big_endian)) word = td_swap_bytes(word, 8);
+TD_INLINE uint64_t ctf_header_value(const ctf_header_field *field, const uint8_t *half, bool is_big_endian) {
+  uint64_t word = td_load_u64(half + field->offset);
+  if (TD_UNLIKELY(is_big_endian)) word = td_ctf_swapped(word, 8);
   return word >> field->shift & field->mask;
 }
 
@@ -60,27 +60,31 @@ TD_INLINE bool ctf_read_short_header(ctf_stream *stream) {
   const ctf_short_header *header = &class->short_header;
   ctf_machine *machine = &stream->machine;
   ctf_progress *progress = &machine->progress;
-  uint64_t start = progress->position;
-  uint64_t first_at = ctf_align(start, header->align_masks[0]);
-  uint64_t second_at = ctf_align(first_at + header->bits[0], header->align_masks[1]);
-  uint64_t end = second_at + header->bits[1];
-  if (TD_UNLIKELY(!header->exists || end > machine->limit || first_at % 8 != 0)) return false;
-  const uint8_t *first_half = ctf_byte_at(machine, first_at);
-  const uint8_t *second_half = ctf_byte_at(machine, second_at);
-  uint64_t id = ctf_header_value(header, &header->id, first_half, second_half);
-  uint64_t timestamp = ctf_header_value(header, &header->time, first_half, second_half);
-  if (TD_UNLIKELY(id > header->max_id)) return false;
-  bool is_in_place = id < class->events.count && class->events.at[id].id == id;
-  ctf_event_class *event =
-      is_in_place ? &class->events.at[id] : td_ctf_event_class(stream->trace->schema, class, id, true);
-  if (TD_UNLIKELY(!event)) return false;
+  stream->event_start = progress->position;
+  uint64_t start = ctf_align(progress->position, header->align_masks[0]);
+  uint64_t end = start + header->bits[0];
+  uint64_t time_start = start;
+  if (TD_UNLIKELY(header->bits[1])) {
+    time_start = ctf_align(end, header->align_masks[1]);
+    end = time_start + header->bits[1];
+  }
+  if (TD_UNLIKELY(end > machine->limit || start % 8 != 0)) return false;
+  bool is_big_endian = header->is_big_endian;
+  uint64_t id = ctf_header_value(&header->id, ctf_byte_at(machine, start), is_big_endian);
+  uint64_t timestamp = ctf_header_value(&header->time, ctf_byte_at(machine, time_start), is_big_endian);
+  if (TD_UNLIKELY(id >= header->ids_in_place)) {
+    stream->event = header->exists && id <= header->max_id
+                        ? td_ctf_event_class(stream->trace->schema, class, id, true)
+                        : NULL;
+    if (!stream->event) return false;
+  } else {
+    stream->event = &class->events.at[id];
+  }
   uint64_t clock = ctf_advance_clock(progress->clock, timestamp, header->time.mask);
-  stream->time = ctf_time_of(stream, clock);
-  stream->event = event;
-  stream->event_start = start;
-  progress->was_big_endian = header->is_big_endian;
+  progress->was_big_endian = is_big_endian;
   progress->clock = clock;
   progress->position = end;
+  stream->time = ctf_time_of(stream, clock);
   return true;
 }
 

@@ -41,13 +41,15 @@ TD_INLINE bool ctf_lane_is_at(const ctf_lane *lane, const ctf_packet *packet) {
          ctf_packet_has(packet, CTF_ROLE_SEQUENCE);
 }
 
-/* Whether the event just read is new. Copies of a packet advance together, since one may be cut short. */
+/* Whether the stream's next event is new. Copies of a packet advance together, since one may be cut short. */
 TD_INLINE bool ctf_lane_takes(const ctf_stream *stream) {
-  ctf_lane *lane = stream->lane;
-  if (!ctf_lane_is_at(lane, &stream->packet)) return !stream->is_in_copy;
-  if (TD_UNLIKELY(stream->event_start < lane->reached)) return false;
-  lane->reached = stream->machine.progress.position;
-  return true;
+  const ctf_lane *lane = stream->lane;
+  return ctf_lane_is_at(lane, &stream->packet) ? stream->event_start >= lane->reached : !stream->is_in_copy;
+}
+
+/* All events before the stream's next one have been taken. */
+TD_INLINE void ctf_lane_note_taken(const ctf_stream *stream) {
+  if (ctf_lane_is_at(stream->lane, &stream->packet)) stream->lane->reached = stream->event_start;
 }
 
 #endif

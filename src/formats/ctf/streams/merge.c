@@ -41,23 +41,42 @@ static TD_NOINLINE void enter_packet(ctf_merge *merge, ctf_stream *stream) {
   if (!stream->event) stream->stage = CTF_AT_PADDING;
 }
 
-/* Returns false if it needs more input. */
+/* The earliest time of the other streams. */
+TD_INLINE int64_t time_of_second(const ctf_merge *merge) {
+  ctf_stream *const *queue = merge->queue.at;
+  int64_t time = merge->queue.count > 1 ? queue[1]->time : INT64_MAX;
+  return merge->queue.count > 2 ? TD_MIN(time, queue[2]->time) : time;
+}
+
+/* Takes events for as long as the stream stays the first. Returns false if it needs more input. */
 TD_INLINE bool take_turn(ctf_merge *merge, ctf_stream *stream) {
   if (TD_UNLIKELY(stream->starts_packet)) {
     enter_packet(merge, stream);
     if (!stream->event) return true;
   }
-  size_t args_start = td_sink_args(merge->sink)->size;
-  if (!ctf_read_body(stream)) return false;
-  if (TD_UNLIKELY(stream->stage == CTF_AT_END)) return true;
-  if (ctf_lane_takes(stream)) {
-    td_ctf_deriver_add(merge->deriver, stream, args_start);
-  } else {
-    td_sink_drop_args(merge->sink);
-  }
-  if (TD_UNLIKELY(!ctf_read_short_header(stream))) stream->stage = CTF_AT_HEADER;
+  td_sink *sink = merge->sink;
+  ctf_deriver *deriver = merge->deriver;
+  bool is_new = ctf_lane_takes(stream);
+  int64_t until = is_new ? time_of_second(merge) : INT64_MIN;
+  ctf_body body;
+  ctf_show_window(stream);
+  do {
+    size_t args_start = td_sink_args(sink)->size;
+    body = ctf_read_body(stream);
+    if (TD_UNLIKELY(body != CTF_BODY_READ)) break;
+    if (is_new) {
+      td_ctf_deriver_add(deriver, stream, args_start);
+    } else {
+      td_sink_drop_args(sink);
+    }
+    if (TD_UNLIKELY(!ctf_read_short_header(stream))) {
+      stream->stage = CTF_AT_HEADER;
+      break;
+    }
+  } while (stream->time < until && !td_sink_full(sink));
+  if (is_new) ctf_lane_note_taken(stream);
   ctf_commit(stream);
-  return true;
+  return body != CTF_BODY_WAITS;
 }
 
 td_step td_ctf_merge(ctf_merge *merge) {

@@ -106,14 +106,15 @@ static void note_times(ctf_stream *stream) {
   const ctf_machine *machine = &stream->machine;
   const ctf_clock *clock = &stream->class->clock;
   ctf_packet *packet = &stream->packet;
-  stream->has_plain_clock = false;
+  stream->plain_cycles = 0;
   if (clock->frequency == 0) {
     packet->roles &= ~(CTF_BIT(CTF_ROLE_TIME) | CTF_BIT(CTF_ROLE_END_TIME));
     packet->begin_time = packet->end_time = 0;
     return;
   }
   stream->clock_zero = td_ctf_clock_time(clock, 0);
-  stream->has_plain_clock = clock->frequency == CTF_NS_PER_SECOND && stream->clock_zero > -TD_MAX_TIME;
+  if (clock->frequency == CTF_NS_PER_SECOND && stream->clock_zero > -TD_MAX_TIME)
+    stream->plain_cycles = (uint64_t)(TD_MAX_TIME - TD_MAX(stream->clock_zero, 0));
   uint64_t begin = machine->progress.clock;
   uint64_t end = begin;
   if (has_role(machine, CTF_ROLE_END_TIME))
@@ -221,20 +222,27 @@ bool td_ctf_stream_advance(ctf_stream *stream) {
   return true;
 }
 
-bool td_ctf_stream_resume_body(ctf_stream *stream, const ctf_op *op, uint64_t start) {
+ctf_body td_ctf_stream_resume_body(ctf_stream *stream, const ctf_op *op, uint64_t start) {
   td_sink *sink = stream->input->set->sink;
   ctf_machine *machine = &stream->machine;
   ctf_progress before = machine->progress;
   before.position = start;
+  /* The window may have begun with an earlier event, and this one has a right to all of it. */
+  uint64_t limit = machine->limit;
+  stream->input->at = ctf_byte_at(machine, start);
+  ctf_show_window_from(stream, start);
+  if (op && machine->limit != limit) op = td_ctf_run_shortcuts(machine, op);
   ctf_outcome outcome = td_ctf_resume(machine, op, td_rows_next_args(&sink->rows));
   if (outcome != CTF_WHOLE || machine->progress.position == stream->event_start) {
     td_sink_drop_args(sink);
-    return outcome == CTF_WHOLE ? damaged(stream, "an event has no bits, so it would repeat for ever")
-                                : recover(stream, outcome, &before);
+    bool has_ended = outcome == CTF_WHOLE
+                         ? damaged(stream, "an event has no bits, so it would repeat for ever")
+                         : recover(stream, outcome, &before);
+    return has_ended ? CTF_BODY_DAMAGED : CTF_BODY_WAITS;
   }
   if (stream->time < stream->last_event_time) {
     td_input_warn(stream->input, TD_CODE_NOTICE, offset_of_event(stream),
                   "the clock goes back; events keep the times that the file gives them");
   }
-  return true;
+  return CTF_BODY_READ;
 }

@@ -47,7 +47,7 @@ typedef struct ctf_stream {
   const ctf_stream_class *class;
   ctf_packet packet;
   bool starts_packet;
-  bool has_plain_clock; /* It counts nanoseconds from `clock_zero`. */
+  uint64_t plain_cycles; /* Fewer cycles than this are nanoseconds from `clock_zero`. */
   int64_t clock_zero;
 
   ctf_event_class *event; /* NULL in a packet without events. */
@@ -66,13 +66,15 @@ typedef struct ctf_stream {
 
 void td_ctf_stream_init(ctf_stream *stream, td_heap *heap, td_buffer *scratch);
 
-/* The next two return false if they need more input. On damage they warn, and go to CTF_AT_END. */
+/* On damage the next two warn, and go to CTF_AT_END. */
 
-/* Reads on to CTF_AT_BODY or CTF_AT_END. */
+/* Reads on to CTF_AT_BODY or CTF_AT_END. Returns false if it needs more input. */
 bool td_ctf_stream_advance(ctf_stream *stream);
 
+typedef enum ctf_body { CTF_BODY_READ, CTF_BODY_WAITS, CTF_BODY_DAMAGED } ctf_body;
+
 /* Goes on at `op`, which may be NULL, with the body that began at `start`. */
-bool td_ctf_stream_resume_body(ctf_stream *stream, const ctf_op *op, uint64_t start);
+ctf_body td_ctf_stream_resume_body(ctf_stream *stream, const ctf_op *op, uint64_t start);
 
 TD_INLINE bool ctf_packet_has(const ctf_packet *packet, ctf_role role) {
   return packet->roles & CTF_BIT(role);
