@@ -30,6 +30,8 @@ const COMMON = {
   bundle: true,
   format: 'esm',
   target: 'es2022',
+  // This inlines constants, which a bundle would turn into variables that V8 has to load.
+  minifySyntax: true,
   logLevel: 'warning',
   legalComments: 'none',
   plugins: [withoutWorkerImport],

@@ -21,24 +21,13 @@ const FIELD = 0x80;
 const LONG_LENGTH = 255;
 const SAFE_LIMIT = 2n ** 53n;
 
-/** Keys and short values repeat, and TextDecoder is slow to start, so recent ones are kept by hash. */
-const recentTexts: string[] = new Array(1024).fill('');
-const MAX_RECENT_LENGTH = 48;
-
-function decodeText(bytes: Uint8Array, start: number, length: number): string {
-  if (length > MAX_RECENT_LENGTH) return utf8Decoder.decode(bytes.subarray(start, start + length));
-  let hash = length;
-  for (let i = 0; i < length; i++) hash = (Math.imul(hash, 31) + bytes[start + i]!) | 0;
-  const slot = hash & (recentTexts.length - 1);
-  const recent = recentTexts[slot]!;
-  let matches = recent.length === length;
-  for (let i = 0; matches && i < length; i++) matches = recent.charCodeAt(i) === bytes[start + i];
-  if (matches) return recent;
-  const text = utf8Decoder.decode(bytes.subarray(start, start + length));
-  // Only ASCII has one byte for each character, which the comparison above relies on.
-  if (text.length === length) recentTexts[slot] = text;
-  return text;
-}
+/** Keys and short values repeat, and TextDecoder is slow to start, so recent ones are kept with their bytes. */
+const RECENT_BITS = 12;
+const RECENT_WORDS = 12;
+const MIXER = 0x9e3779b1 | 0;
+const recentTexts: string[] = new Array(1 << RECENT_BITS).fill('');
+const recentSizes = new Uint8Array(1 << RECENT_BITS);
+const recentWords = new Int32Array(RECENT_WORDS << RECENT_BITS);
 
 function put(object: Args, key: string, value: JsonValue): void {
   if (key === '__proto__')
@@ -49,6 +38,7 @@ function put(object: Args, key: string, value: JsonValue): void {
 export class ArgsReader {
   readonly #bytes: Uint8Array;
   readonly #view: DataView;
+  readonly #open: (Args | JsonValue[] | undefined)[] = [];
   #at = 0;
 
   constructor(bytes: Uint8Array) {
@@ -58,17 +48,17 @@ export class ArgsReader {
 
   /** Adds the entries in a range to `args`, which is made if need be, and those of the record to `fields`. */
   read(start: number, end: number, args: Args | undefined, fields: Args): Args | undefined {
-    const open: (Args | JsonValue[])[] = [];
+    const open = this.#open;
+    let parent: Args | JsonValue[] | undefined;
     for (this.#at = start; this.#at < end; ) {
       const tag = this.#bytes[this.#at++]!;
       const type = tag & TYPE_BITS;
       if (type === OBJECT_END || type === ARRAY_END) {
-        open.pop();
+        parent = open.pop();
         continue;
       }
       const key = tag & KEYED ? this.#text() : '';
       const value = this.#value(type);
-      const parent = open.at(-1);
       if (Array.isArray(parent)) {
         parent.push(value);
       } else if (parent || tag & FIELD) {
@@ -77,15 +67,43 @@ export class ArgsReader {
         args ??= {};
         put(args, key, value);
       }
-      if (type === OBJECT || type === ARRAY) open.push(value as Args | JsonValue[]);
+      if (type === OBJECT || type === ARRAY) {
+        open.push(parent);
+        parent = value as Args | JsonValue[];
+      }
     }
     return args;
   }
 
   #text(): string {
-    let length = this.#bytes[this.#at++]!;
-    if (length === LONG_LENGTH) length = this.#view.getUint32(this.#skip(4), true);
-    return decodeText(this.#bytes, this.#skip(length), length);
+    const view = this.#view;
+    let size = this.#bytes[this.#at++]!;
+    if (size === LONG_LENGTH) size = view.getUint32(this.#skip(4), true);
+    const start = this.#skip(size);
+    if (size === 0) return '';
+    if (size > 4 * RECENT_WORDS || this.#at < 4) return this.#decode(start);
+
+    // The last word ends with the text. What it has from before the text is shifted out.
+    const last = view.getInt32(this.#at - 4, true) >> (8 * Math.max(4 - size, 0));
+    const count = (size - 1) >> 2;
+    let hash = last + size;
+    for (let i = 0; i < count; i++) hash = Math.imul(hash, MIXER) ^ view.getInt32(start + 4 * i, true);
+    const slot = Math.imul(hash, MIXER) >>> (32 - RECENT_BITS);
+    const first = slot * RECENT_WORDS;
+    let isRecent = recentSizes[slot] === size && recentWords[first + count] === last;
+    for (let i = 0; isRecent && i < count; i++)
+      isRecent = recentWords[first + i] === view.getInt32(start + 4 * i, true);
+    if (!isRecent) {
+      for (let i = 0; i < count; i++) recentWords[first + i] = view.getInt32(start + 4 * i, true);
+      recentWords[first + count] = last;
+      recentSizes[slot] = size;
+      recentTexts[slot] = this.#decode(start);
+    }
+    return recentTexts[slot]!;
+  }
+
+  #decode(start: number): string {
+    return utf8Decoder.decode(this.#bytes.subarray(start, this.#at));
   }
 
   /** Moves on, and returns the position from before. */
@@ -101,7 +119,10 @@ export class ArgsReader {
       case BOOL:
         return this.#bytes[this.#at++] === 1;
       case INT: {
-        const value = this.#view.getBigInt64(this.#skip(8), true);
+        const at = this.#skip(8);
+        const low = this.#view.getInt32(at, true);
+        if (this.#view.getInt32(at + 4, true) === low >> 31) return low;
+        const value = this.#view.getBigInt64(at, true);
         return value > SAFE_LIMIT || value < -SAFE_LIMIT ? String(value) : Number(value);
       }
       case UINT:

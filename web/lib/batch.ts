@@ -61,6 +61,7 @@ const NO_TS = 1;
 const NO_DUR = 2;
 const EMPTY_ARGS = 4;
 const SLICE = 'X'.charCodeAt(0);
+const INSTANT = 'i'.charCodeAt(0);
 
 /** Views of the columns that lie one behind the other in `block`, with these sizes in bytes. */
 function unpack(length: number, block: ArrayBuffer, sizes: readonly number[]) {
@@ -115,14 +116,15 @@ export class PackedBatch implements Batch {
     this.#sizes = sizes;
   }
 
-  get #rows(): ReturnType<typeof unpack> {
+  /** Not a getter, since V8 calls private ones the slow way. */
+  #rows(): ReturnType<typeof unpack> {
     this.#unpacked ??= unpack(this.length, this.#block, this.#sizes);
     return this.#unpacked;
   }
 
   get columns(): Columns {
     if (this.#columns) return this.#columns;
-    const rows = this.#rows;
+    const rows = this.#rows();
     const pid = new Float64Array(this.length);
     const tid = new Float64Array(this.length);
     for (let i = 0; i < this.length; i++) {
@@ -149,7 +151,7 @@ export class PackedBatch implements Batch {
   }
 
   #expand(index: number, fields: Args): Args | undefined {
-    const rows = this.#rows;
+    const rows = this.#rows();
     const site = rows.site[index]!;
     let args: Args | undefined;
     if (site !== 0) {
@@ -164,16 +166,19 @@ export class PackedBatch implements Batch {
   }
 
   #event(index: number): TraceEvent {
-    const rows = this.#rows;
+    const rows = this.#rows();
     const ph = rows.ph[index]!;
     const flags = rows.flags[index]!;
     const name = rows.name[index]!;
     const cat = rows.cat[index]!;
     const { pid, tid } = this.#tables.tracks[rows.track[index]!]!;
     let event: TraceEvent;
-    // A literal gets its shape at once, and nearly all events have this one.
-    if (ph === SLICE && !(flags & (NO_TS | NO_DUR)) && name !== 0 && pid !== undefined && tid !== undefined) {
+    // A literal gets its shape at once, and nearly all events have one of these.
+    const isUsual = !(flags & NO_TS) && name !== 0 && pid !== undefined && tid !== undefined;
+    if (isUsual && ph === SLICE && !(flags & NO_DUR)) {
       event = { ph: 'X', name: this.strings[name]!, pid, tid, ts: rows.ts[index]!, dur: rows.dur[index]! };
+    } else if (isUsual && ph === INSTANT) {
+      event = { ph: 'i', name: this.strings[name]!, pid, tid, ts: rows.ts[index]! };
     } else {
       event = (ph ? { ph: String.fromCharCode(ph) } : {}) as TraceEvent;
       if (name !== 0) event.name = this.strings[name]!;
