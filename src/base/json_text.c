@@ -87,10 +87,6 @@ void td_json_double(td_buffer *out, double value) {
   }
 }
 
-void td_json_micros(td_buffer *out, int64_t nanoseconds) {
-  td_buffer_commit(out, td_format_micros(td_buffer_room(out, TD_NUMBER_ROOM), nanoseconds));
-}
-
 void td_json_key(td_buffer *out, const char *key) {
   td_json_comma(out);
   td_json_string(out, td_bytes_of(key));

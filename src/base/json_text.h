@@ -14,8 +14,6 @@ void td_json_uint(td_buffer *out, uint64_t value);
 /* NaN and the infinities become null. */
 void td_json_double(td_buffer *out, double value);
 
-void td_json_micros(td_buffer *out, int64_t nanoseconds);
-
 /* An integer as a string, whatever its size. */
 void td_json_int_string(td_buffer *out, int64_t value);
 
