@@ -27,7 +27,7 @@ set(hot_patterns
   "formats/ctf/(derive/(events|spans)|program/shortcuts|streams/merge)"
   "formats/cvf/calls" "formats/json/(event|event_list)" "formats/spall/(buffered|spall|unframed)"
   "formats/tracy/zones" "formats/utracy/utracy" "formats/vmprof/samples"
-  "model/nesting" "timeline/(lane|timeline|totals)" "query/(tally|walk)"
+  "model/(details|nesting|pile|sorter)" "timeline/(lane|timeline|totals)" "query/(tally|walk)"
   "writers/(json_event|perfetto/(packets|protobuf))")
 set(cold_sources ${core_sources} ${wasm_sources})
 foreach(pattern IN LISTS hot_patterns)

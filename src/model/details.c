@@ -3,7 +3,7 @@
 #define CHUNK_WORDS ((size_t)1 << TD_DETAIL_OFFSET_BITS)
 #define MAX_CHUNKS ((size_t)1 << (32 - TD_DETAIL_OFFSET_BITS))
 
-static void add_chunk(td_details *details, size_t words) {
+static TD_NOINLINE void add_chunk(td_details *details, size_t words) {
   if (details->chunks.count == MAX_CHUNKS) td_fail_out_of_memory(details->heap);
   TD_PUSH(details->heap, &details->chunks, td_resize(details->heap, NULL, TD_MAX(words, CHUNK_WORDS), 4));
   details->words_used = 0;
@@ -24,7 +24,7 @@ void td_details_release(td_details *details) {
   details->bytes = 0;
 }
 
-static td_detail_ref append(td_details *details, const td_row *row, td_bytes args) {
+static TD_NOINLINE td_detail_ref append(td_details *details, const td_row *row, td_bytes args) {
   size_t words = (sizeof(td_detail) + args.size + 3) / 4;
   if (details->words_used + words > CHUNK_WORDS) add_chunk(details, words);
   td_detail *detail = (td_detail *)(TD_LAST(&details->chunks) + details->words_used);
@@ -43,7 +43,7 @@ TD_INLINE bool matches(const td_details *details, td_detail_ref ref, const td_ro
   const td_detail *detail = td_details_get(details, ref);
   return detail->label.name == row->name && detail->label.site == row->site &&
          detail->label.cat == row->cat && detail->ph == row->ph && detail->flags == row->flags &&
-         td_bytes_equal(td_detail_args(detail), args);
+         detail->args_size == args.size && (args.size == 0 || td_bytes_equal(td_detail_args(detail), args));
 }
 
 td_detail_ref td_details_add(td_details *details, const td_row *row, td_bytes args) {

@@ -1,19 +1,15 @@
 #include "model/pile.h"
 
-void td_pile_add(td_pile *pile, td_heap *heap, td_piled item) {
+void td_pile_grow(td_pile *pile, td_heap *heap) {
   if (pile->blocks.count == 0 || TD_LAST(&pile->blocks).items.count == TD_PILE_BLOCK) {
     TD_COVER(heap, &pile->blocks, pile->blocks.count);
   }
   td_pile_block *block = &TD_LAST(&pile->blocks);
-  if (block->items.count == block->items.capacity) {
-    /* Only the first block starts small, for the sake of traces with thousands of quiet tracks. */
-    size_t capacity =
-        pile->blocks.count > 1 ? TD_PILE_BLOCK : TD_MIN(2 * block->items.count + 4, TD_PILE_BLOCK);
-    block->items.at = td_resize(heap, block->items.at, capacity, sizeof item);
-    block->items.capacity = capacity;
-  }
-  block->items.at[block->items.count++] = item;
-  pile->count++;
+  /* Only the first block starts small, for the sake of traces with thousands of quiet tracks. */
+  size_t capacity =
+      pile->blocks.count > 1 ? TD_PILE_BLOCK : TD_MIN(2 * block->items.count + 4, TD_PILE_BLOCK);
+  block->items.at = td_resize(heap, block->items.at, capacity, sizeof(td_piled));
+  block->items.capacity = capacity;
 }
 
 TD_INLINE bool precedes(const td_piled *a, const td_piled *b) {
@@ -49,7 +45,7 @@ TD_INLINE bool block_precedes(const td_pile *pile, uint32_t a, uint32_t b) {
   return a < b ? !precedes(head_b, head_a) : precedes(head_a, head_b);
 }
 
-static void sift_down(td_pile *pile, size_t at) {
+static TD_NOINLINE void sift_down(td_pile *pile, size_t at) {
   uint32_t *queue = pile->queue.at;
   for (size_t child; (child = 2 * at + 1) < pile->queue.count; at = child) {
     if (child + 1 < pile->queue.count && block_precedes(pile, queue[child + 1], queue[child])) child++;
@@ -60,7 +56,7 @@ static void sift_down(td_pile *pile, size_t at) {
   }
 }
 
-static void build_queue(td_pile *pile, td_heap *heap) {
+static TD_NOINLINE void build_queue(td_pile *pile, td_heap *heap) {
   pile->queue.count = 0;
   for (uint32_t i = 0; i < pile->blocks.count; i++) {
     if (pile->blocks.at[i].items.count > 0) TD_PUSH(heap, &pile->queue, i);
@@ -68,7 +64,7 @@ static void build_queue(td_pile *pile, td_heap *heap) {
   for (size_t i = pile->queue.count / 2; i-- > 0;) sift_down(pile, i);
 }
 
-static void start_taking(td_pile *pile, td_heap *heap) {
+static TD_NOINLINE void start_taking(td_pile *pile, td_heap *heap) {
   td_piled *scratch = td_resize(heap, NULL, TD_MIN(pile->count, TD_PILE_BLOCK) / 2, sizeof *scratch);
   for (size_t i = 0; i < pile->blocks.count; i++)
     sort(pile->blocks.at[i].items.at, pile->blocks.at[i].items.count, scratch);

@@ -28,7 +28,17 @@ typedef struct td_pile {
   bool is_sorted;
 } td_pile;
 
-void td_pile_add(td_pile *pile, td_heap *heap, td_piled item);
+/* Makes room in a pile whose last block has none. */
+void td_pile_grow(td_pile *pile, td_heap *heap);
+
+TD_INLINE void td_pile_add(td_pile *pile, td_heap *heap, td_piled item) {
+  if (TD_UNLIKELY(pile->blocks.count == 0 ||
+                  TD_LAST(&pile->blocks).items.count == TD_LAST(&pile->blocks).items.capacity))
+    td_pile_grow(pile, heap);
+  td_pile_block *block = &TD_LAST(&pile->blocks);
+  block->items.at[block->items.count++] = item;
+  pile->count++;
+}
 
 /* Returns false once the pile is empty; only then may it be added to again. */
 bool td_pile_take(td_pile *pile, td_heap *heap, td_piled *item);

@@ -41,7 +41,7 @@ td_sorter *td_sorter_new(td_heap *heap, td_sink *sink) {
   return sorter;
 }
 
-static void hold_slice(void *context, td_piled slice) {
+TD_INLINE void hold_slice(void *context, td_piled slice) {
   td_sorter *sorter = context;
   TD_COVER(sorter->heap, &sorter->slices, slice.track);
   td_pile_add(&sorter->slices.at[slice.track], sorter->heap, slice);
@@ -95,7 +95,7 @@ const td_batch *td_sorter_take(td_sorter *sorter, const td_batch *batch) {
 }
 
 /* Adds the 'B' or 'E' row of the lane's innermost slice. */
-static void add_edge(td_sorter *sorter, const lane *to, uint8_t ph, int64_t ts) {
+static TD_NOINLINE void add_edge(td_sorter *sorter, const lane *to, uint8_t ph, int64_t ts) {
   const td_piled *slice = &TD_LAST(&to->open).slice;
   const td_detail *detail = td_details_get(&sorter->details, slice->detail);
   td_row row = td_detail_row(detail);
