@@ -2,13 +2,13 @@ import { pathToFileURL } from 'node:url';
 import { spallV1 } from '../../generators/spall.mjs';
 import { utracy } from '../../generators/utracy.mjs';
 import { root } from '../../lib/system.mjs';
+import { MAX_MEGABYTES } from '../format-rows.mjs';
 import { withTemporaryTrace } from '../inputs.mjs';
 import { CLI, peakMegabytes, processSeconds, RUNS, y } from '../measure.mjs';
 import { reportAtMost, reportFigure } from '../report.mjs';
 
 const SLICES = 10_000_000;
 const TARGET_Y = 1.5;
-const MAX_MEGABYTES = 150;
 
 /** @type {typeof import('../../../web/node/internal.js')} */
 const { BOTTOM_UP, Flame, Instances, openSource, Search, Store, Table } = await import(

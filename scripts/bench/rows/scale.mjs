@@ -8,13 +8,13 @@ import { utracy } from '../../generators/utracy.mjs';
 import { vmprof } from '../../generators/vmprof.mjs';
 import { capture, SetupError } from '../../lib/system.mjs';
 import { tool } from '../../lib/tools.mjs';
+import { MAX_MEGABYTES } from '../format-rows.mjs';
 import { withTemporaryTrace } from '../inputs.mjs';
-import { CLI, peakMegabytes, processSeconds } from '../measure.mjs';
+import { CLI, PRINT_PEAK, peakMegabytes, processSeconds } from '../measure.mjs';
 import { reportAtMost, reportFigure } from '../report.mjs';
 
 /** Ten times the input may take this many times as long. The rest is room for noise. */
 const MAX_GROWTH = 12;
-const MAX_MEGABYTES = 150;
 const STREAM_BYTES = 4.5 * 2 ** 30;
 
 /** With the slices of each format's bench input. @type {[string, (size: { slices: number }) => import('../inputs.mjs').Generated, number][]} */
@@ -52,9 +52,8 @@ async function reportLongStream() {
   const body = Buffer.concat([...spallV1({ slices })]).subarray(header.length);
   const repeats = Math.ceil(STREAM_BYTES / body.length);
   const script = `(cat header; for _ in $(seq ${repeats}); do cat body; done) | "$@" info --strict --json - 2>&1`;
-  const printPeak = new URL('../print-peak.mjs', import.meta.url).href;
   const output = await withTemporaryTrace({ header: [header], body: [body] }, (cwd) =>
-    capture('bash', ['-c', script, 'bash', process.execPath, '--import', printPeak, CLI], { cwd }),
+    capture('bash', ['-c', script, 'bash', process.execPath, '--import', PRINT_PEAK, CLI], { cwd }),
   );
   const [, summary = '', kibibytes] = /^(.*)\n(\d+)\n$/s.exec(output) ?? [];
   const { events } = JSON.parse(summary);
