@@ -221,7 +221,10 @@ class Drawing {
     for (const { time, label } of this.frame.ticks.ticks) {
       const x = Math.round(this.#x(time));
       this.#fill(this.#theme.muted, x, Math.round(bottom * 0.3), this.#hairline, Math.round(bottom * 0.7));
-      this.#context.fillText(label, x + 4 * this.#ratio, bottom / 2);
+      // A label that the edge cuts would read as another time.
+      const left = x + 4 * this.#ratio;
+      if (left + textWidth(this.#context, label) <= this.#width)
+        this.#context.fillText(label, left, bottom / 2);
     }
   }
 

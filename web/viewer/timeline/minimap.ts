@@ -8,14 +8,18 @@ import type { Band } from './tracks.js';
 export const MINIMAP_HEIGHT = 44;
 const MAX_ROWS = 44;
 const MAX_SHELVES = 11;
-const MAX_ROW_HEIGHT = 6;
+const MAX_ROW_HEIGHT = 15;
 const MIN_WINDOW_WIDTH = 3;
 
 /** The outer rows of the busiest shelves, in the timeline's order. */
 function overviewRows(bands: readonly Band[]): RowRequest[] {
   const all = bands.flatMap(({ shelves }) => shelves);
   const slices = all.filter(({ kind }) => kind === 'slices');
-  const candidates = slices.length > 0 ? slices : all.filter(({ kind }) => kind !== 'counter');
+  const sliceCount = slices.reduce((sum, { count }) => sum + count, 0);
+  // Other events show where they are most of the trace.
+  const candidates = all.filter(
+    ({ kind, count }) => kind === 'slices' || (kind !== 'counter' && count > sliceCount),
+  );
   const busiest = new Set(candidates.toSorted((a, b) => b.count - a.count).slice(0, MAX_SHELVES));
   const share = Math.floor(MAX_ROWS / busiest.size);
   return candidates
