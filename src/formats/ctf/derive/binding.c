@@ -109,10 +109,10 @@ void td_ctf_bind_rules(ctf_deriver *deriver, const ctf_event_class *class, ctf_m
     for (size_t i = 0; i < deriver->rules.count && deriver->rules.at[i].tier <= last_tier; i++) {
       ctf_action action = {.rule = &deriver->rules.at[i], .side = (ctf_side)side};
       if (!bind_rule(deriver, class, name, &action)) continue;
+      action.has_end_field = td_ctf_field(class, td_sink_string(deriver->sink, TD_LITERAL("end"))) != NULL;
       TD_PUSH(deriver->heap, &meaning->actions, action);
       meaning->is_interrupt |= action.rule->reach == CTF_IN_CPU;
       if (side == CTF_BEGIN) last_tier = action.rule->tier;
     }
   }
-  meaning->has_end_field = td_ctf_field(class, td_sink_string(deriver->sink, TD_LITERAL("end"))) != NULL;
 }

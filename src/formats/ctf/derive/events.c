@@ -47,11 +47,9 @@ TD_INLINE td_string text_of(ctf_deriver *deriver, const ctf_template *template, 
 }
 
 /* Returns whether the event is now part of a span. */
-TD_INLINE bool act(ctf_deriver *deriver, const ctf_action *action, const ctf_event *event, size_t args_start,
-                   size_t args_size) {
+TD_INLINE bool act(ctf_deriver *deriver, const ctf_action *action, const ctf_event *event, ctf_thread *thread,
+                   int64_t time, size_t args_start, size_t args_size) {
   const ctf_rule *rule = action->rule;
-  int64_t time = event->stream->time;
-  ctf_thread *thread = event->thread;
   uint64_t kind = (uint64_t)action->kind << 32;
   uint64_t values = 0;
   if (action->is_plain) {
@@ -67,10 +65,9 @@ TD_INLINE bool act(ctf_deriver *deriver, const ctf_action *action, const ctf_eve
   if (TD_UNLIKELY(rule->track.size > 0))
     thread = td_ctf_named_track(&deriver->threads, thread->pid, text_of(deriver, &action->track, event));
   td_string name = text_of(deriver, &action->name, event);
-  bool has_end_field = event->stream->event->meaning->has_end_field;
   ctf_span *span =
       td_ctf_span_begin(&deriver->spans, kind, values, rule, thread, time, args_start, args_size);
-  span->has_end_field = has_end_field;
+  span->has_end_field = action->has_end_field;
   span->name = name;
   span->holds_name = !action->name.constant;
   if (!action->name.constant) td_strings_hold(&deriver->sink->tables.strings, name);
@@ -100,9 +97,9 @@ void td_ctf_deriver_add(ctf_deriver *deriver, ctf_stream *stream, size_t args_st
   if (TD_UNLIKELY(class->cpu))
     event.cpu = td_ctf_cpu(&deriver->threads, stream->trace, stream->machine.slots[class->cpu]);
   if (TD_UNLIKELY(event.cpu->since == INT64_MAX)) event.cpu->since = stream->time;
-  event.thread = thread_of(deriver, stream, event.cpu);
-  if (class->has_thread_name && !event.thread->is_made_up)
-    td_ctf_rename(&deriver->threads, event.thread, stream->machine.role_text);
+  ctf_thread *thread = event.thread = thread_of(deriver, stream, event.cpu);
+  if (class->has_thread_name && !thread->is_made_up)
+    td_ctf_rename(&deriver->threads, thread, stream->machine.role_text);
 
   td_buffer *args = td_sink_args(sink);
   uint32_t row = sink->rows.batch.length;
@@ -111,13 +108,13 @@ void td_ctf_deriver_add(ctf_deriver *deriver, ctf_stream *stream, size_t args_st
   size_t action_count = meaning->actions.count;
   td_row instant = {
       .ph = 'i', .flags = meaning->is_switch ? TD_ROW_IN_SPAN : 0, .name = class->name, .ts = stream->time};
-  instant.track = ctf_track_of(&deriver->threads, event.thread);
+  instant.track = ctf_track_of(&deriver->threads, thread);
   deriver->latest = TD_MAX(deriver->latest, instant.ts);
   if (class->shows_packet_args) put_packet_args(args, &stream->packet.args);
   td_sink_add(sink, instant);
 
   for (size_t i = 0; i < action_count; i++) {
-    if (act(deriver, &actions[i], &event, args_start, args_size))
+    if (act(deriver, &actions[i], &event, thread, instant.ts, args_start, args_size))
       sink->rows.batch.flags[row] = TD_ROW_IN_SPAN;
   }
   for (size_t i = 0; i < meaning->facts.count; i++) {

@@ -42,6 +42,7 @@ typedef struct ctf_action {
   const ctf_rule *rule;
   ctf_side side;
   bool is_plain; /* It pairs by thread alone. */
+  bool has_end_field;
   uint32_t kind;
   TD_VECTOR(const ctf_field *) match;
   ctf_template name;
@@ -65,7 +66,6 @@ typedef struct ctf_fact {
 typedef struct ctf_meaning {
   TD_VECTOR(ctf_action) actions; /* Ends come first. */
   TD_VECTOR(ctf_fact) facts;
-  bool has_end_field;
   /* These two belong to the CPU, and not to the thread that happens to run there. */
   bool is_switch;
   bool is_interrupt;

@@ -20,11 +20,13 @@ TD_INLINE void release(ctf_spans *spans, ctf_span *span) {
 /* Takes a span off the stack of its thread, with all that is inside it. */
 TD_INLINE void unwind(const ctf_spans *spans, ctf_span *span) {
   ctf_thread *thread = span->thread;
-  while (span->is_on_stack) {
-    ctf_span *top = &spans->pool.at[thread->innermost - 1];
+  if (!span->is_on_stack) return;
+  for (ctf_span *top; TD_UNLIKELY((top = &spans->pool.at[thread->innermost - 1]) != span);) {
     thread->innermost = top->outer;
     top->is_on_stack = false;
   }
+  thread->innermost = span->outer;
+  span->is_on_stack = false;
 }
 
 TD_INLINE bool is_older(const ctf_spans *spans, uint32_t entry, uint64_t serial) {
