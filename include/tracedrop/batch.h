@@ -75,7 +75,7 @@ typedef struct td_batch {
   td_bytes extras;
   bool events_are_over; /* Later batches hold nothing but extras. */
 
-  td_tables *tables;
+  const td_tables *tables;
 } td_batch;
 
 td_bytes td_batch_string(const td_batch *batch, td_string string);

@@ -79,7 +79,10 @@ static void judge(td_decoder *decoder) {
 /* What only a survey can find out; NULL if there is nothing, or the format is not known yet. */
 static const char *survey_reason(const td_decoder *decoder) {
   const td_reading *reading = &decoder->reading;
-  return reading->first_format ? td_survey_reason(decoder->needs, reading->sole_format) : NULL;
+  if (!reading->first_format) return NULL;
+  const td_format *sole = reading->sole_format;
+  return td_survey_reason(decoder->needs, sole && sole->time_order != TD_TIMES_UNORDERED,
+                          sole && sole->names_threads_first);
 }
 
 static const td_batch *take_for_survey(td_decoder *decoder, const td_batch *batch) {

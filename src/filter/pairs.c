@@ -5,6 +5,10 @@
 /* How far down the edges with one key a partner is looked for. */
 #define MAX_EDGES_TRIED 16
 
+/* What becomes of a begin whose times pass. Clipping can give loose slices one extent, and only as whole
+ * slices can they then be put in order. */
+enum { DROPPED, STAYS_A_PAIR, BECOMES_WHOLE };
+
 static td_begin_stack *stack_of(td_sieve *sieve, const td_row *row) {
   size_t index = (size_t)row->track * 2 + (row->depth < 0);
   TD_COVER(sieve->heap, &sieve->stacks, index);
@@ -15,7 +19,7 @@ static td_begin_stack *stack_of(td_sieve *sieve, const td_row *row) {
 static void give_waiting_begins(td_sieve *sieve, td_begin_stack *stack) {
   for (; stack->settled < stack->count; stack->settled++) {
     td_kept_row *begin = &stack->begins.at[stack->settled];
-    if (!begin->link) continue;
+    if (begin->link != STAYS_A_PAIR) continue;
     begin->row.ts = TD_MAX(begin->row.ts, sieve->range.from);
     if (begin->row.depth >= 0) begin->row.depth = stack->given;
     stack->given++;
@@ -23,18 +27,42 @@ static void give_waiting_begins(td_sieve *sieve, td_begin_stack *stack) {
   }
 }
 
+static uint32_t fate_of(td_sieve *sieve, const td_begin_stack *stack, const td_row *begin) {
+  int64_t from = sieve->range.from;
+  if (begin->ts >= sieve->range.until || !td_sieve_selects(sieve, begin)) return DROPPED;
+  return begin->depth < 0 && (begin->ts < from || (begin->ts == from && stack->whole_count > 0))
+             ? BECOMES_WHOLE
+             : STAYS_A_PAIR;
+}
+
 void td_sieve_take_begin(td_sieve *sieve, const td_row *row, td_bytes args) {
   td_begin_stack *stack = stack_of(sieve, row);
-  bool can_pass = row->ts < sieve->range.until && td_sieve_selects(sieve, row);
-  td_sieve_keep(sieve, &stack->begins, stack->count++, row, can_pass ? args : (td_bytes){0})->link = can_pass;
-  if (can_pass && td_sieve_times_pass(sieve, row->ts, row->ts)) give_waiting_begins(sieve, stack);
+  uint32_t fate = fate_of(sieve, stack, row);
+  td_sieve_keep(sieve, &stack->begins, stack->count++, row, fate == DROPPED ? (td_bytes){0} : args)->link =
+      fate;
+  stack->whole_count += fate == BECOMES_WHOLE;
+  if (fate == STAYS_A_PAIR && td_sieve_times_pass(sieve, row->ts, row->ts)) give_waiting_begins(sieve, stack);
+}
+
+static void keep_whole(td_sieve *sieve, const td_kept_row *begin, int64_t end, td_bytes end_args) {
+  td_row slice = begin->row;
+  slice.ph = 'X';
+  slice.dur = TD_MAX(end - slice.ts, 0);
+  if (!td_sieve_times_pass(sieve, slice.ts, slice.ts + slice.dur)) return;
+  td_bytes args = td_join_args(&sieve->joined_args, td_buffer_bytes(&begin->args), end_args);
+  td_sieve_keep(sieve, &sieve->wholes, sieve->wholes.count, &slice, args);
 }
 
 static void end_innermost(td_sieve *sieve, td_begin_stack *stack, td_row end, td_bytes args) {
   const td_kept_row *begin = &stack->begins.at[stack->count - 1];
-  if (begin->link && td_sieve_times_pass(sieve, begin->row.ts, TD_MAX(end.ts, begin->row.ts)))
+  bool is_pair = begin->link == STAYS_A_PAIR;
+  if (begin->link == BECOMES_WHOLE) {
+    stack->whole_count--;
+    keep_whole(sieve, begin, end.ts, args);
+  }
+  if (is_pair && td_sieve_times_pass(sieve, begin->row.ts, TD_MAX(end.ts, begin->row.ts)))
     give_waiting_begins(sieve, stack);
-  if (begin->link && stack->settled == stack->count) {
+  if (is_pair && stack->settled == stack->count) {
     end.ts = TD_MAX(TD_MIN(end.ts, sieve->range.until), begin->row.ts);
     end.depth = begin->row.depth;
     if (end.depth >= 0) end.dur = end.ts - begin->row.ts;
@@ -121,6 +149,13 @@ void td_sieve_close_pairs(td_sieve *sieve) {
       end_innermost(sieve, stack, last_end_for(sieve, &stack->begins.at[stack->count - 1].row),
                     (td_bytes){0});
   }
+  /* They ended innermost first. */
+  for (size_t i = sieve->wholes.count; i-- > 0;) {
+    td_kept_row *whole = &sieve->wholes.at[i];
+    td_sieve_take_slice(sieve, &whole->row, td_buffer_bytes(&whole->args));
+    td_buffer_release(&whole->args);
+  }
+  sieve->wholes.count = 0;
   for (size_t i = 0; i < sieve->async_edges.count; i++) {
     td_kept_row *edge = &sieve->async_edges.at[i];
     if (!is_async_begin(&edge->row)) continue;

@@ -40,8 +40,7 @@ void td_range_require_frames(const td_range *range, td_heap *heap) {
 }
 
 td_mark_kind td_mark_kind_of(const td_batch *batch, uint32_t index) {
-  if (batch->ph[index] != 'i' || batch->flags[index] & TD_ROW_NO_TS) return TD_NO_MARK;
-  if (!td_bytes_equal(td_batch_string(batch, batch->cat[index]), TD_LITERAL("frame"))) return TD_NO_MARK;
+  if (!td_batch_has_frame_mark(batch, index)) return TD_NO_MARK;
   bool is_main = td_bytes_equal(td_batch_string(batch, batch->name[index]), TD_LITERAL("Frame"));
   return is_main ? TD_MAIN_MARK : TD_OTHER_MARK;
 }

@@ -3,10 +3,12 @@
 
 /* A clock can step back a little, and a damaged time can be anything. So one late row proves nothing. */
 #define ROWS_THAT_PROVE_THE_END 1000
+/* Bounds the work for a counter whose series never repeat. */
+#define MAX_COUNTER_BYTES 4096
 
 td_sieve *td_sieve_new(td_heap *heap, td_sink *sink, const td_filter *filter, const td_survey *survey) {
   td_sieve *sieve = TD_NEW(heap, td_sieve);
-  sieve->heap = sieve->counter_by_key.heap = sieve->async_by_key.heap = heap;
+  sieve->heap = sieve->counter_by_key.heap = sieve->async_by_key.heap = sieve->joined_args.heap = heap;
   sieve->sink = sink;
   sieve->min_dur = td_clamp_time(TD_MAX(filter->min_duration_ns, 0));
   sieve->latest = -TD_MAX_TIME;
@@ -43,7 +45,7 @@ TD_NOINLINE void td_sieve_give(td_sieve *sieve, const td_row *row, td_bytes args
   td_rows_add_with_args(&sieve->out, *row, args);
 }
 
-static void take_slice(td_sieve *sieve, td_row *row, td_bytes args) {
+void td_sieve_take_slice(td_sieve *sieve, td_row *row, td_bytes args) {
   const td_range *range = &sieve->range;
   int64_t dur = TD_MIN(TD_MAX(row->dur, 0), TD_MAX_TIME - row->ts);
   sieve->latest = TD_MAX(sieve->latest, row->ts + dur);
@@ -73,21 +75,29 @@ static void remember_counter(td_sieve *sieve, const td_row *row, td_bytes args) 
   uint64_t id = td_hash_id(args, 0);
   uint32_t entry = td_map_get(&sieve->counter_by_key, counter, id);
   if (entry == 0) {
-    entry = (uint32_t)sieve->counters.count + 1;
-    td_map_set(&sieve->counter_by_key, counter, id, entry);
-  } else if (sieve->counters.at[entry - 1].row.ts > row->ts) {
+    td_map_set(&sieve->counter_by_key, counter, id, (uint32_t)sieve->counters.count + 1);
+    td_sieve_keep(sieve, &sieve->counters, sieve->counters.count, row, args);
     return;
-  } else {
-    td_sieve_let_go(sieve, &sieve->counters.at[entry - 1]);
   }
-  td_sieve_keep(sieve, &sieve->counters, entry - 1, row, args);
+  /* A series keeps its value through rows that do not mention it. */
+  td_kept_row *kept = &sieve->counters.at[entry - 1];
+  td_bytes known = td_buffer_bytes(&kept->args);
+  bool is_later = row->ts >= kept->row.ts;
+  if (known.size > MAX_COUNTER_BYTES && !is_later) return;
+  td_row latest = is_later ? *row : kept->row;
+  td_bytes joined = known.size > MAX_COUNTER_BYTES
+                        ? args
+                        : td_join_args(&sieve->joined_args, is_later ? known : args, is_later ? args : known);
+  kept->link = is_later ? joined.size > args.size : kept->link || joined.size > known.size;
+  td_sieve_let_go(sieve, kept);
+  td_sieve_keep(sieve, &sieve->counters, entry - 1, &latest, joined);
 }
 
 static void give_counters(td_sieve *sieve) {
   int64_t from = sieve->range.from;
   for (size_t i = 0; i < sieve->counters.count; i++) {
     td_kept_row *kept = &sieve->counters.at[i];
-    if (kept->row.ts == from || from > sieve->latest || from >= sieve->range.until) continue;
+    if ((kept->row.ts == from && !kept->link) || from > sieve->latest || from >= sieve->range.until) continue;
     kept->row.ts = from;
     td_sieve_give(sieve, &kept->row, td_buffer_bytes(&kept->args));
   }
@@ -117,7 +127,7 @@ static void take_timed_row(td_sieve *sieve, td_row *row, td_bytes args) {
     sieve->rows_past_range = is_late ? sieve->rows_past_range + 1 : 0;
 
   if (row->ph == 'X') {
-    take_slice(sieve, row, args);
+    td_sieve_take_slice(sieve, row, args);
   } else if (row->ph == 'B') {
     td_sieve_take_begin(sieve, row, args);
   } else if (row->ph == 'E') {

@@ -9,7 +9,8 @@
 typedef struct td_kept_row {
   td_row row;
   td_buffer args;
-  /* In a stack: whether it can pass. Among async edges: the next with the same key, or next free; plus 1. */
+  /* In a stack: its fate. Among async edges: the next with the same key, or next free; plus 1. For a
+   * counter: whether it has series of earlier rows too. */
   uint32_t link;
 } td_kept_row;
 
@@ -19,8 +20,9 @@ typedef TD_VECTOR(td_kept_row) td_kept_rows;
 typedef struct td_begin_stack {
   td_kept_rows begins;
   uint32_t count;
-  uint32_t settled; /* Each of this many has been given, or never will be. */
-  int32_t given;    /* How many of them have been. */
+  uint32_t settled;     /* Each of this many has been given, or never will be. */
+  uint32_t whole_count; /* Those that will become whole slices. */
+  int32_t given;        /* How many of them have been. */
 } td_begin_stack;
 
 struct td_sieve {
@@ -38,8 +40,10 @@ struct td_sieve {
   td_pile edge_order;
   td_kept_rows counters;
   td_map counter_by_key;
+  td_buffer joined_args;
 
   TD_VECTOR(td_begin_stack) stacks; /* Two for each track: the sink's own rows, and loose ones. */
+  td_kept_rows wholes;
   td_kept_rows async_edges;
   td_map async_by_key;
   uint32_t first_free_edge;
@@ -61,6 +65,8 @@ TD_INLINE bool td_sieve_selects(td_sieve *sieve, const td_row *row) {
 TD_INLINE bool td_sieve_times_pass(const td_sieve *sieve, int64_t start, int64_t end) {
   return td_range_meets(&sieve->range, start, end) && end - start >= sieve->min_dur;
 }
+
+void td_sieve_take_slice(td_sieve *sieve, td_row *row, td_bytes args);
 
 /* Slices and async spans that come as two rows. */
 void td_sieve_take_begin(td_sieve *sieve, const td_row *row, td_bytes args);

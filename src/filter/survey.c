@@ -7,17 +7,15 @@ td_needs td_needs_of(const td_filter *filter) {
                     td_filter_needs_thread_names(filter)};
 }
 
-const char *td_survey_reason(td_needs needs, const td_format *format) {
-  bool is_in_order = format && format->time_order != TD_TIMES_UNORDERED;
+const char *td_survey_reason(td_needs needs, bool is_in_order, bool names_threads_first) {
   if (needs.start && !is_in_order) return "its start (absolute times need none)";
   if (needs.frames && !is_in_order) return "its frames";
-  if (needs.thread_names && !(format && format->names_threads_first))
-    return "its threads' names (a tid needs none)";
+  if (needs.thread_names && !names_threads_first) return "its threads' names (a tid needs none)";
   return NULL;
 }
 
 bool td_filter_may_need_survey(const td_filter *filter) {
-  return td_survey_reason(td_needs_of(filter), NULL) != NULL;
+  return td_survey_reason(td_needs_of(filter), false, false) != NULL;
 }
 
 td_survey *td_survey_new(td_heap *heap, td_sink *sink, const td_filter *filter) {
@@ -28,7 +26,8 @@ td_survey *td_survey_new(td_heap *heap, td_sink *sink, const td_filter *filter) 
 }
 
 void td_survey_take(td_survey *survey, const td_batch *batch) {
-  td_heap *heap = batch->tables->heap;
+  td_tables *tables = &survey->sink->tables;
+  td_heap *heap = tables->heap;
   for (uint32_t i = 0; survey->range.wish.frame_count > 0 && i < batch->length; i++) {
     td_mark_kind kind = td_mark_kind_of(batch, i);
     if (kind == TD_NO_MARK) continue;
@@ -36,7 +35,7 @@ void td_survey_take(td_survey *survey, const td_batch *batch) {
       /* The first set that is met counts, until the main one turns up. */
       if (survey->mark_name && kind != TD_MAIN_MARK) continue;
       for (td_piled mark; td_pile_take(&survey->marks, heap, &mark);) continue;
-      survey->mark_name = td_strings_pin(&batch->tables->strings, batch->name[i]);
+      survey->mark_name = td_strings_pin(&tables->strings, batch->name[i]);
     }
     td_pile_add(&survey->marks, heap, (td_piled){.ts = batch->ts[i]});
   }

@@ -3,8 +3,8 @@
 #define TD_FILTER_SURVEY_H
 
 #include "filter/range.h"
-#include "formats/format.h"
 #include "model/pile.h"
+#include "model/sink.h"
 
 typedef struct td_survey {
   td_sink *sink; /* It keeps the earliest time and the threads' names. */
@@ -23,9 +23,8 @@ typedef struct td_needs {
 
 td_needs td_needs_of(const td_filter *filter);
 
-/* What only a survey can find out, in words; NULL if one pass will do. `format` is NULL unless one instance
- * of it reads the whole trace. */
-const char *td_survey_reason(td_needs needs, const td_format *format);
+/* What only a survey can find out, in words; NULL if one pass will do. */
+const char *td_survey_reason(td_needs needs, bool is_in_order, bool names_threads_first);
 
 td_survey *td_survey_new(td_heap *heap, td_sink *sink, const td_filter *filter);
 void td_survey_take(td_survey *survey, const td_batch *batch);

@@ -44,22 +44,21 @@ uint64_t td_hash_field(td_bytes args, const char *key) {
   return hash_field(args, key, &is_global);
 }
 
-/* The begin's args, less those that the end gives again, and then the end's. */
-static td_bytes join_args(matcher *state, td_bytes begin, td_bytes end) {
+td_bytes td_join_args(td_buffer *out, td_bytes earlier, td_bytes later) {
   enum { MAX_COMPARED_BYTES = 4096 };
-  state->joined_args.size = 0;
-  const uint8_t *start = begin.data;
-  for (td_arg arg; td_args_next(&begin, &arg); start = begin.data) {
-    td_args_skip(&begin, &arg);
+  out->size = 0;
+  const uint8_t *start = earlier.data;
+  for (td_arg arg; td_args_next(&earlier, &arg); start = earlier.data) {
+    td_args_skip(&earlier, &arg);
     bool is_repeated = false;
-    td_bytes rest = end.size <= MAX_COMPARED_BYTES ? end : (td_bytes){0};
+    td_bytes rest = later.size <= MAX_COMPARED_BYTES ? later : (td_bytes){0};
     for (td_arg other; !is_repeated && td_args_next(&rest, &other); td_args_skip(&rest, &other)) {
       is_repeated = other.is_field == arg.is_field && td_bytes_equal(other.key, arg.key);
     }
-    if (!is_repeated) td_buffer_add(&state->joined_args, td_bytes_between(start, begin.data));
+    if (!is_repeated) td_buffer_add(out, td_bytes_between(start, earlier.data));
   }
-  td_buffer_add(&state->joined_args, end);
-  return td_buffer_bytes(&state->joined_args);
+  td_buffer_add(out, later);
+  return td_buffer_bytes(out);
 }
 
 static void emit(matcher *state, td_piled begin, int64_t end, td_bytes end_args) {
@@ -69,7 +68,8 @@ static void emit(matcher *state, td_piled begin, int64_t end, td_bytes end_args)
   if (row.ph == 'b')
     begin.track = td_tables_async(pairing->tables, pairing->tables->tracks.at[begin.track].process, row.cat);
   if (end_args.size > 0)
-    begin.detail = td_details_add(pairing->details, &row, join_args(state, td_detail_args(detail), end_args));
+    begin.detail = td_details_add(pairing->details, &row,
+                                  td_join_args(&state->joined_args, td_detail_args(detail), end_args));
   begin.dur = TD_MAX(end - begin.ts, 0);
   TD_PUSH(state->heap, &state->ended, begin);
 }

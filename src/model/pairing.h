@@ -16,6 +16,9 @@ typedef struct td_pairing {
  * stay open end at `*close_at`, or go back on the pile if that is NULL. */
 void td_pair_edges(const td_pairing *pairing, td_pile *edges, const int64_t *close_at);
 
+/* Fills `out` with the earlier args, less those that the later give again, and then the later. */
+td_bytes td_join_args(td_buffer *out, td_bytes earlier, td_bytes later);
+
 /* Tells apart the records that are linked by "id", "id2" and "scope". Only a global id2 reaches beyond its
  * process. */
 uint64_t td_hash_id(td_bytes args, uint32_t process);

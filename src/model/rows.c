@@ -75,3 +75,8 @@ const td_track *td_batch_track(const td_batch *batch, uint32_t track) {
 uint32_t td_batch_track_count(const td_batch *batch) {
   return (uint32_t)batch->tables->tracks.count;
 }
+
+bool td_is_frame_mark(const td_tables *tables, td_row row) {
+  return (row.ph == 'i' || row.ph == 'I') && !(row.flags & TD_ROW_NO_TS) &&
+         td_bytes_equal(td_tables_string(tables, row.cat), TD_LITERAL("frame"));
+}

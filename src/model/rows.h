@@ -101,6 +101,13 @@ TD_INLINE td_bytes td_row_args(const td_batch *batch, uint32_t index) {
                           batch->args + batch->args_offset[index + 1]);
 }
 
+/* An instant of the category "frame". */
+bool td_is_frame_mark(const td_tables *tables, td_row row);
+
+TD_INLINE bool td_batch_has_frame_mark(const td_batch *batch, uint32_t index) {
+  return batch->cat[index] && td_is_frame_mark(batch->tables, td_row_at(batch, index));
+}
+
 /* Appends a row with args that lie elsewhere. */
 void td_rows_add_with_args(td_rows *rows, td_row row, td_bytes args);
 

@@ -12,18 +12,13 @@
 /* Far from the ids that systems give out, and from those that decoders make up. */
 #define FIRST_MADE_UP_TID 2000000001U
 
-static bool is_frame_mark(const td_batch *batch, uint32_t row) {
-  return (batch->ph[row] == 'i' || batch->ph[row] == 'I') && !(batch->flags[row] & TD_ROW_NO_TS) &&
-         td_bytes_equal(td_tables_string(batch->tables, batch->cat[row]), TD_LITERAL("frame"));
-}
-
 int64_t td_replay_earliest(const td_decoder *decoder) {
   const td_batch *batch = td_decoder_batch(decoder);
   int64_t earliest = INT64_MAX;
   for (uint32_t row = 0; row < batch->length; row++) {
     if (batch->ts[row] >= earliest || batch->flags[row] & TD_ROW_NO_TS) continue;
     uint8_t ph = batch->ph[row];
-    if (ph == 'X' || ph == 'B' || ph == 'b' || ph == 'S' || is_frame_mark(batch, row))
+    if (ph == 'X' || ph == 'B' || ph == 'b' || ph == 'S' || td_batch_has_frame_mark(batch, row))
       earliest = batch->ts[row];
   }
   return earliest;
@@ -185,7 +180,7 @@ void td_replay_add_events(td_replay *replay) {
     uint32_t row = replay->next_row;
     uint8_t ph = batch->ph[row];
     if (ph != 'B' && ph != 'E') {
-      if (is_frame_mark(batch, row)) add_frame_mark(replay, batch->name[row], batch->ts[row]);
+      if (td_batch_has_frame_mark(batch, row)) add_frame_mark(replay, batch->name[row], batch->ts[row]);
     } else if (batch->track[row] + 1 != replay->track && !select_track(replay, batch->track[row])) {
       replay->counts.dropped_zones += ph == 'B';
     } else if (ph == 'B') {

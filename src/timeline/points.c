@@ -97,8 +97,7 @@ void td_timeline_add_point(td_timeline *timeline, td_row row, td_bytes args) {
     add_counter(timeline, &row, args);
     return;
   }
-  bool is_frame =
-      row.ph == 'i' && td_bytes_equal(td_tables_string(timeline->tables, row.cat), TD_LITERAL("frame"));
+  bool is_frame = td_is_frame_mark(timeline->tables, row);
   td_shelf_kind kind = row.flags & TD_ROW_IN_SPAN ? TD_SHELF_USED_INSTANTS : TD_SHELF_INSTANTS;
   if (row.ph == 's' || row.ph == 't' || row.ph == 'f') kind = TD_SHELF_FLOWS;
   add_mark(timeline,

@@ -50,9 +50,15 @@ test('a wrong filter is refused with its cause', async () => {
     [{ frames: [-1, 2] }, /range of frames/],
     [{ frames: 0 }, /no frame marks/],
     [{ threads: 1 }, /no "threads"/],
+    [{ name: /parse/ }, /"name" takes a string/],
+    [{ thread: [null] }, /"thread" takes/],
+    [5, /has to be an object/],
   ];
   for (const [filter, message] of wrong)
     await assert.rejects(kept(HOUR, filter), { code: 'invalid-argument', message });
+  await assert.rejects(read(HOUR, { until: '1s' }), { code: 'invalid-argument', message: /belongs in/ });
+  for (const none of [null, { name: null, from: null }])
+    assert.deepEqual(await kept(HOUR, none), [['all', 0, 3600e6]]);
   await assert.rejects(kept(joined(frames(3)), { frames: '3:' }), { message: /frames 0 to 2/ });
 });
 
@@ -204,3 +210,46 @@ for (const [title, source] of Object.entries(TRACES)) {
     assert.deepEqual(unordered(spansOf((await read(source, { filter })).events)), unordered(expected));
   });
 }
+
+test('clipping keeps the nesting, however slices are spelled and ordered', async () => {
+  const spellings = [
+    (name, ts, end) => [{ ph: 'X', name, ts, dur: end - ts, args: { a: 1, b: 2 } }],
+    (name, ts, end) => [
+      { ph: 'B', name, ts, args: { a: 1, b: 1 } },
+      { ph: 'E', ts: end, args: { b: 2 } },
+    ],
+  ];
+  for (const [outer, inner] of spellings.flatMap((one) => spellings.map((other) => [one, other]))) {
+    const [around, within] = [outer('outer', 0, 100), inner('inner', 10, 90)];
+    for (const events of [
+      [...around, ...within],
+      [...within, ...around],
+      around.toSpliced(1, 0, ...within),
+    ]) {
+      const source = jsonOf(events.map((event) => ({ ...event, pid: 1, tid: 1 })));
+      for (const from of [10, 20]) {
+        const filter = { from, until: from + 10 };
+        assert.equal(String(await convertedBytes(source, { filter, to: 'folded' })), 'outer;inner 10000\n');
+      }
+      const clipped = (await read(source, { filter: { from: 20, until: 30 } })).events;
+      assert.deepEqual(
+        clipped.map(({ name, args }) => [name, args]),
+        ['outer', 'inner'].map((name) => [name, { a: 1, b: 2 }]),
+      );
+    }
+  }
+});
+
+test('each series of a counter brings its last value into the range', async () => {
+  const values = [
+    [0, { a: 1, b: 1 }],
+    [3, { b: 2 }],
+    [2, { b: 7, c: 3 }],
+    [9, { b: 4 }],
+  ];
+  const source = jsonOf(values.map(([ts, args]) => ({ ph: 'C', name: 'n', pid: 1, ts, args })));
+  for (const from of [3, 5]) {
+    const { events } = await read(source, { filter: { from } });
+    assert.deepEqual(events.findLast(({ ts }) => ts === from).args, { a: 1, b: 2, c: 3 });
+  }
+});

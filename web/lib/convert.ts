@@ -29,7 +29,9 @@ export async function* convertInputs(
 ): AsyncGenerator<Uint8Array<ArrayBuffer>> {
   const instance = await Instance.create();
   const exports = instance.exports<WriterExports>();
-  const writer = instance.checked(exports.td_create_writer(instance.store(options.to), !!options.gzip));
+  const writer = instance.checked(
+    exports.td_create_writer(instance.store(options.to ?? undefined), !!options.gzip),
+  );
   if (exports.td_writer_error(writer)) throw instance.error(exports.td_writer_error(writer));
   const piece = instance.allocate(8);
   function* pieces(): Generator<Uint8Array<ArrayBuffer>> {

@@ -112,7 +112,7 @@ export class CoreDecoder {
     this.#exports = instance.exports();
     this.#options = options;
     const spans = spanBytes(options.spans);
-    const format = instance.store(options.format);
+    const format = instance.store(options.format ?? undefined);
     this.pointer = instance.checked(
       this.#exports.td_create_decoder(
         format,
@@ -121,7 +121,7 @@ export class CoreDecoder {
         paths.length,
         instance.store(spans),
         spans?.length ?? 0,
-        storeFilter(instance, options.filter),
+        storeFilter(instance, options),
         pass.isSurvey ?? false,
         pass.survey?.pointer ?? 0,
       ),

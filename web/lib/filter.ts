@@ -60,14 +60,34 @@ export function storeTexts(instance: Instance, texts: readonly string[]): Pointe
   return instance.store(new Uint8Array(Uint32Array.from(texts, (text) => instance.store(text)).buffer));
 }
 
-/** The td_filter, or the null pointer if there is no criterion. */
-export function storeFilter(instance: Instance, filter: Filter = {}): Pointer {
-  const given = Object.keys(filter).filter((key) => filter[key as keyof Filter] !== undefined);
-  for (const key of given)
+function textsOf(key: string, list: unknown, types: readonly string[]): string[] {
+  const items = [list].flat();
+  if (!items.every((item) => types.includes(typeof item)))
+    refuse(`a filter's "${key}" takes a ${types.join(' or ')}, or a list of them`);
+  return items.map(String);
+}
+
+/** The td_filter of some options, or the null pointer if there is no criterion. */
+export function storeFilter(instance: Instance, options: { filter?: Filter | undefined }): Pointer {
+  const misplaced = KEYS.find((key) => key in options);
+  if (misplaced) refuse(`"${misplaced}" belongs in the option "filter"`);
+  if (typeof (options.filter ?? {}) !== 'object') refuse('a filter has to be an object');
+  const given = Object.entries(options.filter ?? {}).filter(
+    ([, value]) => value !== undefined && value !== null,
+  );
+  for (const [key] of given)
     if (!KEYS.includes(key)) refuse(`a filter has no "${key}"; it has ${KEYS.join(', ')}`);
   if (given.length === 0) return 0;
 
-  const { from, until, absolute, frames, minDuration, thread = [], name = [] } = filter;
+  const {
+    from,
+    until,
+    absolute,
+    frames,
+    minDuration,
+    thread = [],
+    name = [],
+  }: Filter = Object.fromEntries(given);
   if (nanoseconds(minDuration) < 0) refuse('the least duration cannot be negative');
   const view = new DataView(new ArrayBuffer(FILTER_SIZE));
   view.setBigInt64(0, nanoseconds(from), true);
@@ -76,7 +96,10 @@ export function storeFilter(instance: Instance, filter: Filter = {}): Pointer {
   const words = new Uint32Array(view.buffer);
   words.set(firstAndCount(frames), 5);
   view.setBigInt64(32, nanoseconds(minDuration), true);
-  const lists = [thread, name].map((list) => [list].flat().map(String));
+  const lists = [
+    textsOf('thread', thread, ['string', 'number', 'bigint']),
+    textsOf('name', name, ['string']),
+  ];
   words.set(
     lists.flatMap((texts) => [storeTexts(instance, texts), texts.length]),
     10,

@@ -41,7 +41,7 @@ export async function startSession(
 ): Promise<Session> {
   options.signal?.throwIfAborted();
   const paths = inputs.map((input) => input.path);
-  const filter = storeFilter(instance, options.filter);
+  const filter = storeFilter(instance, options);
   const mayNeedSurvey = filter && instance.exports<FilterExports>().td_filter_may_need_survey(filter);
   // With no survey, the decoder itself fails if the format turns out to need one.
   if (!mayNeedSurvey || inputs.some((input) => input.isOneShot)) {
