@@ -35,6 +35,8 @@ static td_codec_result run(td_codec *codec, td_bytes *input, uint8_t **to, uint8
   if (status == Z_MEM_ERROR) td_fail_out_of_memory(codec->heap);
   if (status == Z_STREAM_END && inflateReset(stream) == Z_OK) return TD_CODEC_FRAME_END;
   codec->error = stream->msg ? stream->msg : "it needs a dictionary";
+  if (strcmp(codec->error, "incorrect data check") == 0)
+    codec->error = "its checksum is wrong, so what it gave may be damaged";
   return TD_CODEC_CORRUPT;
 }
 

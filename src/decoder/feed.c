@@ -119,6 +119,10 @@ bool td_feed_unwrap(td_input *input) {
   return true;
 }
 
+bool td_feed_is_wrapped(const td_input *input) {
+  return input->feed->count > 1;
+}
+
 static const char CUT_SHORT[] = "it is cut short";
 
 /* Ends the layer behind `wrapper`, because of `cause`. */

@@ -20,5 +20,6 @@ td_refill td_feed_refill(td_input *input);
 
 /* If the window starts with a wrapper, makes the window show what is inside, and returns true. */
 bool td_feed_unwrap(td_input *input);
+bool td_feed_is_wrapped(const td_input *input);
 
 #endif

@@ -3,11 +3,12 @@
 #include "decoder/feed.h"
 #include "decoder/foreign.h"
 #include "decoder/registry.h"
-#include "formats/ctf/derive/rules.h"
 #include "model/nesting.h"
 
 /* A compression bomb may give no event for a long time. Returning now and then lets the caller cancel. */
 #define STEPS_BETWEEN_YIELDS 256
+/* A checksum that lies further behind the last event is not worth the wait. */
+#define MAX_SKIPPED_BYTES (1 << 20)
 
 static void claim_inputs(td_reading *reading) {
   td_input_set *set = &reading->set;
@@ -22,10 +23,12 @@ static void claim_inputs(td_reading *reading) {
   }
 }
 
-/* Only CTF uses them, but a mistake must not wait for such a trace to show. */
+/* A mistake must not wait for a trace of the format that uses them. */
 static void check_span_rules(const td_reading *reading) {
   td_heap *scratch = td_heap_child(reading->heap);
-  td_ctf_parse_rules(scratch, reading->set.sink, reading->spans, CTF_TIER_USER, &(ctf_rules){0});
+  for (const td_format *const *format = td_formats; *format; format++) {
+    if ((*format)->check_spans) (*format)->check_spans(scratch, reading->set.sink, reading->spans);
+  }
   td_heap_destroy(scratch);
 }
 
@@ -124,10 +127,20 @@ static void close_format(td_reading *reading) {
   set->awaited = NULL;
 }
 
-/* A format can end before its file does, and the checksum of a wrapper or an archive comes last. */
+/* A format can end before its file does, and the checksum of a wrapper comes last. */
+static void end_format(td_reading *reading) {
+  const td_input *input = reading->context.input;
+  if (reading->context.is_claimed || !td_feed_is_wrapped(input)) {
+    close_format(reading);
+    return;
+  }
+  reading->last_to_skip = (uint64_t)td_input_offset(input, input->at) + MAX_SKIPPED_BYTES;
+  reading->stage = TD_STAGE_SKIP_REST;
+}
+
 static void skip_rest(td_reading *reading) {
   td_input *input = reading->context.input;
-  if (reading->context.is_claimed || input->is_last) {
+  if (input->is_last || input->end_offset > reading->last_to_skip) {
     close_format(reading);
     return;
   }
@@ -148,7 +161,7 @@ static bool run_stage(td_reading *reading) {
       break;
     case TD_STAGE_READ:
       step = reading->format->read(reading->state);
-      if (step == TD_STEP_DONE) reading->stage = TD_STAGE_SKIP_REST;
+      if (step == TD_STEP_DONE) end_format(reading);
       break;
     case TD_STAGE_SKIP_REST:
       skip_rest(reading);

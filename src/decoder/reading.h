@@ -30,6 +30,7 @@ typedef struct td_reading {
   td_format_context context;
   void *state;
   size_t kept_metadata_size;
+  uint64_t last_to_skip; /* An offset in the input. */
   td_step step;
 } td_reading;
 

@@ -96,6 +96,8 @@ typedef struct td_format {
   /* Optional, for formats whose files only make sense together. Sets `is_claimed` on its own, by their
    * paths. It then reads them in any order, as they are and without sniffing. */
   void (*claim)(td_heap *heap, td_input_set *set);
+  /* Optional, for formats that use span rules. Fails if they are not valid. */
+  void (*check_spans)(td_heap *heap, td_sink *sink, td_bytes spans);
   void *(*open)(const td_format_context *context);
   td_step (*read)(void *state);
   /* Optional. Comes in place of the next `read` if the caller wants no more, to finish a member of extras. */

@@ -13,6 +13,7 @@ import { test } from 'node:test';
 import { gunzipSync } from 'node:zlib';
 import { seeded } from '../../scripts/generators/random.mjs';
 import { temporaryFolder, tracedrop } from '../support/cli.mjs';
+import { recordedTrace } from '../support/ctf.mjs';
 import { chunksOf, oneSlice, sample } from '../support/samples.mjs';
 import { compressed, outputOf, streamedZipOf, tarOf, writeTree } from '../support/tools.mjs';
 import { fixture, fixturePath, joined, read, slicesOf } from '../support/traces.mjs';
@@ -188,7 +189,7 @@ test('a wrong checksum is reported, and fails under strict', async (t) => {
       packed[zips.includes(packed) ? packed.lastIndexOf('PK\x01\x02') + 16 : packed.length - 8] ^= 1;
       const damaged = await read(packed);
       assert.deepEqual(damaged.events, events);
-      assert.match(damaged.warnings.join(), /incorrect data check/);
+      assert.match(damaged.warnings.join(), /checksum is wrong/);
       await assert.rejects(read(packed, { strict: true }), { code: 'strict' });
     }
   }
@@ -201,7 +202,7 @@ test('a changed name in a stored zip entry is noticed, also in a tar inside it',
     zip.write('S', zip.indexOf('spoilt'));
     const result = await read({ path: 'run.zip', data: zip });
     assert.deepEqual(namesOf(result), ['Spoilt']);
-    assert.match(result.warnings.join(), /^run\.zip\/(a|job\.tar): .*incorrect data check/);
+    assert.match(result.warnings.join(), /^run\.zip\/(a|job\.tar): .*checksum is wrong/);
   }
 });
 
@@ -277,4 +278,12 @@ test('a compressed trace is not read twice to find that it is no archive', async
     assert.equal((await read(new Counted([bytes]))).events.length, 200_000);
     assert.ok(bytes.length > 1e6 && requested - bytes.length < 150_000, `${requested} of ${bytes.length}`);
   }
+});
+
+test('where damage in a zip stops a CTF stream, the checksum says whose fault it is', async (t) => {
+  const files = recordedTrace('whippet-generational-mmc');
+  const zip = zipOf(t, treeOf(t, files), ['-0']);
+  const stream = Object.values(files).findLast((bytes) => bytes.readUInt32LE(0) === 0xc1fc1fc1);
+  zip[zip.indexOf(stream)] ^= 1;
+  assert.match((await read(zip)).warnings.join(), /checksum is wrong/);
 });

@@ -4,11 +4,12 @@ import { createReadStream, readdirSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join, relative } from 'node:path';
 import { test } from 'node:test';
+import { gunzipSync } from 'node:zlib';
 import { convert, decode } from 'tracedrop';
 import { temporaryFolder } from '../support/cli.mjs';
 import { chunksOf, endless, endlessTrace, oneSlice, sample } from '../support/samples.mjs';
 import { compressed, tarOf, writeTree } from '../support/tools.mjs';
-import { convertedJson, read } from '../support/traces.mjs';
+import { convertedJson, fixture, read } from '../support/traces.mjs';
 
 const TRACE = sample(20_000);
 const { events: EVENTS } = await read(TRACE);
@@ -81,6 +82,8 @@ test('a folder is read in depth and in order, without hidden files, and each fil
   symlinkSync('missing', join(folder, 'dangling'));
   assert.deepEqual(await namesIn([folder, join(folder, 'b')]), ['a/z', 'b', 'c']);
   assert.deepEqual(await namesIn([join(folder, 'b'), relative('.', join(folder, 'b'))]), ['b']);
+  symlinkSync('b', join(folder, 'latest'));
+  assert.deepEqual(await namesIn(folder), ['a/z', 'b', 'c']);
   assert.deepEqual(await namesIn(join(folder, '.hidden')), ['.hidden']);
 });
 
@@ -200,4 +203,19 @@ test('an endless stream that is no trace is refused at its start', async () => {
   const source = endless(Buffer.alloc(4096, 'x'), Buffer.alloc(4096, 'x'));
   await assert.rejects(read(source.stream), { code: 'unknown-format' });
   assert.ok(source.reads < 10 && source.isCancelled);
+});
+
+test('a trace that knows its own end does not wait for that of its stream', async () => {
+  const start = gunzipSync(fixture('vmprof/lines.prof.gz'));
+  const { events } = await read(start);
+  const filler = Buffer.alloc(1 << 16, ' ');
+  async function* stalling() {
+    yield start;
+    await new Promise(() => {});
+  }
+  async function* endlessGzip() {
+    yield compressed('gzip', start);
+    for (const member = compressed('gzip', filler); ; ) yield member;
+  }
+  for (const source of [stalling(), endlessGzip()]) assert.deepEqual((await read(source)).events, events);
 });

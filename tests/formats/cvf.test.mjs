@@ -163,7 +163,7 @@ test('damage in a block costs only that block', async () => {
     [withArgs('[{"a":1},{},{},{}]'), /more args than calls/],
     [withArgs('[{"a":1},{"b"}]'), /not valid JSON: expected ':'/],
     [withArgs('[{"a":1},{"b":'), /its JSON is not whole/],
-    [Buffer.concat([badChecksum, rest]), /incorrect data check/],
+    [Buffer.concat([badChecksum, rest]), /checksum is wrong/],
   ]) {
     const { events, info } = await assertChunkingNeverShows(bytes);
     assert.deepEqual([events.map(({ name }) => name).join(''), events[0].args], ['fffg', { a: 1 }]);

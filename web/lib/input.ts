@@ -34,6 +34,8 @@ export interface Input {
   readonly isOneShot?: boolean;
   /** Whether each `open` downloads it anew. */
   readonly isRemote?: boolean;
+  /** Then a checksum may wait behind its last byte. */
+  readonly isInArchive?: boolean;
   /** What is wrong with the archive that it comes from. */
   readonly warnings?: readonly TraceWarning[];
   open(): ByteReader;

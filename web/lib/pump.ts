@@ -22,6 +22,8 @@ export const CHUNK_BYTES = 256 << 10;
 /** Merged files each hold a chunk, so with many of them the chunks shrink. */
 const ALL_CHUNKS_BYTES = 4 << 20;
 const MIN_CHUNK_BYTES = 4 << 10;
+/** A checksum that lies further behind what was decoded is not worth the wait. */
+const MAX_SKIPPED_BYTES = 4 << 20;
 
 class Feeder {
   readonly #readers: (ByteReader | undefined)[] = [];
@@ -52,9 +54,7 @@ class Feeder {
       const size = await this.#copy(index, this.#readers[index]);
       if (size !== undefined) return size;
     } catch (error) {
-      this.pace.signal?.throwIfAborted();
-      if (!(error instanceof Damage)) throw ioError(error, input.path);
-      this.warn(error.warningFor(input.path));
+      this.#report(error, input);
     }
     this.core.end(index);
     this.#readers[index]?.close();
@@ -71,6 +71,29 @@ class Feeder {
     this.#unfed[index] = chunk.length < bytes.length ? bytes.subarray(chunk.length) : undefined;
     this.core.write(index, chunk);
     return chunk.length;
+  }
+
+  /** A format can end before its file does, and the checksum of an archive comes last. */
+  async skipToChecksums(): Promise<void> {
+    let skipped = 0;
+    for (const [index, input] of this.inputs.entries()) {
+      const reader = input.isInArchive && this.#readers[index];
+      try {
+        while (reader && skipped < MAX_SKIPPED_BYTES) {
+          const bytes = await this.pace.abortable(reader.read(this.#chunkBytes));
+          if (!bytes) break;
+          skipped += bytes.length;
+        }
+      } catch (error) {
+        this.#report(error, input);
+      }
+    }
+  }
+
+  #report(error: unknown, { path }: Input): void {
+    this.pace.signal?.throwIfAborted();
+    if (!(error instanceof Damage)) throw ioError(error, path);
+    this.warn(error.warningFor(path));
   }
 
   warn(warning: TraceWarning): void {
@@ -110,6 +133,7 @@ export async function* pump(
       }
       if (pace.isDue) await pace.pause();
     }
+    await feeder.skipToChecksums();
     if (feeder.damage && core.eventCount === 0) throw errorFrom(feeder.damage);
     // Index files, and what follows a format's own end, are never read.
     if (total !== undefined && loaded < total) onProgress?.({ loaded: total, total });

@@ -1,6 +1,6 @@
 // Files and folders as inputs.
 import { closeSync, createReadStream, openSync, readdirSync, readSync, type Stats, statSync } from 'node:fs';
-import { join, resolve, sep } from 'node:path';
+import { basename, join, resolve, sep } from 'node:path';
 import { type ByteReader, type Input, streamReader } from '../lib/input.js';
 import { ioError } from '../lib/problems.js';
 
@@ -66,10 +66,12 @@ function fileInput(path: string, stats: Stats): Input {
   };
 }
 
-/** `seen` has what is already listed, so that links cannot loop and no path counts twice. */
+/** `seen` has what is already listed, so that links can neither loop nor give a file twice. */
 function collect(path: string, stats: Stats, seen: Set<string>, inputs: Input[]): void {
-  const identity = stats.ino > 0 && Number.isSafeInteger(stats.ino) ? `${stats.dev}:${stats.ino}` : path;
-  const key = stats.isDirectory() ? identity : resolve(path);
+  // CTF traces can share their metadata through links, and each needs it.
+  const hasIdentity =
+    stats.ino > 0 && Number.isSafeInteger(stats.ino) && !(stats.isFile() && basename(path) === 'metadata');
+  const key = hasIdentity ? `${stats.dev}:${stats.ino}` : resolve(path);
   if (seen.has(key)) return;
   seen.add(key);
   if (!stats.isDirectory()) {

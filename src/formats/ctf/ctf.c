@@ -1,4 +1,5 @@
 /* The Common Trace Format, 1.8 and 2. All metadata is compiled first; then the streams are merged. */
+#include "formats/ctf/derive/rules.h"
 #include "formats/ctf/files.h"
 #include "formats/ctf/json.h"
 #include "formats/ctf/streams/merge.h"
@@ -185,9 +186,14 @@ static void claim_ctf(td_heap *heap, td_input_set *set) {
     set->inputs[i].is_claimed = files.by_input[i].kind != CTF_FILE_FOREIGN;
 }
 
+static void check_spans(td_heap *heap, td_sink *sink, td_bytes spans) {
+  td_ctf_parse_rules(heap, sink, spans, CTF_TIER_USER, &(ctf_rules){0});
+}
+
 const td_format td_ctf_format = {.name = "ctf",
                                  .time_order = TD_TIMES_START_FIRST,
                                  .sniff = sniff_ctf,
                                  .claim = claim_ctf,
+                                 .check_spans = check_spans,
                                  .open = open_ctf,
                                  .read = read_ctf};

@@ -69,7 +69,7 @@ export class Listing {
   add(name: string, contents: Input): void {
     if (isClutter(name)) return;
     const key = segmentsOf(name).join('/');
-    this.#files.set(key, { ...contents, path: this.path ? `${this.path}/${key}` : key });
+    this.#files.set(key, { ...contents, isInArchive: true, path: this.path ? `${this.path}/${key}` : key });
   }
 
   find(name: string): Input | undefined {
