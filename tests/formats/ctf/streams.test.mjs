@@ -187,3 +187,36 @@ test('a part of a trace says what to open instead', async () => {
   assert.match(await errorOf({ stream, metadata: other }), /UUID.*their own recording/);
   assert.match((await readCtf({ metadata })).warnings.join(), /no stream files.*open the whole folder/);
 });
+
+test('an id and a timestamp are found in either order and at any alignment', async () => {
+  for (const align of [8, 32, 64, 1024, 2048]) {
+    const fields = {
+      id: 'integer { size = 8; } id;',
+      time: `integer { size = 32; align = ${align}; } timestamp;`,
+    };
+    for (const order of [
+      ['id', 'time'],
+      ['time', 'id'],
+    ]) {
+      const text = Buffer.from(`/* CTF 1.8 */ trace { major = 1; minor = 8; byte_order = le; };
+        stream { event.header := struct { ${order.map((name) => fields[name]).join(' ')} }; };
+        event { name = a; id = 0; }; event { name = b; id = 1; };`);
+      const bytes = [];
+      const pad = () => {
+        while (bytes.length % (align / 8)) bytes.push(0);
+      };
+      for (const i of [0, 1, 2, 3]) {
+        pad();
+        for (const name of order) {
+          if (name === 'time') pad();
+          bytes.push(...(name === 'id' ? [i % 2] : [0, i, 0, 0]));
+        }
+      }
+      const { instants, info } = await readCtf({ metadata: text, stream: Buffer.from(bytes) });
+      assert.deepEqual(
+        [instants.map(({ name, ts }) => `${name} ${ts}`), info.warnings],
+        [['a 0', 'b 0.256', 'a 0.512', 'b 0.768'], []],
+      );
+    }
+  }
+});

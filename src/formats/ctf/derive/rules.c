@@ -22,6 +22,8 @@ TD_PRINTF(2) static _Noreturn void reject(const rule_parser *parser, const char 
   va_end(values);
   if (parser->number == 0)
     td_fail(parser->heap, TD_CODE_SPAN_RULES, "the span rules are not valid: %s", cause);
+  if (parser->name.size == 0)
+    td_fail(parser->heap, TD_CODE_SPAN_RULES, "span rule %zu is not valid: %s", parser->number, cause);
   td_fail(parser->heap, TD_CODE_SPAN_RULES, "span rule %zu (\"%.*s\") is not valid: %s", parser->number,
           CTF_QUOTE(parser->name), cause);
 }
@@ -197,7 +199,9 @@ void td_ctf_parse_rules(td_heap *heap, td_sink *sink, td_bytes text, ctf_tier ti
   ctf_json version = td_ctf_json_get(&file, "version");
   double number;
   if (!version.is_present) reject(&parser, "\"version\" is missing");
-  if (!td_arg_number(&version.arg, &number) || number != KNOWN_VERSION)
+  if (!td_arg_number(&version.arg, &number))
+    reject(&parser, "\"version\" has to be a number, without quotes");
+  if (number != KNOWN_VERSION)
     reject(&parser, "this release of tracedrop reads only \"version\": %d", KNOWN_VERSION);
   check_keys(&parser, file, keys);
   optional(&parser, &file, "$schema", TD_ARG_TEXT);

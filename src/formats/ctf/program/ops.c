@@ -60,8 +60,12 @@ static uint64_t join_run(ctf_compiler *compiler, uint32_t bits) {
   return offset;
 }
 
+static bool fits_prefix(td_bytes key) {
+  return key.size <= CTF_PREFIX_BYTES - 2;
+}
+
 static void set_prefix(ctf_op *op, td_bytes key, uint8_t tag, uint8_t value_size) {
-  if (op->is_silent || key.size > CTF_PREFIX_BYTES - 2) return;
+  if (op->is_silent || !fits_prefix(key)) return;
   op->prefix[0] = op->key ? tag | TD_TAG_KEYED : tag;
   op->prefix_size = op->key ? (uint8_t)(td_store_counted(op->prefix + 1, key) - op->prefix) : 1;
   op->entry_size = op->prefix_size + value_size;
@@ -70,7 +74,7 @@ static void set_prefix(ctf_op *op, td_bytes key, uint8_t tag, uint8_t value_size
 ctf_op *td_ctf_add_leaf(ctf_compiler *compiler, const ctf_type *type, const ctf_place *place) {
   td_bytes key = td_ctf_text(compiler->model->sink, place->key);
   bool is_silent = place->is_silent || place->shows_only_label;
-  bool is_in_run = can_be_in_run(type, place) && (is_silent || key.size + 2 <= CTF_PREFIX_BYTES);
+  bool is_in_run = can_be_in_run(type, place) && (is_silent || fits_prefix(key));
   uint64_t offset = is_in_run ? join_run(compiler, type->bits) : 0;
   if (!place->node->slot) place->node->slot = td_ctf_new_slot(compiler);
   ctf_opcode code = type->kind <= CTF_FLOAT    ? CTF_OP_NUMBER
@@ -122,7 +126,7 @@ static bool add_to_header(ctf_short_header *header, const ctf_op *op, uint32_t a
   if (half && is_id) return false;
   if (is_first || half) header->align_masks[half] = align_mask;
   uint32_t start = (header->bits[half] + align_mask) & ~align_mask;
-  if (start % 8 + op->bits > 64) return false;
+  if (start / 8 > UINT8_MAX || start % 8 + op->bits > 64) return false;
   uint32_t shift = op->is_big_endian ? 64 - start % 8 - op->bits : start % 8;
   *field = (ctf_header_field){(uint8_t)(start / 8), (uint8_t)shift, op->value_mask};
   header->is_big_endian = op->is_big_endian;
