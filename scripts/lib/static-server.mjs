@@ -4,6 +4,8 @@ import { createServer } from 'node:http';
 import { extname, join } from 'node:path';
 import { pipeline, Readable } from 'node:stream';
 
+/** @typedef {Iterable<Uint8Array> | AsyncIterable<Uint8Array>} Pieces */
+
 /** @type {Record<string, string>} */
 const TYPES = {
   '.html': 'text/html',
@@ -16,7 +18,7 @@ const TYPES = {
 
 /**
  * A plain file server on loopback, for tests and benchmarks.
- * @param {string} folder @param {Record<string, (query: string) => Iterable<Uint8Array>>} [generated] by path
+ * @param {string} folder @param {Record<string, (query: string) => Pieces>} [generated] by path
  * @returns {Promise<{ address: string, close: () => void }>}
  */
 export async function serveStatic(folder, generated = {}) {
@@ -39,7 +41,7 @@ export async function serveStatic(folder, generated = {}) {
   return { address: `http://127.0.0.1:${port}/`, close: () => server.close().closeAllConnections() };
 }
 
-/** A generator may reuse its buffer. @param {Iterable<Uint8Array>} pieces @returns {Generator<Buffer>} */
-function* copies(pieces) {
-  for (const piece of pieces) yield Buffer.from(piece);
+/** A generator may reuse its buffer. @param {Pieces} pieces @returns {AsyncGenerator<Buffer>} */
+async function* copies(pieces) {
+  for await (const piece of pieces) yield Buffer.from(piece);
 }

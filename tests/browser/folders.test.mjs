@@ -81,7 +81,24 @@ test('span rules apply when dropped on an open trace, or given to `view`', async
 test('span rules with a mistake leave the open trace as it is, and do not apply to the next', async (t) => {
   const page = await viewPage(t, [FOLDER]);
   assert.equal(await drop(page, { 'rules.json': '{"version":1,"spans":7}' }), 'ready');
-  assert.match(await page.getByRole('status').textContent(), /stays as it was: .*spans/);
+  await page.getByText(/stays as it was: .*spans/).waitFor();
   await assertShowsRecording(page);
   assert.equal(await drop(page, { 'trace.tar': tarOf(FOLDER) }), 'ready');
+});
+
+test('span rules that come first are checked at once, and outlast a file that fails', async (t) => {
+  const page = await viewPage(t);
+  const spans = {
+    version: 1,
+    spans: [{ name: 'life', begin: 'whippet:init', end: 'whippet:mutator_removed' }],
+  };
+  const choose = (text) =>
+    page.setInputFiles('input[type=file]', { name: 'rules.json', mimeType: '', buffer: Buffer.from(text) });
+  await choose(JSON.stringify(spans));
+  await page.getByText('will apply to the next CTF trace').waitFor();
+  await choose('{"version":1,"spans":7}');
+  await page.getByText('the span rules are not valid').waitFor();
+  assert.equal(await drop(page, { 'notes.txt': 'no trace' }), 'error');
+  await drop(page, { 'trace.tar': tarOf(FOLDER) });
+  await assertShowsRecording(page, slicesOf((await read(FOLDER, { spans })).events).length);
 });

@@ -189,3 +189,15 @@ test('"Open in Perfetto" asks nothing before the click, and then hands the trace
   assert.equal(title, 'shop.json');
   assert.match(text, /^\n.*send mail/s);
 });
+
+test('more large files open by address than a browser has connections', async (t) => {
+  const folder = temporaryFolder(t);
+  assert.equal(tracedrop(['site', folder]).status, 0);
+  const paths = [...'abcdefgh'].map((name) => `/${name}.json`);
+  const pieces = () => [Buffer.from(shop), Buffer.alloc(12 << 20, ' ')];
+  const { address } = await serveFolder(t, folder, Object.fromEntries(paths.map((path) => [path, pieces])));
+  const page = await newPage(t);
+  await page.goto(address);
+  await page.locator('tracedrop-viewer').evaluate((viewer, all) => viewer.open(all), paths);
+  assert.equal((await summaryOf(page)).slices, 6 * paths.length);
+});

@@ -267,10 +267,14 @@ test('past a set budget the trace is thinned, says so, and loads a range in full
 test('the trace stays when loading a range in full is cancelled or fails', async (t) => {
   const folder = temporaryFolder(t);
   assert.equal(tracedrop(['site', folder]).status, 0);
-  const { address } = await serveFolder(t, folder);
-  const page = await newPage(t, { serviceWorkers: 'block' });
   const body = joined(spallV1({ slices: 60_000, threads: 1 }));
-  const stall = () => {};
+  async function* stalling() {
+    yield body.subarray(0, 2e6);
+    await new Promise(() => {});
+  }
+  const { address } = await serveFolder(t, folder, { '/large.spall': stalling });
+  const page = await newPage(t, { serviceWorkers: 'block' });
+  const stall = (route) => route.continue();
   const answers = [(route) => route.fulfill({ body }), stall, (route) => route.fulfill({ status: 404 })];
   await page.context().route('**/large.spall', (route) => answers.shift()(route));
   await page.goto(address);
@@ -286,16 +290,21 @@ test('the trace stays when loading a range in full is cancelled or fails', async
     const picture = await page.locator('canvas.tracks').evaluate((canvas) => canvas.toDataURL());
     return [await summaryOf(page), await page.getByRole('alert').textContent(), picture];
   };
+  await page.getByRole('tab', { name: 'Flame graph' }).click();
+  const bottomUp = page.getByRole('button', { name: 'Bottom-up' });
+  await bottomUp.click();
   const before = await seen();
   const loadInFull = () => page.getByRole('button', { name: 'Load the visible range in full' }).click();
 
-  await Promise.all([page.context().waitForEvent('request'), loadInFull()]);
+  await loadInFull();
+  await page.getByText(/Loading [\d.]+ MB/).waitFor();
   await page.getByRole('button', { name: 'Cancel' }).click();
   assert.deepEqual(await seen(), before);
 
   await loadInFull();
   await page.getByText('stays as it was: large.spall: the server answered 404').waitFor();
   assert.deepEqual(await seen(), before);
+  assert.equal(await bottomUp.getAttribute('aria-pressed'), 'true');
 });
 
 test('the samples open with one click', async (t) => {

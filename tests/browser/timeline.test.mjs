@@ -63,6 +63,7 @@ test('keys and wheels zoom at the pointer, and pan', async (t) => {
     [() => keyboard.press('-'), 1],
     [() => holding(page, 'Control', () => mouse.wheel(0, -100)), -1],
     [() => holding(page, 'Control', () => mouse.wheel(0, 3)), 1],
+    [() => holding(page, 'Meta', () => mouse.wheel(0, -100)), -1],
   ];
   for (const [act, direction] of zooms) {
     const view = await viewAfter(page, act);
@@ -194,6 +195,10 @@ test('thousands of tracks scroll, filter, pin and collapse', async (t) => {
   );
   const page = await pageWith(t, events.flat());
   assert.ok((await bandTitles(page)).length < 30);
+  await page.keyboard.press('PageDown');
+  await page.locator('.band-title', { hasText: 'Thread 30' }).waitFor();
+  await page.keyboard.press('PageUp');
+  await page.locator('.band-title', { hasText: /Thread 1$/ }).waitFor();
   await page.getByLabel('Filter tracks').fill('thread 432');
   await page.locator('.band-title', { hasText: 'Thread 4329' }).waitFor();
   assert.equal((await bandTitles(page)).length, 11);
@@ -293,4 +298,12 @@ test('a search hit without a duration is zoomed to until it stands apart from it
   await page.keyboard.press('Enter');
   await selectedName(page, 'needle');
   assert.deepEqual(await viewOf(page), { start: 499_991, end: 500_011 });
+});
+
+test('Control with F goes to the search, and with O asks for a file', async (t) => {
+  const page = await pageWith(t);
+  await page.keyboard.press('Control+f');
+  await page.keyboard.type('mail');
+  assert.equal(await page.getByPlaceholder('Search names and args').inputValue(), 'mail');
+  await Promise.all([page.waitForEvent('filechooser'), page.keyboard.press('Control+o')]);
 });

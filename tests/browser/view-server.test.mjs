@@ -1,10 +1,11 @@
 // The server behind `tracedrop view`.
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
+import { copyFileSync, readFileSync, rmSync, truncateSync } from 'node:fs';
 import { request } from 'node:http';
+import { join } from 'node:path';
 import { test } from 'node:test';
-import { startTracedrop, tracedrop } from '../support/cli.mjs';
+import { startTracedrop, temporaryFolder, tracedrop } from '../support/cli.mjs';
 import { fixturePath } from '../support/traces.mjs';
 
 const TRACE = fixturePath('spall/v1-hello/trace.spall');
@@ -73,4 +74,14 @@ test('a missing file and a port in use are errors in words', async (t) => {
     [busy.status, busy.stderr],
     [1, `error: port ${port} is in use; choose another with --port\n`],
   );
+});
+
+test('a file that has shrunk or gone is refused at once', async (t) => {
+  const path = join(temporaryFolder(t), 'trace.spall');
+  copyFileSync(TRACE, path);
+  const { ask } = await serve(t, [path]);
+  for (const spoil of [truncateSync, rmSync]) {
+    spoil(path);
+    assert.equal((await ask('/trace/0')).status, 410);
+  }
 });

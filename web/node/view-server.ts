@@ -1,14 +1,14 @@
 // The server behind `tracedrop view`. It answers from a fixed table, so no request can name another file.
 import { once } from 'node:events';
-import { createReadStream } from 'node:fs';
+import { createReadStream, statSync } from 'node:fs';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { pipeline } from 'node:stream';
 import { toBase64 } from '../lib/base64.js';
-import type { Listing } from '../viewer/page/page.js';
+import type { ServedTrace } from '../lib/served-trace.js';
 import { pageFiles } from './site.js';
 
-export const LOOPBACK = '127.0.0.1';
+const LOOPBACK = '127.0.0.1';
 
 /** A file of the trace: on disk, or in memory if it came through a pipe. */
 export interface ServedFile {
@@ -37,6 +37,8 @@ function fileHandler({ size, content }: ServedFile): Handler {
     const start = Number(range?.[1] ?? 0);
     const end = Math.min(size, Number(range?.[2] || Infinity) + 1);
     if (range && start >= end) return refuse(response, 416, 'That range is not in the file.');
+    if (typeof content === 'string' && (statSync(content, { throwIfNoEntry: false })?.size ?? 0) < end)
+      return refuse(response, 410, 'The file has shrunk or gone.');
     response.writeHead(range ? 206 : 200, {
       'content-type': 'application/octet-stream',
       'content-length': end - start,
@@ -54,7 +56,7 @@ function fileHandler({ size, content }: ServedFile): Handler {
 }
 
 function routesFor(files: readonly ServedFile[], spans: Uint8Array | undefined): Map<string, Handler> {
-  const listing: Listing = {
+  const listing: ServedTrace = {
     files: files.map(({ name, size }, index) => ({ path: name, size, url: `trace/${index}` })),
     spans: spans && toBase64(spans),
   };

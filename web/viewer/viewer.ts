@@ -132,7 +132,6 @@ export class Viewer {
     const isCurrent = (): boolean => number === this.#loadCount;
     this.update({
       status: 'loading',
-      selected: undefined,
       progress: undefined,
       error: undefined,
     });
@@ -151,7 +150,7 @@ export class Viewer {
     } catch (error) {
       if (!isCurrent()) return this.state.status;
       const { title, incoming } = this.state;
-      this.#spans = undefined;
+      if ((error as TraceError).code === 'invalid-span-rules') this.#spans = undefined;
       this.close({ status: 'error', title, incoming, error: (error as Error).message });
       throw error;
     }
@@ -199,10 +198,16 @@ export class Viewer {
       this.update({ incoming: undefined });
       await reloading.catch(showsError);
     } else {
-      this.#spans = spans;
       this.update({ incoming: undefined });
-      this.toast('These span rules will apply to the next CTF trace that you open.');
+      this.attempt(this.#keepForLater(spans));
     }
+  }
+
+  async #keepForLater(spans: Uint8Array): Promise<void> {
+    this.warmUp();
+    await this.#spare!.call.checkSpans(spans);
+    this.#spans = spans;
+    this.toast('These span rules will apply to the next CTF trace that you open.');
   }
 
   /** If it fails or is cancelled, the trace stays as it was. Otherwise `change` applies. */
@@ -212,7 +217,14 @@ export class Viewer {
       try {
         const trace = await this.worker.reload({ ...this.#options(), ...options });
         this.#spans = (options.spans as Uint8Array | undefined) ?? this.#spans;
-        this.update({ trace, focus: options.focus, isPartial: false, hitCounts: undefined, ...change });
+        this.update({
+          trace,
+          focus: options.focus,
+          isPartial: false,
+          selected: undefined,
+          hitCounts: undefined,
+          ...change,
+        });
       } catch (error) {
         if (error instanceof TraceError) this.toast(`The trace stays as it was: ${error.message}`);
         else if (!isAbort(error)) throw error;

@@ -1,16 +1,11 @@
 // What the element does only when it is the whole page: the address, the title and working offline.
+
 import { bytesFromBase64 } from '../../lib/base64.js';
+import type { ServedTrace } from '../../lib/served-trace.js';
 import { type TraceFile, urlFile } from '../trace-files.js';
 import { describeView, linkText, restoreView } from '../view-link.js';
 import type { Viewer } from '../viewer.js';
 import { embeddedTrace } from './embedded-trace.js';
-
-/** What `tracedrop view` serves at the address in the element's `listing` attribute. */
-export interface Listing {
-  files: { path: string; url: string; size: number }[];
-  /** In base64. */
-  spans?: string | undefined;
-}
 
 const LINK_DELAY_MS = 250;
 
@@ -39,7 +34,7 @@ class Page {
       if (!location.hash) this.#pending = new URLSearchParams(embedded.view);
       await this.#open(embedded.files, embedded.spans);
     } else if (listing) {
-      const { files, spans }: Listing = await (await fetch(listing)).json();
+      const { files, spans }: ServedTrace = await (await fetch(listing)).json();
       const located = files.map((file) => ({ ...file, url: new URL(file.url, location.href).href }));
       await this.#open(located, spans === undefined ? undefined : bytesFromBase64(spans));
     }

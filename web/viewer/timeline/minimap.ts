@@ -5,7 +5,7 @@ import type { Viewer } from '../viewer.js';
 import { Picture, paintRequest, type RowRequest } from './picture.js';
 import type { Band } from './tracks.js';
 
-export const MINIMAP_HEIGHT = 44;
+const MINIMAP_HEIGHT = 44;
 const MAX_ROWS = 44;
 const MAX_SHELVES = 11;
 const MAX_ROW_HEIGHT = 15;

@@ -6,6 +6,8 @@ import type { TraceFile } from '../trace-files.js';
 import { sampleChunks } from './samples.js';
 
 const MAX_KEPT_BYTES = 1e9;
+/** Over HTTP/1.1 a browser has six connections, and a response keeps one until it has been read. */
+const MAX_OPEN_DOWNLOADS = 3;
 
 function request(path: string, url: string, init?: RequestInit): Promise<Response> {
   return fetch(url, init).catch(() => {
@@ -35,6 +37,11 @@ async function urlInput(path: string, url: string): Promise<Input> {
     };
   };
   return { path, size: first.size, isRemote: true, open };
+}
+
+async function downloadedInput(path: string, url: string): Promise<Input> {
+  const response = await request(path, url);
+  return response.ok ? blobInput(path, await response.blob()) : responseInput(path, response);
 }
 
 async function readRange(path: string, url: string, start: number, end: number): Promise<ArrayBuffer> {
@@ -83,11 +90,12 @@ function replayableInput(path: string, stream: ReadableStream<Uint8Array>): Inpu
   return { path, size: undefined, open };
 }
 
-function inputOf(file: TraceFile): Input | Promise<Input> {
+function inputOf(file: TraceFile, fileCount: number): Input | Promise<Input> {
   const { path } = file;
   if ('sample' in file) return { path, size: undefined, open: () => streamReader(sampleChunks(file.sample)) };
   if ('url' in file) {
-    if (file.size === undefined) return urlInput(path, file.url);
+    if (file.size === undefined)
+      return (fileCount > MAX_OPEN_DOWNLOADS ? downloadedInput : urlInput)(path, file.url);
     return rangedInput(path, file.size, (start, end) => readRange(path, file.url, start, end));
   }
   const { data } = file;
@@ -103,5 +111,5 @@ function inputOf(file: TraceFile): Input | Promise<Input> {
 /** The files as they are, with archives still packed. */
 export function inputsOf(files: readonly TraceFile[]): Promise<Input[]> {
   if (files.length === 0) throw new TraceError('empty', 'there is no file to read');
-  return Promise.all(files.map(inputOf));
+  return Promise.all(files.map((file) => inputOf(file, files.length)));
 }

@@ -21,7 +21,7 @@ export interface Trace extends Outline {
 }
 
 /** What the worker tells the page unasked. */
-export type Report = { progress: Progress; trace: Trace } | { exporting: Progress };
+export type Report = { progress: Progress; trace?: Trace } | { exporting: Progress };
 
 export type LoadOptions = Pick<StoreOptions, 'spans' | 'memoryBudget' | 'focus'>;
 
@@ -110,7 +110,7 @@ export class TraceHost {
         }, reportAt - before);
         return;
       }
-      report<Report>({ progress, trace: traceOf(this.store) });
+      report<Report>(this.#previous ? { progress } : { progress, trace: traceOf(this.store) });
       // An outline of very many tracks is slow to make, and must not take over.
       reportAt = performance.now() + Math.max(REPORT_INTERVAL_MS, 10 * (performance.now() - before));
     };

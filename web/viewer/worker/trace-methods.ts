@@ -1,4 +1,6 @@
 // What the page can ask of the worker about the timeline.
+import { CoreDecoder, WHOLE } from '../../lib/core-decoder.js';
+import { Instance } from '../../lib/instance.js';
 import type { PaintRequest, Place } from '../../lib/store-model.js';
 import type { TraceFile } from '../trace-files.js';
 import type { LoadOptions, TraceHost } from './trace-host.js';
@@ -32,6 +34,8 @@ export function traceMethods(host: TraceHost) {
   return {
     open: (files: TraceFile[], options: LoadOptions) => host.open(files, options),
     reload: (options: LoadOptions) => host.reload(options),
+    checkSpans: async (spans: Uint8Array) =>
+      void new CoreDecoder(await Instance.create(), [''], WHOLE, { spans }),
     stop: () => host.stop(),
     paint: (request: PaintRequest) => host.store.paint(request),
     pick: (shelf: number, depth: number, time: number, tolerance: number) =>
