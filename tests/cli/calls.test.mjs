@@ -108,6 +108,7 @@ test('a wrong call gives status 2', (t) => {
     [['convert', 'trace.txt', '--from', '-5us'], /--from needs a value; .* as --from=-VALUE$/],
     [['convert', 'trace.txt', '-o', '--gzip'], /--output needs a value/],
     [['convert', 'trace.txt', '-o', 'flame.svg'], /does not write \.svg files/],
+    [['convert', 'trace.txt', '-o', 'out.json.zst', '--to', 'json'], /does not write \.zst files/],
     [['convert', 'trace.txt', '--to', 'pdf'], /pdf/],
     [['info', 'trace.txt', '--format', 'pdf'], /no format called "pdf"/],
   ]) {
@@ -171,4 +172,14 @@ test('more files are read than a process may have open', (t) => {
   );
   const output = shell('ulimit -n 128; "$0" "$1" info --json .', writeTree(temporaryFolder(t), files));
   assert.equal(JSON.parse(output).threads, 400);
+});
+
+test('a new output in the input folder comes with a warning', (t) => {
+  const run = inFolder(t);
+  const warningFor = (output) =>
+    /inside .*part of that trace/.test(run(['convert', '.', '-o', output]).stderr);
+  assert.deepEqual(
+    [warningFor('.hidden.json'), warningFor(join(temporaryFolder(t), 'out.json')), warningFor('out.json')],
+    [false, false, true],
+  );
 });

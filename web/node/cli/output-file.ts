@@ -16,11 +16,11 @@ import {
   type Stats,
   statSync,
 } from 'node:fs';
-import { basename, dirname, join, resolve } from 'node:path';
-import { ioError } from '../../lib/problems.js';
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { ioError, printable } from '../../lib/problems.js';
 import { openPaths } from '../paths.js';
 import { UsageError } from './command.js';
-import { clearProgress, STDOUT, writeAll } from './terminal.js';
+import { clearProgress, printMessage, STDOUT, writeAll } from './terminal.js';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const;
 const STDIN = 0;
@@ -37,10 +37,24 @@ function identity(path: string, descriptor: number): string | undefined {
   return stats.ino > 0 || path === '-' ? `${stats.dev}:${stats.ino}` : realpathSync(path);
 }
 
+function warnIfInInputFolder(output: string, inputs: readonly string[]): void {
+  // A name that starts with a dot is hidden, or leads out of the folder.
+  const isFoundBy = (way: string): boolean =>
+    way !== '' && !isAbsolute(way) && !way.split(sep).some((name) => name.startsWith('.'));
+  const folder = inputs.find((input) => isFoundBy(relative(input, output)));
+  if (folder)
+    printMessage(
+      `warning: ${printable(output)} is inside ${printable(folder)}, and will count as part of that trace from now on`,
+    );
+}
+
 /** Refuses an output that is one of `inputs`, or a file in one of those folders. */
 export function refuseInputAsOutput(output: string | undefined, inputs: readonly string[]): void {
   const target = identity(output ?? '-', STDOUT);
-  if (target === undefined) return;
+  if (target === undefined) {
+    if (output && output !== '-') warnIfInInputFolder(output, inputs);
+    return;
+  }
   const files = openPaths(inputs.filter((path) => path !== '-')).map(({ path }) => path);
   if ([...inputs, ...files].some((path) => identity(path, STDIN) === target))
     throw new UsageError(`${output ?? 'standard output'} is also an input; write to another file`);

@@ -13,26 +13,16 @@ type Target = OutputFormat | 'html';
 const TARGETS = { ...OUTPUT_FORMATS, html: { extensions: ['.html', '.htm'], isText: true } };
 const FORMATS = Object.keys(TARGETS) as Target[];
 
-/** JSON under one of these names would mislead. */
-const UNWRITTEN_EXTENSIONS = [
-  '.tracy',
-  '.utracy',
-  '.prof',
-  '.csv',
-  '.svg',
-  '.zst',
-  '.zstd',
-  '.lz4',
-  '.xz',
-  '.bz2',
-  '.zip',
-  '.tar',
-  '.tgz',
-];
+/** JSON under one of these names would mislead, and under one of the second kind so would any format. */
+const UNWRITTEN_FORMATS = ['.tracy', '.utracy', '.prof', '.csv', '.svg'];
+const UNWRITTEN_PACKINGS = ['.zst', '.zstd', '.lz4', '.xz', '.bz2', '.zip', '.tar', '.tgz'];
 
-function formatOfName(output: string): Target {
+function formatOf(output: string, named: string | undefined): Target {
   const extension = extname(output.toLowerCase().replace(/\.gz$/, ''));
-  if (UNWRITTEN_EXTENSIONS.includes(extension))
+  if (UNWRITTEN_PACKINGS.includes(extension))
+    throw new UsageError(`tracedrop does not write ${extension} files; end the name in .gz, or use a pipe`);
+  if (named !== undefined) return named as Target;
+  if (UNWRITTEN_FORMATS.includes(extension))
     throw new UsageError(`tracedrop does not write ${extension} files; name a format with --to`);
   return FORMATS.find((format) => TARGETS[format].extensions.includes(extension)) ?? 'json';
 }
@@ -56,7 +46,7 @@ The format is that of --to, or of OUT's extension, or Trace Event JSON. An OUT t
   async run(paths, flags) {
     const { output = '-' } = flags;
     if (output === '') throw new UsageError('-o takes the name of a file');
-    const to = (flags.to ?? formatOfName(output)) as Target;
+    const to = formatOf(output, flags.to);
     if (!FORMATS.includes(to)) throw new UsageError(`--to takes ${FORMATS.join(', ')}; not "${to}"`);
     const gzip = flags.gzip || /\.gz$/i.test(output);
     if (output === '-' && (gzip || !TARGETS[to].isText) && isatty(STDOUT))

@@ -72,7 +72,8 @@ export const command = defineCommand({
       );
 
     const phases = Object.entries(summary.phases).map(
-      ([ph, count]) => `${formatCount(count)} ${PHASE_NAMES[ph] ?? `of phase "${ph}"`}`,
+      ([ph, count]) =>
+        `${formatCount(count)} ${(count === 1 ? PHASE_NAMES[ph]?.replace(/s$/, '') : PHASE_NAMES[ph]) ?? `of phase "${ph}"`}`,
     );
     const rows: [string, string][] = [
       ['format', version ? `${format}, version ${version}` : `${format}`],
