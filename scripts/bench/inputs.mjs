@@ -12,7 +12,7 @@ const REAL_INPUTS = process.env.TRACEDROP_BENCH_INPUTS ?? join(root, '..', 'shar
  */
 
 /** @param {string} path @param {Generated} trace */
-export function writeTrace(path, trace) {
+function writeTrace(path, trace) {
   if (!(Symbol.iterator in trace)) {
     for (const [name, pieces] of Object.entries(trace)) writeTrace(join(path, name), pieces);
     return;

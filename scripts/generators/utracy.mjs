@@ -2,7 +2,7 @@
 import { ByteWriter } from './byte-writer.mjs';
 import { FIRST_TID, functionName, steps } from './workload.mjs';
 
-export const ZERO_TICKS = 7_000_000_000;
+const ZERO_TICKS = 7_000_000_000;
 const TICKS_PER_NS = 4;
 const RECORD_BYTES = 24;
 const PIECE_BYTES = 1 << 20;

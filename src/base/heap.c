@@ -140,6 +140,7 @@ void td_raise(td_heap *heap, td_problem problem) {
   if (problem.message != root->message) snprintf(root->message, sizeof root->message, "%s", problem.message);
   root->failure = problem;
   root->failure.message = root->message;
+  if (!root->escape) abort(); /* The caller has used a heap outside its guard. */
   longjmp(*root->escape, 1);
 }
 

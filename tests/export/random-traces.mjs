@@ -3,7 +3,7 @@ import { utracyHead, utracyRecord } from '../../scripts/generators/utracy.mjs';
 import { begin, end, spallOf } from '../support/samples.mjs';
 
 export const NAMES = ['load', 'load mesh', 'draw', 'draw*', 'reload', 'größe'];
-export const TIDS = [1, 2, 12];
+const TIDS = [1, 2, 12];
 const THREAD_NAMES = { 1: 'main', 2: 'worker 1', 12: 'worker 12' };
 
 export const pick = (random, list) => list[random(list.length)];

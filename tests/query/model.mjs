@@ -123,7 +123,7 @@ export function expectedRows(slices, selection = {}) {
   });
 }
 
-export const byName = (a, b) => Buffer.compare(Buffer.from(a.name), Buffer.from(b.name));
+const byName = (a, b) => Buffer.compare(Buffer.from(a.name), Buffer.from(b.name));
 export const sortedBy = (rows, key) => rows.toSorted((a, b) => key(b) - key(a) || byName(a, b));
 
 export async function allRows(table, order = { column: 'self' }) {

@@ -6,7 +6,7 @@ import { startTracedrop } from './cli.mjs';
 
 export const RULER_HEIGHT = 22;
 export const ROW_HEIGHT = 17;
-export const BAND_PADDING = 3;
+const BAND_PADDING = 3;
 
 let browser;
 after(async () => (await browser)?.close());

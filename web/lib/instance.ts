@@ -5,7 +5,6 @@ import { TraceError, type TraceErrorCode, TraceWarning } from './problems.js';
 export type Pointer = number;
 
 /** td_status */
-export const NEED_INPUT = 0;
 export const OUTPUT = 1;
 export const DONE = 2;
 export const FAILED = 3;

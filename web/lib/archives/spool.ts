@@ -5,7 +5,7 @@ import { withCursor } from './cursor.js';
 import type { Listing } from './listing.js';
 
 const MEMORY_BYTES = 16 << 20;
-export const MAX_SPOOL_GIB = 64;
+const MAX_SPOOL_GIB = 64;
 
 function blobScratchFile(): ScratchFile {
   const parts: Blob[] = [];
