@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
+import { createHash } from 'node:crypto';
 import { once } from 'node:events';
-import { createReadStream, readdirSync, symlinkSync } from 'node:fs';
+import { createReadStream, openAsBlob, readdirSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join, relative } from 'node:path';
 import { test } from 'node:test';
@@ -218,4 +219,27 @@ test('a trace that knows its own end does not wait for that of its stream', asyn
     for (const member = compressed('gzip', filler); ; ) yield member;
   }
   for (const source of [stalling(), endlessGzip()]) assert.deepEqual((await read(source)).events, events);
+});
+
+test('a large Blob gives the same events from memory, from a file, and if its stream breaks', async (t) => {
+  const trace = sample(120_000);
+  assert.ok(trace.length > 5e6, 'it is large enough to be streamed');
+  const folder = writeTree(temporaryFolder(t), { trace });
+  class Breaking extends Blob {
+    slice(start, end) {
+      const part = super.slice(start, end);
+      const pieces = [new Uint8Array(trace.subarray(start, start + 1000))];
+      const pull = (controller) =>
+        pieces.length > 0 ? controller.enqueue(pieces.pop()) : controller.error(new Error('gone'));
+      return Object.assign(part, { stream: () => new ReadableStream({ type: 'bytes', pull }) });
+    }
+  }
+  // Only the build for browsers streams them.
+  const inBrowsers = await import('../../dist/index.js');
+  const digest = async (source) =>
+    createHash('sha1')
+      .update(Buffer.from(await new Response(inBrowsers.convert(source)).arrayBuffer()))
+      .digest('hex');
+  const blobs = [new Blob([trace]), await openAsBlob(join(folder, 'trace')), new Breaking([trace])];
+  for (const blob of blobs) assert.equal(await digest(blob), await digest(trace));
 });

@@ -5,6 +5,7 @@ import type { Platform } from './platform.js';
 declare const PACKED_MODULE: string;
 
 export const browserPlatform: Platform = {
+  streamsBlobs: true,
   async compileModule() {
     const packed = new Response(bytesFromBase64(PACKED_MODULE)).body!;
     return WebAssembly.compile(

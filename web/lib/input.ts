@@ -96,40 +96,6 @@ export function bytesInput(path: string, bytes: Uint8Array): SeekableInput {
   });
 }
 
-/** Each request to the browser is slow to start, so it asks for this many hints' worth. */
-const HINTS_PER_REQUEST = 16;
-
-/** A file that is read by ranges, one request ahead. Thousands can be open at once. */
-export function rangedInput(
-  path: string,
-  size: number,
-  readRange: (start: number, end: number) => Promise<ArrayBuffer>,
-): SeekableInput {
-  return seekableInput(path, size, (offset, end) => {
-    let ahead: Promise<ArrayBuffer> | undefined;
-    const request = (hint: number): Promise<ArrayBuffer> | undefined => {
-      if (offset >= end) return undefined;
-      const start = offset;
-      offset = Math.min(end, start + hint * HINTS_PER_REQUEST);
-      const bytes = readRange(start, offset);
-      bytes.catch(() => {}); // The failure shows when it is this request's turn, if that comes.
-      return bytes;
-    };
-    return {
-      async read(hint) {
-        const current = ahead ?? request(hint);
-        ahead = request(hint);
-        return current && new Uint8Array(await current);
-      },
-      close() {},
-    };
-  });
-}
-
-export function blobInput(path: string, blob: Blob): SeekableInput {
-  return rangedInput(path, blob.size, (start, end) => blob.slice(start, end).arrayBuffer());
-}
-
 export function streamReader(stream: ReadableStream<unknown> | AsyncIterable<unknown>): ByteReader {
   const reader = 'getReader' in stream ? stream.getReader() : undefined;
   const iterator = reader ? undefined : (stream as AsyncIterable<unknown>)[Symbol.asyncIterator]();

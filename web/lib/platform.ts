@@ -10,6 +10,8 @@ export interface ScratchFile {
 /** What differs between browsers and Node.js. Each entry point provides its own. */
 export interface Platform {
   compileModule(): Promise<WebAssembly.Module>;
+  /** Whether a long Blob is read faster as a stream than by ranges. */
+  streamsBlobs?: boolean;
   /** Memory with a buffer of its own, for a caller that fills all of it. */
   allocateUncleared?(size: number): Uint8Array<ArrayBuffer>;
   /** The files at these paths, with folders listed in depth. */

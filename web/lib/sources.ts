@@ -1,5 +1,6 @@
 import { expandArchives } from './archives/index.js';
-import { asBytes, blobInput, bytesInput, type Input, streamInput } from './input.js';
+import { blobInput } from './blob-input.js';
+import { asBytes, bytesInput, type Input, streamInput } from './input.js';
 import { platform } from './platform.js';
 import { TraceError } from './problems.js';
 

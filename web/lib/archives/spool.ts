@@ -1,4 +1,5 @@
-import { blobInput, bytesInput, type Input, joinBytes, type SeekableInput } from '../input.js';
+import { blobInput } from '../blob-input.js';
+import { bytesInput, type Input, joinBytes, type SeekableInput } from '../input.js';
 import { platform, type ScratchFile } from '../platform.js';
 import { TraceError } from '../problems.js';
 import { withCursor } from './cursor.js';

@@ -1,5 +1,6 @@
 // Turns the files that the page posts into inputs that can be read more than once.
-import { type ByteReader, blobInput, type Input, rangedInput, streamReader } from '../../lib/input.js';
+import { blobInput, rangedInput } from '../../lib/blob-input.js';
+import { type ByteReader, type Input, streamReader } from '../../lib/input.js';
 import { TraceError } from '../../lib/problems.js';
 import { responseInput } from '../../lib/sources.js';
 import type { TraceFile } from '../trace-files.js';
