@@ -28,7 +28,7 @@ set(hot_patterns
   "formats/cvf/calls" "formats/json/(event|event_list)" "formats/spall/(buffered|spall|unframed)"
   "formats/tracy/zones" "formats/utracy/utracy" "formats/vmprof/samples"
   "model/(details|nesting|pile|sorter)" "timeline/(lane|timeline|totals)" "query/(tally|walk)"
-  "writers/(json_event|perfetto/(packets|protobuf))")
+  "writers/(json|json_event|perfetto/(packets|protobuf))")
 set(cold_sources ${core_sources} ${wasm_sources})
 foreach(pattern IN LISTS hot_patterns)
   list(FILTER cold_sources EXCLUDE REGEX "/src/${pattern}\\.c$")

@@ -17,9 +17,12 @@ uint8_t *td_format_uint(uint8_t *to, uint64_t value) {
     to = td_format_uint(to, value / EIGHT_DIGITS);
     return td_store_u64(to, spread_digits((uint32_t)(value % EIGHT_DIGITS)) | ZEROS);
   }
-  uint64_t digits = spread_digits((uint32_t)value);
-  unsigned leading_zeros = td_lowest_bit(digits | UINT64_C(1) << 56) / 8;
-  return td_store_u64(to, (digits | ZEROS) >> 8 * leading_zeros) - leading_zeros;
+  /* Branches give the length long before the digits are known, and all that is written next waits for it. */
+  uint32_t small = (uint32_t)value;
+  unsigned count = small < 10000 ? (small < 100 ? 1U + (small >= 10) : 3U + (small >= 1000))
+                                 : (small < 1000000 ? 5U + (small >= 100000) : 7U + (small >= 10000000));
+  td_store_u64(to, (spread_digits(small) | ZEROS) >> (64 - 8 * count));
+  return to + count;
 }
 
 TD_INLINE uint64_t take_sign(uint8_t **to, int64_t value) {
@@ -46,5 +49,5 @@ uint8_t *td_format_micros(uint8_t *to, int64_t nanoseconds) {
   if (rest == 0) return to;
   uint32_t digits = rest / 100 << 8 | rest / 10 % 10 << 16 | rest % 10 << 24;
   td_store_u32(to, digits | 0x30303000U | '.');
-  return to + td_highest_bit(digits) / 8 + 1;
+  return to + 4 - (rest % 10 == 0) - (rest % 100 == 0);
 }

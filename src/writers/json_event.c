@@ -142,6 +142,9 @@ bool td_json_args(td_json_events *events, td_buffer *out, uint32_t site, td_byte
     if (type == TD_TAG_INT32) {
       to = put_int32(to, (int32_t)td_load_u32(at));
       at += 4;
+    } else if (type == TD_ARG_INT && td_load_u64(at) <= TD_MAX_SAFE_INTEGER) {
+      to = td_format_uint(to, td_load_u64(at));
+      at += 8;
     } else if (type == TD_ARG_TEXT) {
       to = put_counted(out, to, &at, end);
     } else if (type == TD_ARG_OBJECT || type == TD_ARG_ARRAY) {
