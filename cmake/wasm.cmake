@@ -8,7 +8,7 @@ function(add_module name)
   target_link_libraries(${name}_module PRIVATE tracedrop)
   set_target_properties(${name}_module PROPERTIES OUTPUT_NAME ${name} SUFFIX .wasm LINK_DEPENDS "${exports}")
   target_link_options(${name}_module PRIVATE
-    -Oz --no-entry -Wno-version-check -sSTANDALONE_WASM -sFILESYSTEM=0 "-sEXPORTED_FUNCTIONS=@${exports}"
+    -Oz --no-entry -Wno-version-check -sSTANDALONE_WASM -sWASM_BIGINT -sFILESYSTEM=0 "-sEXPORTED_FUNCTIONS=@${exports}"
     -sINITIAL_MEMORY=8MB -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=4GB -sABORTING_MALLOC=0 -sTOTAL_STACK=1MB
     $<$<BOOL:${TRACEDROP_WASM_NAMES}>:--profiling-funcs>)
 endfunction()

@@ -25,6 +25,25 @@ const utf8Encoder = new TextEncoder();
 
 let compiled: Promise<WebAssembly.Module> | undefined;
 
+/** Only builds with an early Emscripten 3, such as Debian's, need more than the first. */
+function imports(): WebAssembly.Imports {
+  let register = 0;
+  return {
+    env: {
+      emscripten_notify_memory_growth() {},
+      getTempRet0: () => register,
+      setTempRet0(value: number) {
+        register = value;
+      },
+    },
+    wasi_snapshot_preview1: {
+      proc_exit() {
+        throw new WebAssembly.RuntimeError('the module has aborted');
+      },
+    },
+  };
+}
+
 /** One instance of the module, with its own memory. Dropping it frees all that was made in it. */
 export class Instance {
   readonly #exports: BaseExports;
@@ -38,10 +57,9 @@ export class Instance {
 
   static async create(): Promise<Instance> {
     compiled ??= platform.compileModule();
-    const imports = { env: { emscripten_notify_memory_growth() {} } };
     try {
       return new Instance(
-        (await WebAssembly.instantiate(await compiled, imports)).exports as unknown as BaseExports,
+        (await WebAssembly.instantiate(await compiled, imports())).exports as unknown as BaseExports,
       );
     } catch (error) {
       throw error instanceof RangeError ? new TraceError('out-of-memory', 'out of memory') : error;
