@@ -6,6 +6,8 @@
 
 /* More arrows than this from one slice show nothing. */
 #define MAX_OWN_POINTS 64
+/* Each point inside a selected slice is tried, so thousands of overlap rows would stall the selection. */
+#define MAX_SHELVES_TRIED 64
 
 typedef struct flow_point {
   const td_shelf *shelf; /* NULL: none. */
@@ -38,10 +40,10 @@ static bool bind(const td_timeline *timeline, flow_point point, td_place *bound)
   bool takes_next = detail->ph == 'f' && !td_args_find_field(&args, "bp", &binding);
   int64_t time = point.item->start;
   uint64_t nearest = UINT64_MAX;
-  for (uint32_t next = timeline->tracks.at[point.shelf->track].home; next;
-       next = timeline->shelves.at[next - 1].next_spare) {
-    const td_shelf *shelf = &timeline->shelves.at[next - 1];
-    for (td_place place = {next - 1, 0, 0}; place.depth < shelf->lanes.count; place.depth++) {
+  const td_timeline_track *track = &timeline->tracks.at[point.shelf->track];
+  for (size_t i = 0; i < TD_MIN(track->shelves.count, MAX_SHELVES_TRIED); i++) {
+    const td_shelf *shelf = &timeline->shelves.at[track->shelves.at[i]];
+    for (td_place place = {track->shelves.at[i], 0, 0}; place.depth < shelf->lanes.count; place.depth++) {
       const td_lane *lane = &shelf->lanes.at[place.depth];
       if (takes_next) {
         place.index = td_lane_find(lane, time);
@@ -51,8 +53,7 @@ static bool bind(const td_timeline *timeline, flow_point point, td_place *bound)
       }
       uint64_t after = (uint64_t)td_lane_item(lane, place.index)->start - (uint64_t)time;
       uint64_t distance = takes_next ? after : -after;
-      /* Of slices that begin together, the next is the outermost, and the one around a point the innermost.
-       */
+      /* Of slices that begin together, the outermost is next, and the innermost is around. */
       if (takes_next ? distance >= nearest : distance > nearest) continue;
       nearest = distance;
       *bound = place;

@@ -42,6 +42,7 @@ static TD_NOINLINE uint32_t free_shelf(td_timeline *timeline, uint32_t track, in
     next = shelf->next_spare;
   }
   uint32_t added = td_timeline_new_shelf(timeline, TD_SHELF_SLICES, track);
+  TD_PUSH(timeline->heap, &timeline->tracks.at[timeline->shelves.at[added].track].shelves, added);
   uint32_t *link = home ? &timeline->shelves.at[home - 1].next_spare : &timeline->tracks.at[track].home;
   timeline->shelves.at[added].next_spare = *link;
   *link = added + 1;

@@ -39,8 +39,9 @@ typedef struct td_shelf {
 } td_shelf;
 
 typedef struct td_timeline_track {
-  uint32_t home;            /* Its first shelf of slices, plus 1. */
-  TD_VECTOR(uint32_t) open; /* The shelf of each open slice. */
+  uint32_t home;               /* Its first shelf of slices, plus 1. */
+  TD_VECTOR(uint32_t) open;    /* The shelf of each open slice. */
+  TD_VECTOR(uint32_t) shelves; /* Those of slices, with the ones of its spill tracks. */
   double sort_index;
 } td_timeline_track;
 
