@@ -1,17 +1,5 @@
 #include "codecs/codec.h"
 
-const td_codec_kind *td_codec_sniff(td_bytes head) {
-  static const td_codec_kind *const wrappers[] = {&td_gzip_codec, &td_zstd_codec, &td_lz4_codec};
-  for (size_t i = 0; head.size >= 4 && i < TD_COUNT(wrappers); i++) {
-    if (wrappers[i]->starts_frame(head)) return wrappers[i];
-  }
-  return NULL;
-}
-
-bool td_is_skippable_frame(td_bytes head) {
-  return head.size >= 4 && (td_load_u32(head.data) & 0xfffffff0U) == 0x184d2a50U;
-}
-
 td_codec *td_codec_new(td_heap *heap, const td_codec_kind *kind) {
   td_heap *own = td_heap_child(heap);
   td_codec *codec = TD_NEW(own, td_codec);

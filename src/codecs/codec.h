@@ -34,12 +34,6 @@ extern const td_codec_kind td_zlib_codec;
 extern const td_codec_kind td_zstd_codec;
 extern const td_codec_kind td_lz4_codec;
 
-/* The wrapper that starts with these bytes, or NULL. */
-const td_codec_kind *td_codec_sniff(td_bytes head);
-
-/* Whether `head` starts a frame that zstd and LZ4 both step over. */
-bool td_is_skippable_frame(td_bytes head);
-
 td_codec *td_codec_new(td_heap *heap, const td_codec_kind *kind);
 void td_codec_free(td_codec *codec);
 

@@ -1,11 +1,9 @@
 #include "decoder/feed.h"
 
-#include "codecs/codec.h"
+#include "codecs/wrapper.h"
 
 /* Small enough to be read while it is still in the processor's cache. */
 #define INFLATE_BYTES ((size_t)128 << 10)
-#define MAGIC_BYTES 4
-#define SKIPPABLE_HEADER_BYTES 8
 
 /* The caller fills the first layer. Each other one is what the wrapper in the layer before it holds. */
 typedef struct layer {
@@ -13,11 +11,7 @@ typedef struct layer {
   size_t taken;
   uint64_t dropped; /* The offset of the buffer's start. */
   bool has_ended;
-
-  /* For a layer that is a wrapper. */
-  td_codec *codec; /* NULL before the first frame. */
-  bool is_in_frame;
-  uint64_t bytes_to_skip;
+  td_wrapper wrapper; /* For every layer but the last. */
 } layer;
 
 typedef struct td_feed {
@@ -78,7 +72,7 @@ void td_feed_init(td_input *input, td_heap *heap) {
 void td_input_close(td_input *input) {
   td_feed *feed = input->feed;
   for (size_t i = 0; i < feed->count; i++) {
-    td_codec_free(feed->layers[i].codec);
+    td_codec_free(feed->layers[i].wrapper.codec);
     td_buffer_release(&feed->layers[i].bytes);
     feed->layers[i] = (layer){.bytes = feed->layers[i].bytes};
   }
@@ -107,8 +101,7 @@ void td_feed_end(td_input *input) {
 }
 
 bool td_feed_unwrap(td_input *input) {
-  td_bytes head = td_bytes_between(input->at, input->end);
-  if (!td_codec_sniff(head) && !td_is_skippable_frame(head)) return false;
+  if (!td_starts_wrapper(td_bytes_between(input->at, input->end))) return false;
   if (input->feed->count > TD_MAX_WRAPPERS) {
     td_input_fail(input, TD_CODE_LIMIT, TD_NO_OFFSET, "the file is compressed more than %d times over",
                   TD_MAX_WRAPPERS);
@@ -125,64 +118,33 @@ bool td_feed_is_wrapped(const td_input *input) {
 
 static const char CUT_SHORT[] = "it is cut short";
 
-/* Ends the layer behind `wrapper`, because of `cause`. */
-static bool give_up(td_feed *feed, layer *wrapper, const char *cause) {
+/* Ends the layer behind `outer`, because of `cause`. */
+static bool give_up(td_feed *feed, layer *outer, const char *cause) {
+  layer *inner = outer + 1;
   /* An inner wrapper's own damage lies before an outer one's, whichever is found first. */
-  if (!feed->damage.message || (wrapper - feed->layers > feed->damaged_layer && cause != CUT_SHORT)) {
-    feed->damaged_layer = wrapper - feed->layers;
-    feed->damage =
-        (td_problem){TD_CODE_DAMAGED, "", (int64_t)(wrapper[1].dropped + wrapper[1].bytes.size), cause};
-    feed->damage_codec = wrapper->codec ? wrapper->codec->kind->name : "compressed";
+  if (!feed->damage.message || (outer - feed->layers > feed->damaged_layer && cause != CUT_SHORT)) {
+    feed->damaged_layer = outer - feed->layers;
+    feed->damage = (td_problem){TD_CODE_DAMAGED, "", (int64_t)(inner->dropped + inner->bytes.size), cause};
+    feed->damage_codec = outer->wrapper.codec ? outer->wrapper.codec->kind->name : "compressed";
   }
-  wrapper[1].has_ended = true;
+  inner->has_ended = true;
   return true;
 }
 
-/* Between frames: steps over a skippable frame or the zeros that pad a tape or a disk image, or starts the
- * next frame. Returns false if it takes more bytes to tell. */
-static bool find_frame(td_feed *feed, layer *wrapper) {
-  td_bytes rest = unread(wrapper);
-  size_t skipped = (size_t)TD_MIN(wrapper->bytes_to_skip, rest.size);
-  wrapper->bytes_to_skip -= skipped;
-  while (skipped < rest.size && rest.data[skipped] == 0) skipped++;
-  wrapper->taken += skipped;
-  if (skipped > 0) return true;
-
-  if (rest.size < (td_is_skippable_frame(rest) ? SKIPPABLE_HEADER_BYTES : MAGIC_BYTES)) {
-    if (!wrapper->has_ended) return false;
-    if (rest.size > 0 || wrapper->bytes_to_skip > 0) return give_up(feed, wrapper, CUT_SHORT);
-    wrapper[1].has_ended = true;
-    return true;
-  }
-  if (td_is_skippable_frame(rest)) {
-    wrapper->bytes_to_skip = SKIPPABLE_HEADER_BYTES + (uint64_t)td_load_u32(rest.data + MAGIC_BYTES);
-    return true;
-  }
-  const td_codec_kind *kind = td_codec_sniff(rest);
-  if (!kind) return give_up(feed, wrapper, "bytes follow that are not part of it");
-  if (!wrapper->codec || wrapper->codec->kind != kind) {
-    td_codec *previous = wrapper->codec;
-    wrapper->codec = td_codec_new(wrapper->bytes.heap, kind);
-    td_codec_free(previous);
-  }
-  wrapper->is_in_frame = true;
-  return true;
-}
-
-/* Moves some bytes from `wrapper` to the layer behind it. Returns false if it has run dry. */
-static bool inflate_layer(td_feed *feed, layer *wrapper) {
-  if (!wrapper->is_in_frame) return find_frame(feed, wrapper);
-  layer *inner = wrapper + 1;
+/* Moves some bytes from `outer` to the layer behind it. Returns false if it has run dry. */
+static bool inflate_layer(td_feed *feed, layer *outer) {
+  layer *inner = outer + 1;
   compact(inner);
-  td_bytes rest = unread(wrapper);
-  size_t offered = rest.size;
-  size_t size_before = inner->bytes.size;
-  td_codec_result result = td_codec_run(wrapper->codec, &rest, &inner->bytes, INFLATE_BYTES);
-  wrapper->taken += offered - rest.size;
-  if (result == TD_CODEC_CORRUPT) return give_up(feed, wrapper, wrapper->codec->error);
-  wrapper->is_in_frame = result == TD_CODEC_MORE;
-  if (!wrapper->is_in_frame || rest.size < offered || inner->bytes.size > size_before) return true;
-  return wrapper->has_ended && give_up(feed, wrapper, CUT_SHORT);
+  td_bytes rest = unread(outer);
+  uint8_t *to = td_buffer_room(&inner->bytes, INFLATE_BYTES);
+  bool has_moved = td_wrapper_run(&outer->wrapper, outer->bytes.heap, &rest, &to, to + INFLATE_BYTES);
+  td_buffer_commit(&inner->bytes, to);
+  outer->taken = outer->bytes.size - rest.size;
+  if (outer->wrapper.damage) return give_up(feed, outer, outer->wrapper.damage);
+  if (has_moved || !outer->has_ended) return has_moved;
+  if (rest.size > 0 || !td_wrapper_may_end(&outer->wrapper)) return give_up(feed, outer, CUT_SHORT);
+  inner->has_ended = true;
+  return true;
 }
 
 td_refill td_feed_refill(td_input *input) {

@@ -15,7 +15,15 @@ import { seeded } from '../../scripts/generators/random.mjs';
 import { temporaryFolder, tracedrop } from '../support/cli.mjs';
 import { recordedTrace } from '../support/ctf.mjs';
 import { chunksOf, oneSlice, sample } from '../support/samples.mjs';
-import { compressed, outputOf, streamedZipOf, tarOf, writeTree } from '../support/tools.mjs';
+import {
+  compressed,
+  outputOf,
+  skippableFrame,
+  streamedZipOf,
+  tarOf,
+  WRAPPERS,
+  writeTree,
+} from '../support/tools.mjs';
 import { fixture, fixturePath, joined, read, slicesOf } from '../support/traces.mjs';
 
 const LONG_PATH = `${'földer '.repeat(20)}/${'n'.repeat(150)}`;
@@ -119,6 +127,22 @@ test('a tar is found behind an LZ4 block of the largest size, and behind two wra
   const tar = tarOf(treeOf(t, { a: sample(120_000, { uniqueNames: true }) }));
   for (const bytes of [compressed('lz4', tar, ['-B7']), compressed('gzip', compressed('zstd', tar))])
     assert.equal((await read(chunksOf(bytes, 65_536))).events.length, 120_000);
+});
+
+test('a tar is read through frames of every kind, and the padding between them', async (t) => {
+  const tar = tarOf(namedTree(t, ['a', 'b']));
+  const frames = WRAPPERS.flatMap((name, i) => [
+    skippableFrame(i * 300),
+    compressed(name, tar.subarray(i * 700, i < 2 ? i * 700 + 700 : undefined)),
+    Buffer.alloc(i * 3),
+  ]);
+  const bytes = joined([...frames, skippableFrame(9)]);
+  for (const size of [1, 7, bytes.length]) {
+    const result = await read(chunksOf(bytes, size));
+    assert.deepEqual([namesOf(result), result.warnings], [['a', 'b'], []]);
+  }
+  const { warnings } = await read(bytes.subarray(0, -1));
+  assert.match(warnings[0], /cut short/);
 });
 
 test('old tar layouts are read', async (t) => {

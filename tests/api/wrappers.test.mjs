@@ -1,9 +1,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { ByteWriter } from '../../scripts/generators/byte-writer.mjs';
 import { seeded } from '../../scripts/generators/random.mjs';
 import { sample } from '../support/samples.mjs';
-import { compressed, WRAPPERS } from '../support/tools.mjs';
+import { compressed, skippableFrame, WRAPPERS } from '../support/tools.mjs';
 import { assertChunkingNeverShows, fixture, joined, read, readInChunks } from '../support/traces.mjs';
 
 const SMALL = sample(300);
@@ -12,12 +11,6 @@ const { events: SMALL_EVENTS } = await read(SMALL);
 const { events: LARGE_EVENTS } = await read(LARGE);
 /** So that the large trace has several blocks. */
 const BLOCK_FLAGS = { lz4: ['-B4'] };
-const skippable = (size, variant = 0) =>
-  new ByteWriter()
-    .u32(0x184d2a50 + variant)
-    .u32(size)
-    .bytes(Buffer.alloc(size, 0x1f))
-    .take();
 
 async function assertClean(bytes, expected = SMALL_EVENTS) {
   const { events, error, info } = await assertChunkingNeverShows(bytes);
@@ -102,7 +95,14 @@ for (const wrapper of ['zstd', 'lz4']) {
     const [head, tail] = [SMALL.subarray(0, 500), SMALL.subarray(500)].map((part) =>
       compressed(wrapper, part),
     );
-    const bytes = joined([skippable(5), head, skippable(0, 15), skippable(300, 7), tail, skippable(17, 14)]);
+    const bytes = joined([
+      skippableFrame(5),
+      head,
+      skippableFrame(0, 15),
+      skippableFrame(300, 7),
+      tail,
+      skippableFrame(17, 14),
+    ]);
     await assertClean(bytes);
     assert.deepEqual((await read(bytes)).events, SMALL_EVENTS);
     assert.match((await read(bytes.subarray(0, -2))).warnings.join(), /cut short/);

@@ -2,6 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { ByteWriter } from '../../scripts/generators/byte-writer.mjs';
 import { tool } from '../../scripts/lib/tools.mjs';
 
 /** The standard output of a program that has to succeed. */
@@ -11,6 +12,14 @@ export function outputOf(name, args, options) {
 
 export const WRAPPERS = ['gzip', 'zstd', 'lz4'];
 export const compressed = (name, input, flags = []) => outputOf(name, ['-c', ...flags], { input });
+
+/** What zstd and LZ4 step over. */
+export const skippableFrame = (size, variant = 0) =>
+  new ByteWriter()
+    .u32(0x184d2a50 + variant)
+    .u32(size)
+    .bytes(Buffer.alloc(size, 0x1f))
+    .take();
 
 /** Writes `{ path: contents }` below a folder, and returns that. */
 export function writeTree(folder, files) {

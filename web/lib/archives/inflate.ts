@@ -76,10 +76,10 @@ class InflatingReader implements ByteReader {
   }
 
   async #refill(hint: number): Promise<Uint8Array | undefined> {
-    const isInFrame = this.codecs.instance.u32(this.#inflater, 12) !== 0;
+    const mayEnd = this.codecs.instance.u32(this.#inflater, 12) !== 0;
     const left = this.#compressed.slice();
     const more = await this.source.read(hint);
-    if (!more && (isInFrame || left.length > 0)) throw this.#damage('it is cut short');
+    if (!more && (!mayEnd || left.length > 0)) throw this.#damage('it is cut short');
     if (more) this.#compressed = left.length > 0 ? joinBytes([left, more]) : more;
     return more && new Uint8Array();
   }
