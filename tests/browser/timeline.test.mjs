@@ -198,7 +198,7 @@ test('thousands of tracks scroll, filter, pin and collapse', async (t) => {
   await page.keyboard.press('PageDown');
   await page.locator('.band-title', { hasText: 'Thread 30' }).waitFor();
   await page.keyboard.press('PageUp');
-  await page.locator('.band-title', { hasText: /Thread 1$/ }).waitFor();
+  await page.locator('.band-title', { hasText: /^Thread 1\b/ }).waitFor();
   await page.getByLabel('Filter tracks').fill('thread 432');
   await page.locator('.band-title', { hasText: 'Thread 4329' }).waitFor();
   assert.equal((await bandTitles(page)).length, 11);
@@ -302,8 +302,11 @@ test('a search hit without a duration is zoomed to until it stands apart from it
 
 test('Control with F goes to the search, and with O asks for a file', async (t) => {
   const page = await pageWith(t);
+  // Asked for early, since a key press can overtake the order to intercept the dialog.
+  const chooser = page.waitForEvent('filechooser');
   await page.keyboard.press('Control+f');
   await page.keyboard.type('mail');
   assert.equal(await page.getByPlaceholder('Search names and args').inputValue(), 'mail');
-  await Promise.all([page.waitForEvent('filechooser'), page.keyboard.press('Control+o')]);
+  await page.keyboard.press('Control+o');
+  assert.ok((await chooser).isMultiple());
 });
