@@ -22,7 +22,6 @@ typedef struct td_feed {
   td_problem damage;
   ptrdiff_t damaged_layer;
   const char *damage_codec;
-  bool has_shown_all; /* The format has seen the last bytes, even if it had asked for more of them. */
 } td_feed;
 
 static layer *top_layer(const td_input *input) {
@@ -151,8 +150,8 @@ td_refill td_feed_refill(td_input *input) {
   td_feed *feed = input->feed;
   if (td_input_size(input) >= input->wanted_size) return TD_REFILL_READY;
   if (top_layer(input)->has_ended) {
-    if (feed->damage.message && !feed->has_shown_all) {
-      feed->has_shown_all = true;
+    if (feed->damage.message && !input->is_breaking_off) {
+      input->is_breaking_off = true;
       return TD_REFILL_READY;
     }
     input->is_last = true;

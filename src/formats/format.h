@@ -31,6 +31,9 @@ struct td_input {
   const uint8_t *at;
   const uint8_t *end;
   bool is_last; /* Nothing follows the window, and waiting is no longer allowed. */
+  /* A wrapper is damaged behind the window, and the next wait warns of that. Read what was put off before
+   * then, or the order of the warnings depends on the chunks. */
+  bool is_breaking_off;
 
   const char *path;
   bool is_claimed; /* See td_format.claim. */

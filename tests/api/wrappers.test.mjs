@@ -117,3 +117,15 @@ test('wrappers can follow each other, and hold each other', async () => {
   );
   await assertClean(WRAPPERS.reduce((bytes, name) => compressed(name, bytes), SMALL));
 });
+
+test('a fault in the last event is told before the damage of the wrapper behind it', async () => {
+  for (const encoding of ['utf8', 'utf16le']) {
+    for (const length of [600, 700, 800]) {
+      const text = `\ufeff[{"ph":"i","ts":1,"name":"a"},{"ph":"i","args":{"list":[${'1,'.repeat(length)}@`;
+      const stored = compressed('gzip', Buffer.from(text, encoding), ['-1']);
+      const { warnings } = (await assertChunkingNeverShows(stored.subarray(0, -4))).info;
+      assert.match(warnings[0].message, /not valid JSON/);
+      assert.match(warnings[1].message, /gzip stream/);
+    }
+  }
+});

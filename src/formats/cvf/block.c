@@ -49,7 +49,7 @@ static td_step leave_block(cvf_reader *reader) {
 static td_step read_block(cvf_reader *reader) {
   cvf_block *block = &reader->block;
   td_json_source *source = &reader->source;
-  if (!block->is_read && (block->has_ended || td_json_pending(source) >= source->wanted_size)) {
+  if (!block->is_read && (block->has_ended || td_json_spool_is_due(source))) {
     source->wanted_size = 0;
     td_json_pause pause = block->read_text(reader);
     if (pause == TD_JSON_SINK_FULL) return TD_STEP_YIELD;

@@ -223,12 +223,12 @@ static bool spool_utf16(json_document *document, bool *is_last) {
   document->text_size += (size_t)(to - source->spool.data) - source->spool.size;
   td_buffer_commit(&source->spool, to);
   td_json_spool_show(source);
-  return *is_last || source->spool.size >= source->wanted_size;
+  return *is_last || td_json_spool_is_due(source);
 }
 
 static td_step wait_for_utf16(td_input *input) {
-  enum { LONGEST_CHARACTER = 4 };
-  return input->is_last || td_input_size(input) >= LONGEST_CHARACTER ? TD_STEP_YIELD : td_input_wait(input);
+  return input->is_last || td_input_size(input) >= TD_JSON_LONGEST_CHARACTER ? TD_STEP_YIELD
+                                                                             : td_input_wait(input);
 }
 
 static td_step read_json(void *state) {

@@ -21,6 +21,11 @@ void td_json_spool_show(td_json_source *source) {
   source->reader.end = end;
 }
 
+bool td_json_spool_is_due(const td_json_source *source) {
+  return td_json_pending(source) >= source->wanted_size ||
+         (source->input->is_breaking_off && td_input_size(source->input) < TD_JSON_LONGEST_CHARACTER);
+}
+
 bool td_json_want_more(td_json_source *source) {
   size_t size = td_json_pending(source);
   /* Growing by a share keeps it from being quadratic to try a long value again and again. */

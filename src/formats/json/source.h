@@ -7,6 +7,7 @@
 #include "formats/format.h"
 
 #define TD_JSON_MAX_PENDING ((size_t)TD_MAX_RECORD_MIB << 20)
+#define TD_JSON_LONGEST_CHARACTER 4
 
 /* Why a reader of JSON text has returned. */
 typedef enum td_json_pause {
@@ -38,6 +39,9 @@ void td_json_source_init(td_json_source *source, const td_format_context *contex
 TD_INLINE size_t td_json_pending(const td_json_source *source) {
   return (size_t)(source->reader.end - source->reader.place.at);
 }
+
+/* Whether the spool has grown enough for another try, or holds all that a damaged wrapper will give. */
+bool td_json_spool_is_due(const td_json_source *source);
 
 /* Drops what has been read from the spool. Append to it, and then show it. */
 void td_json_spool_compact(td_json_source *source);
