@@ -1,7 +1,7 @@
 /* The packed form of args. It refers to nothing outside itself, so it can be copied or joined as bytes.
  *
  * An entry is a tag byte, a key if the tag says so, and a value. Keys and texts are a length and UTF-8. A
- * length is one byte, or 255 and then a u32. web/lib/args.ts reads the same form. */
+ * length is one byte, or 255 and then a u32. web/lib/bindings/args.ts reads the same form. */
 #ifndef TD_MODEL_ARGS_H
 #define TD_MODEL_ARGS_H
 

@@ -2,8 +2,8 @@
 
 #include "base/json_text.h"
 #include "query/walk.h"
-#include "timeline/inspect.h"
-#include "timeline/paint.h"
+#include "store/inspect.h"
+#include "store/paint.h"
 
 /* A view ends here. Zooming in on a box of its last row shows more. */
 #define MAX_ROWS 500

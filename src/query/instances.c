@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/json_text.h"
-#include "timeline/inspect.h"
+#include "store/inspect.h"
 
 #define PAGE_SIZE 50
 #define HISTOGRAM_BITS 6

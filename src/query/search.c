@@ -3,7 +3,7 @@
 #include "base/json_text.h"
 #include "model/args_json.h"
 #include "query/matcher.h"
-#include "timeline/inspect.h"
+#include "store/inspect.h"
 
 #define HISTOGRAM_BINS 1024
 #define WORD_ITEMS 32

@@ -2,12 +2,12 @@
  *
  * Queries run on a whole timeline, in the thread that also paints. So each task of a query is set up by one
  * function and carried out by a `_step` function, which does a few milliseconds of work and returns true once
- * it has written its reply, as JSON. web/lib/query-model.ts has the shapes. A task that is under way can be
- * dropped for another. A query's memory goes with the heap that it was given. */
+ * it has written its reply, as JSON. web/lib/store/query-model.ts has the shapes. A task that is under way
+ * can be dropped for another. A query's memory goes with the heap that it was given. */
 #ifndef TD_QUERY_SELECTION_H
 #define TD_QUERY_SELECTION_H
 
-#include "timeline/timeline.h"
+#include "store/timeline.h"
 
 /* A step's work, in units of about ten nanoseconds. */
 #define TD_STEP_WORK 250000

@@ -5,7 +5,7 @@
 #include "base/json_text.h"
 #include "model/bounds.h"
 #include "query/tally.h"
-#include "timeline/inspect.h"
+#include "store/inspect.h"
 
 #define ADD_ROW_WORK 8
 #define SORT_ROW_WORK 64

@@ -1,4 +1,4 @@
-/* Totals by name from a walk. They are the sums of timeline/totals.h, which is made for stacks that
+/* Totals by name from a walk. They are the sums of store/totals.h, which is made for stacks that
  * interleave; a walk has one at a time, and that needs no branch. */
 #ifndef TD_QUERY_TALLY_H
 #define TD_QUERY_TALLY_H

@@ -5,16 +5,16 @@
 
 _Static_assert(offsetof(td_problem, file) == 4 && offsetof(td_problem, offset) == 8 &&
                    offsetof(td_problem, message) == 16 && sizeof(td_problem) == 24,
-               "web/lib/instance.ts");
+               "web/lib/bindings/instance.ts");
 _Static_assert(offsetof(td_info, version) == 4 && offsetof(td_info, origin_ns) == 8 &&
                    offsetof(td_info, metadata) == 16 && offsetof(td_info, warnings) == 24 &&
                    offsetof(td_info, warning_count) == 28,
-               "web/lib/core-decoder.ts");
+               "web/lib/bindings/core-decoder.ts");
 
 _Static_assert(offsetof(td_filter, has_from) == 16 && offsetof(td_filter, is_absolute) == 18 &&
                    offsetof(td_filter, first_frame) == 20 && offsetof(td_filter, min_duration_ns) == 32 &&
                    offsetof(td_filter, names) == 48 && sizeof(td_filter) == 56,
-               "web/lib/filter.ts");
+               "web/lib/api/filter.ts");
 
 td_decoder *TD_EXPORT(td_create_decoder)(const char *format, td_order order, const char *const *paths,
                                          uint32_t path_count, const uint8_t *spans, size_t spans_size,

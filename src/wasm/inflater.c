@@ -1,5 +1,5 @@
-/* Decompresses the contents of archives for web/lib/archives. It keeps no buffers, since thousands of zip
- * entries can be open at once. */
+/* Decompresses the contents of archives for web/lib/input/archives. It keeps no buffers, since thousands of
+ * zip entries can be open at once. */
 #include "codecs/wrapper.h"
 #include "wasm/export.h"
 
@@ -19,7 +19,7 @@ typedef struct td_inflater {
 
 _Static_assert(offsetof(td_inflater, given) == 4 && offsetof(td_inflater, damage) == 8 &&
                    offsetof(td_inflater, may_end) == 12,
-               "web/lib/archives/inflate.ts");
+               "web/lib/input/archives/inflate.ts");
 
 bool TD_EXPORT(td_is_compressed)(const uint8_t *head, size_t size) {
   return td_starts_wrapper((td_bytes){head, size});

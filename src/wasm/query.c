@@ -1,4 +1,4 @@
-/* The queries' functions, for web/lib/queries.ts. Times are nanoseconds, as doubles. */
+/* The queries' functions, for web/lib/store/queries.ts. Times are nanoseconds, as doubles. */
 #include "decoder/internal.h"
 #include "model/clock.h"
 #include "query/flame.h"
@@ -21,7 +21,7 @@ typedef struct td_query {
   bool is_done;
 } td_query;
 
-_Static_assert(offsetof(td_buffer, size) == offsetof(td_bytes, size), "web/lib/queries.ts");
+_Static_assert(offsetof(td_buffer, size) == offsetof(td_bytes, size), "web/lib/store/queries.ts");
 
 typedef struct call {
   td_query *query;

@@ -1,4 +1,4 @@
-/* Gets a batch ready for web/lib/batch-reader.ts, which copies its columns out of the module. */
+/* Gets a batch ready for web/lib/bindings/batch-reader.ts, which copies its columns out of the module. */
 #include <wasm_simd128.h>
 
 #include "base/json_text.h"
@@ -6,7 +6,7 @@
 #include "model/args_json.h"
 #include "wasm/export.h"
 
-/* The columns are in the order of web/lib/batch.ts. */
+/* The columns are in the order of web/lib/api/batch.ts. */
 enum { COLUMN_COUNT = 11 };
 
 /* Read as 32-bit words. */

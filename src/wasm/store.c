@@ -1,9 +1,9 @@
-/* The timeline's functions, for web/lib/store.ts. Times are nanoseconds, as doubles. */
+/* The timeline's functions, for web/lib/store/store.ts. Times are nanoseconds, as doubles. */
 #include "wasm/store.h"
 
 #include "decoder/internal.h"
-#include "timeline/inspect.h"
-#include "timeline/paint.h"
+#include "store/inspect.h"
+#include "store/paint.h"
 #include "wasm/export.h"
 
 typedef struct call {

@@ -2,7 +2,7 @@
 #ifndef TD_WASM_STORE_H
 #define TD_WASM_STORE_H
 
-#include "timeline/timeline.h"
+#include "store/timeline.h"
 
 typedef struct td_store {
   td_decoder *decoder;

@@ -1,5 +1,5 @@
-import { bytesFromBase64 } from './base64.js';
 import type { Platform } from './platform.js';
+import { bytesFromBase64 } from './presentation/base64.js';
 
 /** The module, gzipped and in base64. Inside the script, it needs nothing of any bundler or server. */
 declare const PACKED_MODULE: string;

@@ -4,4 +4,4 @@ import { usePlatform } from './platform.js';
 
 usePlatform(browserPlatform);
 
-export * from './api.js';
+export * from './api/index.js';

@@ -1,4 +1,4 @@
-import type { Input } from './input.js';
+import type { Input } from './input/input.js';
 
 /** A nameless file for bytes that are too many for memory. */
 export interface ScratchFile {

@@ -1,12 +1,12 @@
 // `convert --to html`: the viewer with a trace inside.
-import { convertInputs } from '../lib/convert.js';
-import { WHOLE } from '../lib/core-decoder.js';
-import type { DecodeOptions } from '../lib/decode.js';
-import { bytesInput, type Input, streamInput } from '../lib/input.js';
-import { Instance } from '../lib/instance.js';
-import { sharedFolders } from '../lib/paths.js';
-import { htmlPieces } from '../lib/saved-html.js';
-import { startSession } from '../lib/session.js';
+import { convertInputs } from '../lib/api/convert.js';
+import type { DecodeOptions } from '../lib/api/decode.js';
+import { WHOLE } from '../lib/bindings/core-decoder.js';
+import { Instance } from '../lib/bindings/instance.js';
+import { startSession } from '../lib/bindings/session.js';
+import { bytesInput, type Input, streamInput } from '../lib/input/input.js';
+import { sharedFolders } from '../lib/input/paths.js';
+import { htmlPieces } from '../lib/presentation/saved-html.js';
 import { viewerScript } from './site.js';
 
 /** All the bytes of an input. */

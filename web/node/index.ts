@@ -4,4 +4,4 @@ import { nodePlatform } from './node-platform.js';
 
 usePlatform(nodePlatform);
 
-export * from '../lib/api.js';
+export * from '../lib/api/index.js';

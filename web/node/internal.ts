@@ -1,7 +1,8 @@
 // The parts behind the public API, bundled into build/ for tests and benchmarks. It is not published.
-export * from '../lib/queries.js';
-export * from '../lib/query-model.js';
-export { recountTotals } from '../lib/recount.js';
-export { openSource } from '../lib/sources.js';
-export { Store } from '../lib/store.js';
+
+export { openSource } from '../lib/input/sources.js';
+export * from '../lib/store/queries.js';
+export * from '../lib/store/query-model.js';
+export { recountTotals } from '../lib/store/recount.js';
+export { Store } from '../lib/store/store.js';
 export * from './index.js';

@@ -1,8 +1,8 @@
 // Files and folders as inputs.
 import { closeSync, createReadStream, openSync, readdirSync, readSync, type Stats, statSync } from 'node:fs';
 import { basename, join, resolve, sep } from 'node:path';
-import { type ByteReader, type Input, streamReader } from '../lib/input.js';
-import { ioError } from '../lib/problems.js';
+import { ioError } from '../lib/api/problems.js';
+import { type ByteReader, type Input, streamReader } from '../lib/input/input.js';
 
 /** A trace can have more stream files than a process may open, so the oldest are closed in between. */
 const MAX_OPEN_FILES = 64;

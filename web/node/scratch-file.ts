@@ -2,9 +2,9 @@
 import { close, openSync, unlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { seekableInput } from '../lib/input.js';
+import { ioError } from '../lib/api/problems.js';
+import { seekableInput } from '../lib/input/input.js';
 import type { ScratchFile } from '../lib/platform.js';
-import { ioError } from '../lib/problems.js';
 import { rangeReader } from './paths.js';
 
 /** Inputs can be opened again and again, so the file lives for as long as any of them does. */

@@ -1,6 +1,6 @@
 // The files of the static viewer.
 import { readFileSync } from 'node:fs';
-import { ICON, pageStart } from '../lib/saved-html.js';
+import { ICON, pageStart } from '../lib/presentation/saved-html.js';
 
 const MANIFEST = {
   name: 'tracedrop',

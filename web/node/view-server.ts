@@ -4,8 +4,8 @@ import { createReadStream, statSync } from 'node:fs';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { pipeline } from 'node:stream';
-import { toBase64 } from '../lib/base64.js';
-import type { ServedTrace } from '../lib/served-trace.js';
+import type { ServedTrace } from '../lib/input/served-trace.js';
+import { toBase64 } from '../lib/presentation/base64.js';
 import { pageFiles } from './site.js';
 
 const LOOPBACK = '127.0.0.1';

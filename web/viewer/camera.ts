@@ -1,4 +1,4 @@
-import type { Range } from '../lib/store-model.js';
+import type { Range } from '../lib/store/store-model.js';
 
 const MIN_SPAN_NS = 20;
 /** A margin around the whole trace, as a share of its length, so that its first and last events show. */

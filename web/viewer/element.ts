@@ -1,6 +1,6 @@
 import { h, render } from 'preact';
-import type { Format } from '../lib/core-decoder.js';
-import type { Source } from '../lib/sources.js';
+import type { Format } from '../lib/bindings/core-decoder.js';
+import type { Source } from '../lib/input/sources.js';
 import { droppedFiles } from './dropped-files.js';
 import { runAsPage } from './page/page.js';
 import { filesOf } from './trace-files.js';

@@ -1,5 +1,5 @@
 // Calls from the page to its worker, and the worker's reports of progress.
-import { TraceError, type TraceErrorCode } from '../lib/problems.js';
+import { TraceError, type TraceErrorCode } from '../lib/api/problems.js';
 
 // biome-ignore lint/suspicious/noExplicitAny: it has to accept methods with any parameters.
 type Methods = Record<string, (...args: any[]) => unknown>;

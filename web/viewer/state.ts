@@ -1,6 +1,6 @@
 // All that the viewer shows, apart from the camera. Times are nanoseconds on the trace's `ts` axis.
-import type { Progress } from '../lib/pump.js';
-import type { ItemDetails, Range } from '../lib/store-model.js';
+import type { Progress } from '../lib/bindings/pump.js';
+import type { ItemDetails, Range } from '../lib/store/store-model.js';
 import type { Trace } from './worker/trace-host.js';
 
 export type Status = 'empty' | 'loading' | 'ready' | 'error';

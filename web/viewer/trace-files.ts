@@ -1,7 +1,7 @@
 // A trace's files in a form that can be posted to the worker.
-import type { ByteReader } from '../lib/input.js';
-import { sharedFolders } from '../lib/paths.js';
-import { contentOf, partsOf, type Source } from '../lib/sources.js';
+import type { ByteReader } from '../lib/input/input.js';
+import { sharedFolders } from '../lib/input/paths.js';
+import { contentOf, partsOf, type Source } from '../lib/input/sources.js';
 
 export type SampleName = 'game' | 'large';
 

@@ -1,6 +1,6 @@
 // The view as text, for the address's fragment and for saved HTML. People keep these, so a key never changes
 // its meaning; docs/viewer.md lists them. Tracks are named by pid and tid, which do not depend on the store.
-import type { Range, Track } from '../lib/store-model.js';
+import type { Range, Track } from '../lib/store/store-model.js';
 import type { Viewer } from './viewer.js';
 import type { Trace } from './worker/trace-host.js';
 

@@ -1,5 +1,5 @@
-import { TraceError } from '../lib/problems.js';
-import type { Item, Place, Range } from '../lib/store-model.js';
+import { TraceError } from '../lib/api/problems.js';
+import type { Item, Place, Range } from '../lib/store/store-model.js';
 import { Camera } from './camera.js';
 import { splitSpanRules } from './dropped-files.js';
 import { Connection, isAbort, type Remote } from './rpc.js';

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { existsSync } from 'node:fs';
+import { printable, TraceError } from '../../lib/api/problems.js';
 import { usePlatform } from '../../lib/platform.js';
-import { printable, TraceError } from '../../lib/problems.js';
 import { nodePlatform } from '../node-platform.js';
 import { type Command, helpFor, parseCall, twoColumns, UsageError } from './command.js';
 import { ClosedPipe, print, printMessage } from './terminal.js';

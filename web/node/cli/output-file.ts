@@ -17,7 +17,7 @@ import {
   statSync,
 } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
-import { ioError, printable } from '../../lib/problems.js';
+import { ioError, printable } from '../../lib/api/problems.js';
 import { openPaths } from '../paths.js';
 import { UsageError } from './command.js';
 import { clearProgress, printMessage, STDOUT, writeAll } from './terminal.js';

@@ -1,11 +1,11 @@
 // The operands and flags of every command that reads a trace.
 import { readFileSync } from 'node:fs';
-import type { Format } from '../../lib/core-decoder.js';
-import type { DecodeOptions } from '../../lib/decode.js';
-import type { Input } from '../../lib/input.js';
-import { ioError, TraceError } from '../../lib/problems.js';
-import { createDecoder } from '../../lib/push-decoder.js';
-import { type NamedData, openSource } from '../../lib/sources.js';
+import type { DecodeOptions } from '../../lib/api/decode.js';
+import { ioError, TraceError } from '../../lib/api/problems.js';
+import { createDecoder } from '../../lib/api/push-decoder.js';
+import type { Format } from '../../lib/bindings/core-decoder.js';
+import type { Input } from '../../lib/input/input.js';
+import { type NamedData, openSource } from '../../lib/input/sources.js';
 import { type Flags, type FlagValues, UsageError } from './command.js';
 import { printMessage, showProgress } from './terminal.js';
 

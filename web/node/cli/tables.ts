@@ -1,8 +1,8 @@
 // Prints rows of totals for a reader, as JSON or as CSV: the output of `top` and `diff`.
-import { printable } from '../../lib/problems.js';
-import type { Table } from '../../lib/queries.js';
-import type { Order, Page, Row } from '../../lib/query-model.js';
-import { formatCount } from '../../lib/units.js';
+import { printable } from '../../lib/api/problems.js';
+import { formatCount } from '../../lib/presentation/units.js';
+import type { Table } from '../../lib/store/queries.js';
+import type { Order, Page, Row } from '../../lib/store/query-model.js';
 import { type Flags, type FlagValues, UsageError } from './command.js';
 import { print } from './terminal.js';
 

@@ -2,9 +2,9 @@
 import { writeSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { isatty } from 'node:tty';
-import { ioError } from '../../lib/problems.js';
-import type { Progress } from '../../lib/pump.js';
-import { formatBytes } from '../../lib/units.js';
+import { ioError } from '../../lib/api/problems.js';
+import type { Progress } from '../../lib/bindings/pump.js';
+import { formatBytes } from '../../lib/presentation/units.js';
 
 /** The reader has all that it wants, as with `| head`. That is no failure. */
 export class ClosedPipe extends Error {}

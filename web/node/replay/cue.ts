@@ -1,9 +1,10 @@
 // Reads a trace as far as its first event, so that it is known to be readable before a profiler connects.
-import { NESTED, WHOLE } from '../../lib/core-decoder.js';
-import type { DecodeOptions } from '../../lib/decode.js';
-import type { Input } from '../../lib/input.js';
-import { Instance } from '../../lib/instance.js';
-import { type Session, startSession } from '../../lib/session.js';
+
+import type { DecodeOptions } from '../../lib/api/decode.js';
+import { NESTED, WHOLE } from '../../lib/bindings/core-decoder.js';
+import { Instance } from '../../lib/bindings/instance.js';
+import { type Session, startSession } from '../../lib/bindings/session.js';
+import type { Input } from '../../lib/input/input.js';
 import { earliestInBatch, isMadeForTracy, NO_TIME, type Start } from './encoder.js';
 
 /** A session that rests at the first batch with something to send, if it has one. */

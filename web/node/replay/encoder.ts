@@ -1,7 +1,8 @@
 // The module's side of a replay. src/replay/replay.h describes each call.
-import type { CoreDecoder } from '../../lib/core-decoder.js';
-import type { Instance, Pointer } from '../../lib/instance.js';
-import { TraceWarning } from '../../lib/problems.js';
+
+import { TraceWarning } from '../../lib/api/problems.js';
+import type { CoreDecoder } from '../../lib/bindings/core-decoder.js';
+import type { Instance, Pointer } from '../../lib/bindings/instance.js';
 
 interface ReplayExports {
   td_wasm_protocol_at(index: number): Pointer;

@@ -1,9 +1,9 @@
 // What the analysis panels share: asking the worker, remembering choices, and saying what an answer rests on.
 import type { ComponentChildren, JSX } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
-import type { Selection } from '../../lib/query-model.js';
-import type { Place } from '../../lib/store-model.js';
-import { formatCount, formatDuration } from '../../lib/units.js';
+import { formatCount, formatDuration } from '../../lib/presentation/units.js';
+import type { Selection } from '../../lib/store/query-model.js';
+import type { Place } from '../../lib/store/store-model.js';
 import { isAbort } from '../rpc.js';
 import type { ViewerState } from '../state.js';
 import type { Viewer, ViewerProps } from '../viewer.js';

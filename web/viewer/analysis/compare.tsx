@@ -1,8 +1,8 @@
 // The Compare tab.
 import type { JSX } from 'preact';
 import { useRef } from 'preact/hooks';
-import { FIGURES, type Figure, formatChange, formatFigure } from '../../lib/changes.js';
-import { type ComparedFigures, type Figures, NO_FIGURES, type Order } from '../../lib/query-model.js';
+import { FIGURES, type Figure, formatChange, formatFigure } from '../../lib/presentation/changes.js';
+import { type ComparedFigures, type Figures, NO_FIGURES, type Order } from '../../lib/store/query-model.js';
 import { chosenFiles, droppedFiles } from '../dropped-files.js';
 import { isAbort } from '../rpc.js';
 import { type TraceFile, titleOf } from '../trace-files.js';

@@ -1,9 +1,9 @@
 // The Flame graph tab. Only the rows in sight are elements.
 import type { JSX } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
-import { formatShare } from '../../lib/changes.js';
-import { BOTTOM_UP, type FlameBox, TOP_DOWN } from '../../lib/query-model.js';
-import { formatDuration } from '../../lib/units.js';
+import { formatShare } from '../../lib/presentation/changes.js';
+import { formatDuration } from '../../lib/presentation/units.js';
+import { BOTTOM_UP, type FlameBox, TOP_DOWN } from '../../lib/store/query-model.js';
 import { cssColor, readTheme } from '../theme.js';
 import type { ViewerProps } from '../viewer.js';
 import {

@@ -1,9 +1,9 @@
 // The two pictures of the Instances tab.
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { InstanceSummary } from '../../lib/query-model.js';
-import type { Item } from '../../lib/store-model.js';
-import { formatDuration } from '../../lib/units.js';
+import { formatDuration } from '../../lib/presentation/units.js';
+import type { InstanceSummary } from '../../lib/store/query-model.js';
+import type { Item } from '../../lib/store/store-model.js';
 import { counted } from './answer.js';
 
 const REACH_PIXELS = 5;

@@ -1,8 +1,8 @@
 // The Instances tab: the slices of one name, or the frames of one set.
 import type { JSX } from 'preact';
-import { type Bookmark, bookmarkAfter, type Subject } from '../../lib/query-model.js';
-import type { Item } from '../../lib/store-model.js';
-import { formatCount, formatDuration } from '../../lib/units.js';
+import { formatCount, formatDuration } from '../../lib/presentation/units.js';
+import { type Bookmark, bookmarkAfter, type Subject } from '../../lib/store/query-model.js';
+import type { Item } from '../../lib/store/store-model.js';
 import type { ViewerState } from '../state.js';
 import { formatTime } from '../timeline/ruler.js';
 import type { Viewer, ViewerProps } from '../viewer.js';

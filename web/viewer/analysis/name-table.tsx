@@ -1,7 +1,7 @@
 // A sortable table of names, a page at a time, for the totals and the comparison.
 import type { ComponentChildren, JSX } from 'preact';
-import type { Column, Order, Page, Row } from '../../lib/query-model.js';
-import { formatCount } from '../../lib/units.js';
+import { formatCount } from '../../lib/presentation/units.js';
+import type { Column, Order, Page, Row } from '../../lib/store/query-model.js';
 import type { ViewerProps } from '../viewer.js';
 import { Empty, shownName } from './answer.js';
 import { showInstances } from './instances.js';

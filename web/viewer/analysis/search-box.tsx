@@ -1,8 +1,8 @@
 // The search box in the toolbar.
 import type { JSX } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
-import type { Hit } from '../../lib/query-model.js';
-import { formatCount } from '../../lib/units.js';
+import { formatCount } from '../../lib/presentation/units.js';
+import type { Hit } from '../../lib/store/query-model.js';
 import { Icon, IconButton } from '../ui/icons.js';
 import type { ViewerProps } from '../viewer.js';
 import { counted, isSamePlace, thinningNote, useAnswer, useScoped } from './answer.js';

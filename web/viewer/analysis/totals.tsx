@@ -1,8 +1,8 @@
 // The Totals tab.
 import type { JSX } from 'preact';
-import { formatShare } from '../../lib/changes.js';
-import type { Order, Row } from '../../lib/query-model.js';
-import { formatCount, formatDuration } from '../../lib/units.js';
+import { formatShare } from '../../lib/presentation/changes.js';
+import { formatCount, formatDuration } from '../../lib/presentation/units.js';
+import type { Order, Row } from '../../lib/store/query-model.js';
 import type { ViewerProps } from '../viewer.js';
 import {
   counted,

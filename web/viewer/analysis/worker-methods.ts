@@ -1,9 +1,9 @@
 // The worker's side of the analysis panels.
-import { expandArchives } from '../../lib/archives/index.js';
-import { Flame, Instances, Search, Table } from '../../lib/queries.js';
-import type { Bookmark, Order, SearchTerms, Selection, Subject } from '../../lib/query-model.js';
-import type { Store } from '../../lib/store.js';
-import type { Place } from '../../lib/store-model.js';
+import { expandArchives } from '../../lib/input/archives/index.js';
+import { Flame, Instances, Search, Table } from '../../lib/store/queries.js';
+import type { Bookmark, Order, SearchTerms, Selection, Subject } from '../../lib/store/query-model.js';
+import type { Store } from '../../lib/store/store.js';
+import type { Place } from '../../lib/store/store-model.js';
 import type { TraceFile } from '../trace-files.js';
 import { inputsOf } from '../worker/inputs.js';
 import type { TraceHost } from '../worker/trace-host.js';

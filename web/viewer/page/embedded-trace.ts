@@ -1,6 +1,6 @@
-// Reads the trace that web/lib/saved-html.ts has put into this page.
-import { bytesFromBase64 } from '../../lib/base64.js';
-import type { EmbeddedTrace } from '../../lib/saved-html.js';
+// Reads the trace that web/lib/presentation/saved-html.ts has put into this page.
+import { bytesFromBase64 } from '../../lib/presentation/base64.js';
+import type { EmbeddedTrace } from '../../lib/presentation/saved-html.js';
 import type { TraceFile } from '../trace-files.js';
 
 export function embeddedTrace():

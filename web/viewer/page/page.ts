@@ -1,7 +1,7 @@
 // What the element does only when it is the whole page: the address, the title and working offline.
 
-import { bytesFromBase64 } from '../../lib/base64.js';
-import type { ServedTrace } from '../../lib/served-trace.js';
+import type { ServedTrace } from '../../lib/input/served-trace.js';
+import { bytesFromBase64 } from '../../lib/presentation/base64.js';
 import { type TraceFile, urlFile } from '../trace-files.js';
 import { describeView, linkText, restoreView } from '../view-link.js';
 import type { Viewer } from '../viewer.js';

@@ -1,6 +1,7 @@
 // Draws the ruler and the tracks onto the timeline's canvas.
-import type { Item, ItemDetails, Range } from '../../lib/store-model.js';
-import { formatDuration } from '../../lib/units.js';
+
+import { formatDuration } from '../../lib/presentation/units.js';
+import type { Item, ItemDetails, Range } from '../../lib/store/store-model.js';
 import { fitText, textWidth } from '../canvas.js';
 import type { Selection } from '../state.js';
 import { cssColor, type Theme, textColorOn } from '../theme.js';

@@ -1,5 +1,5 @@
 // The timeline's keys. Those for moving go by their place on the keyboard, the others by their character.
-import type { ItemDetails } from '../../lib/store-model.js';
+import type { ItemDetails } from '../../lib/store/store-model.js';
 import type { PointerInput } from './pointer.js';
 import type { TimelineStage } from './stage.js';
 

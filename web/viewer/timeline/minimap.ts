@@ -1,4 +1,4 @@
-import type { Outline, Range } from '../../lib/store-model.js';
+import type { Outline, Range } from '../../lib/store/store-model.js';
 import { prepareCanvas } from '../canvas.js';
 import type { Theme } from '../theme.js';
 import type { Viewer } from '../viewer.js';

@@ -1,4 +1,4 @@
-import type { Label, Painting, PaintRequest, Range, Shelf } from '../../lib/store-model.js';
+import type { Label, Painting, PaintRequest, Range, Shelf } from '../../lib/store/store-model.js';
 import { rowKey } from './scene.js';
 
 export interface RowRequest {

@@ -1,5 +1,5 @@
 // The timeline's mouse, wheel, trackpad and touch input.
-import type { Item } from '../../lib/store-model.js';
+import type { Item } from '../../lib/store/store-model.js';
 import type { TimelineStage } from './stage.js';
 
 const DRAG_FROM_PIXELS = 4;

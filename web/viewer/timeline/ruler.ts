@@ -1,5 +1,5 @@
 // The ticks of a time axis, counted from the start of the trace.
-import type { Range } from '../../lib/store-model.js';
+import type { Range } from '../../lib/store/store-model.js';
 
 const UNITS = [
   [1e9, 's'],

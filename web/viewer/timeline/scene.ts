@@ -1,5 +1,5 @@
 // Which bands and rows are on screen, and where. Lengths are CSS pixels from the top of the tracks.
-import type { Shelf } from '../../lib/store-model.js';
+import type { Shelf } from '../../lib/store/store-model.js';
 import type { Layout, PlacedBand } from './tracks.js';
 
 /** Pinned bands stay in place only while they leave room for the others. */

@@ -1,4 +1,4 @@
-import type { Item, Place } from '../../lib/store-model.js';
+import type { Item, Place } from '../../lib/store/store-model.js';
 import { prepareCanvas } from '../canvas.js';
 import { isAbort } from '../rpc.js';
 import type { ViewerState } from '../state.js';

@@ -1,6 +1,7 @@
 // Arranges a trace's shelves into the titled bands that the timeline shows, top to bottom.
-import type { Outline, Shelf, Track } from '../../lib/store-model.js';
-import { formatValue } from '../../lib/units.js';
+
+import { formatValue } from '../../lib/presentation/units.js';
+import type { Outline, Shelf, Track } from '../../lib/store/store-model.js';
 import type { TraceState } from '../state.js';
 
 export const ROW_HEIGHT = 17;

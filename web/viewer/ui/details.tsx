@@ -1,9 +1,9 @@
 // The Details tab: the selected item, or the trace itself when nothing is selected.
 import type { ComponentChildren, JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import type { Args, JsonValue } from '../../lib/args.js';
-import type { ItemDetails } from '../../lib/store-model.js';
-import { formatCount, formatDuration } from '../../lib/units.js';
+import type { Args, JsonValue } from '../../lib/bindings/args.js';
+import { formatCount, formatDuration } from '../../lib/presentation/units.js';
+import type { ItemDetails } from '../../lib/store/store-model.js';
 import { ItemActions } from '../analysis/index.js';
 import { formatTime } from '../timeline/ruler.js';
 import { counterTitle, threadId, trackTitle } from '../timeline/tracks.js';

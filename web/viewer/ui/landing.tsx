@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import { ICON_URL } from '../../lib/saved-html.js';
+import { ICON_URL } from '../../lib/presentation/saved-html.js';
 import type { SampleName } from '../trace-files.js';
 import type { ViewerProps } from '../viewer.js';
 import type { Choosers } from './app.js';

@@ -1,7 +1,7 @@
 // What a reader has to know about the trace before trusting the picture.
 import type { ComponentChildren, JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { formatCount, formatDuration } from '../../lib/units.js';
+import { formatCount, formatDuration } from '../../lib/presentation/units.js';
 import { formatTime } from '../timeline/ruler.js';
 import type { ViewerProps } from '../viewer.js';
 import type { Trace } from '../worker/trace-host.js';

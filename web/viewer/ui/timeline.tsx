@@ -1,8 +1,8 @@
 // The timeline's elements: track titles and the tooltip here, and the canvases that the stage draws on.
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { Item } from '../../lib/store-model.js';
-import { formatDuration } from '../../lib/units.js';
+import { formatDuration } from '../../lib/presentation/units.js';
+import type { Item } from '../../lib/store/store-model.js';
 import { RULER_HEIGHT } from '../timeline/draw.js';
 import { KeyInput } from '../timeline/keys.js';
 import { type Point, PointerInput } from '../timeline/pointer.js';

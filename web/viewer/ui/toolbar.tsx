@@ -1,9 +1,9 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { OUTPUT_FORMATS, type OutputFormat } from '../../lib/output-formats.js';
-import type { Progress } from '../../lib/pump.js';
-import { ICON_URL } from '../../lib/saved-html.js';
-import { formatBytes, formatCount, formatDuration } from '../../lib/units.js';
+import { OUTPUT_FORMATS, type OutputFormat } from '../../lib/api/output-formats.js';
+import type { Progress } from '../../lib/bindings/pump.js';
+import { ICON_URL } from '../../lib/presentation/saved-html.js';
+import { formatBytes, formatCount, formatDuration } from '../../lib/presentation/units.js';
 import { SearchBox } from '../analysis/index.js';
 import { exportTrace, openInPerfetto, saveAsHtml } from '../exporting.js';
 import type { ViewerProps } from '../viewer.js';

@@ -1,9 +1,9 @@
 // The worker's side of exports. One runs at a time, reports its progress and can be cancelled.
-import { type ConvertOptions, convertInputs } from '../../lib/convert.js';
-import { type Input, totalSize } from '../../lib/input.js';
-import { Pace } from '../../lib/pace.js';
-import type { Progress, PumpOptions } from '../../lib/pump.js';
-import { htmlPieces } from '../../lib/saved-html.js';
+import { type ConvertOptions, convertInputs } from '../../lib/api/convert.js';
+import { Pace } from '../../lib/bindings/pace.js';
+import type { Progress, PumpOptions } from '../../lib/bindings/pump.js';
+import { type Input, totalSize } from '../../lib/input/input.js';
+import { htmlPieces } from '../../lib/presentation/saved-html.js';
 import { report } from '../rpc.js';
 import { REPORT_INTERVAL_MS, type Report, type TraceHost } from './trace-host.js';
 

@@ -1,8 +1,9 @@
 // Turns the files that the page posts into inputs that can be read more than once.
-import { blobInput, rangedInput } from '../../lib/blob-input.js';
-import { type ByteReader, type Input, streamReader } from '../../lib/input.js';
-import { TraceError } from '../../lib/problems.js';
-import { responseInput } from '../../lib/sources.js';
+
+import { TraceError } from '../../lib/api/problems.js';
+import { blobInput, rangedInput } from '../../lib/input/blob-input.js';
+import { type ByteReader, type Input, streamReader } from '../../lib/input/input.js';
+import { responseInput } from '../../lib/input/sources.js';
 import type { TraceFile } from '../trace-files.js';
 import { sampleChunks } from './samples.js';
 

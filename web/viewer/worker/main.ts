@@ -1,7 +1,8 @@
 // The worker, which decodes, stores and answers for one trace. It is bundled as one classic script, since
 // that is all that a page from file:// may start.
+
+import { Instance } from '../../lib/bindings/instance.js';
 import { browserPlatform } from '../../lib/browser-platform.js';
-import { Instance } from '../../lib/instance.js';
 import { usePlatform } from '../../lib/platform.js';
 import { analysisMethods } from '../analysis/worker-methods.js';
 import { serve } from '../rpc.js';

@@ -1,7 +1,7 @@
 // What the page can ask of the worker about the timeline.
-import { CoreDecoder, WHOLE } from '../../lib/core-decoder.js';
-import { Instance } from '../../lib/instance.js';
-import type { PaintRequest, Place } from '../../lib/store-model.js';
+import { CoreDecoder, WHOLE } from '../../lib/bindings/core-decoder.js';
+import { Instance } from '../../lib/bindings/instance.js';
+import type { PaintRequest, Place } from '../../lib/store/store-model.js';
 import type { TraceFile } from '../trace-files.js';
 import type { LoadOptions, TraceHost } from './trace-host.js';
 

@@ -1,7 +1,7 @@
 import { extname } from 'node:path';
 import { isatty } from 'node:tty';
-import { convertInputs } from '../../../lib/convert.js';
-import { OUTPUT_FORMATS, type OutputFormat } from '../../../lib/output-formats.js';
+import { convertInputs } from '../../../lib/api/convert.js';
+import { OUTPUT_FORMATS, type OutputFormat } from '../../../lib/api/output-formats.js';
 import { savedHtmlPieces } from '../../html.js';
 import { defineCommand, UsageError } from '../command.js';
 import { refuseInputAsOutput, writeOutput } from '../output-file.js';

@@ -1,8 +1,8 @@
-import { FIGURES, type Figure, formatChange, formatFigure } from '../../../lib/changes.js';
-import { printable } from '../../../lib/problems.js';
-import { Table } from '../../../lib/queries.js';
-import { type ComparedFigures, type Figures, NO_FIGURES, type Row } from '../../../lib/query-model.js';
-import { formatCount } from '../../../lib/units.js';
+import { printable } from '../../../lib/api/problems.js';
+import { FIGURES, type Figure, formatChange, formatFigure } from '../../../lib/presentation/changes.js';
+import { formatCount } from '../../../lib/presentation/units.js';
+import { Table } from '../../../lib/store/queries.js';
+import { type ComparedFigures, type Figures, NO_FIGURES, type Row } from '../../../lib/store/query-model.js';
 import { defineCommand, UsageError } from '../command.js';
 import { inputsOf, READING_FLAGS, readingOptions } from '../reading.js';
 import { type Layout, outputOf, parseChoice, printTable, TABLE_FLAGS } from '../tables.js';

@@ -1,7 +1,7 @@
-import type { Batch } from '../../../lib/batch.js';
-import { decode } from '../../../lib/decode.js';
-import { printable } from '../../../lib/problems.js';
-import { formatCount, formatDuration } from '../../../lib/units.js';
+import type { Batch } from '../../../lib/api/batch.js';
+import { decode } from '../../../lib/api/decode.js';
+import { printable } from '../../../lib/api/problems.js';
+import { formatCount, formatDuration } from '../../../lib/presentation/units.js';
 import { defineCommand, twoColumns } from '../command.js';
 import { READING_FLAGS, readingOptions, sourceOf } from '../reading.js';
 import { print } from '../terminal.js';

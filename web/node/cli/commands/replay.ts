@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { Instance } from '../../../lib/instance.js';
+import { Instance } from '../../../lib/bindings/instance.js';
 import { serve } from '../../replay/connection.js';
 import { canReadAgain, cue, findStart } from '../../replay/cue.js';
 import { Encoder, knownProtocols } from '../../replay/encoder.js';

@@ -1,7 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { ioError, printable } from '../../../lib/problems.js';
-import { htmlPieces } from '../../../lib/saved-html.js';
+import { ioError, printable } from '../../../lib/api/problems.js';
+import { htmlPieces } from '../../../lib/presentation/saved-html.js';
 import { siteFiles, viewerScript } from '../../site.js';
 import { defineCommand, UsageError } from '../command.js';
 import { writeOutput } from '../output-file.js';

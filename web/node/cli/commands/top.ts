@@ -1,7 +1,7 @@
-import { formatShare } from '../../../lib/changes.js';
-import { Table } from '../../../lib/queries.js';
-import { COLUMNS } from '../../../lib/query-model.js';
-import { formatCount, formatDuration } from '../../../lib/units.js';
+import { formatShare } from '../../../lib/presentation/changes.js';
+import { formatCount, formatDuration } from '../../../lib/presentation/units.js';
+import { Table } from '../../../lib/store/queries.js';
+import { COLUMNS } from '../../../lib/store/query-model.js';
 import { defineCommand } from '../command.js';
 import { inputsOf, READING_FLAGS, readingOptions } from '../reading.js';
 import { outputOf, parseChoice, printTable, TABLE_FLAGS } from '../tables.js';

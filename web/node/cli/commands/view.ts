@@ -1,8 +1,8 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { accessSync, constants } from 'node:fs';
-import { type Input, streamInput } from '../../../lib/input.js';
-import { ioError, TraceError } from '../../../lib/problems.js';
+import { ioError, TraceError } from '../../../lib/api/problems.js';
+import { type Input, streamInput } from '../../../lib/input/input.js';
 import { commonFolder, readWhole } from '../../html.js';
 import { openPaths } from '../../paths.js';
 import { type ServedFile, serveViewer } from '../../view-server.js';

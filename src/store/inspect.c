@@ -1,0 +1,148 @@
+#include "store/inspect.h"
+
+#include "base/json_text.h"
+#include "model/args_json.h"
+#include "store/flows.h"
+
+void td_json_number_member(td_buffer *out, const char *key, double value) {
+  td_json_key(out, key);
+  td_json_double(out, value);
+}
+
+static void add_string(td_buffer *out, const td_timeline *timeline, const char *key, td_string text) {
+  if (!text) return;
+  td_json_key(out, key);
+  td_json_string(out, td_tables_string(timeline->tables, text));
+}
+
+static void add_track(td_buffer *out, const td_timeline *timeline, uint32_t index) {
+  static const char *const kinds[] = {"process", "thread", "async"};
+  const td_track *track = &timeline->tables->tracks.at[index];
+  td_json_comma(out);
+  td_buffer_add_byte(out, '{');
+  td_json_number_member(out, "id", index);
+  td_json_number_member(out, "process", track->process);
+  td_json_number_member(out, "sortIndex",
+                        index < timeline->tracks.count ? timeline->tracks.at[index].sort_index : 0);
+  td_json_key(out, "kind");
+  td_json_string(out, td_bytes_of(kinds[track->kind]));
+  add_string(out, timeline, "name", track->name);
+  td_id id = track->kind == TD_TRACK_PROCESS ? track->pid : track->tid;
+  if (id.present) {
+    td_json_key(out, "ownId");
+    td_json_id(out, timeline->tables, id);
+  }
+  if (td_tables_is_made_up(timeline->tables, track->tid)) TD_PUT(out, ",\"isMadeUp\":true");
+  td_buffer_add_byte(out, '}');
+}
+
+static void add_shelf(td_buffer *out, const td_timeline *timeline, uint32_t index) {
+  static const char *const kinds[] = {"slices", "instants", "used-instants", "frames", "counter", "flows"};
+  const td_shelf *shelf = &timeline->shelves.at[index];
+  /* Thinning can leave the deepest lanes empty. */
+  size_t depth = shelf->lanes.count;
+  while (depth > 1 && depth > shelf->open_count && shelf->lanes.at[depth - 1].items.count == 0) depth--;
+  td_json_comma(out);
+  td_buffer_add_byte(out, '{');
+  td_json_number_member(out, "id", index);
+  td_json_number_member(out, "track", shelf->track);
+  td_json_number_member(out, "depth", (double)depth);
+  td_json_number_member(out, "count", (double)shelf->count);
+  td_json_key(out, "kind");
+  td_json_string(out, td_bytes_of(kinds[shelf->kind]));
+  add_string(out, timeline, "name", shelf->name);
+  add_string(out, timeline, "series", shelf->series);
+  if (shelf->kind == TD_SHELF_COUNTER) {
+    td_json_number_member(out, "low", shelf->low);
+    td_json_number_member(out, "high", shelf->high);
+  }
+  td_buffer_add_byte(out, '}');
+}
+
+void td_timeline_outline(const td_timeline *timeline, td_buffer *out) {
+  const td_thinning *thinning = &timeline->thinning;
+  bool has_events = timeline->start <= timeline->end;
+  td_buffer_add_byte(out, '{');
+  td_json_number_member(out, "start", has_events ? (double)timeline->start : 0);
+  td_json_number_member(out, "end", has_events ? (double)timeline->end : 0);
+  td_json_number_member(out, "slices", (double)timeline->slice_count);
+  td_json_number_member(out, "dropped", (double)thinning->dropped);
+  td_json_number_member(out, "minDur", (double)thinning->min_dur);
+  td_json_number_member(out, "minDurInFocus", (double)thinning->min_dur_in_focus);
+  td_json_key(out, "hasExactSelfTimes");
+  td_buffer_add(out, thinning->has_dropped_loose ? TD_LITERAL("false") : TD_LITERAL("true"));
+  TD_PUT(out, ",\"tracks\":[");
+  for (uint32_t i = 0; i < timeline->tables->tracks.count; i++) {
+    if (timeline->tables->tracks.at[i].base == i) add_track(out, timeline, i);
+  }
+  TD_PUT(out, "],\"shelves\":[");
+  for (uint32_t i = 0; i < timeline->shelves.count; i++) add_shelf(out, timeline, i);
+  TD_PUT(out, "]}");
+}
+
+bool td_timeline_pick(const td_timeline *timeline, td_place *place, int64_t time, int64_t tolerance) {
+  const td_lane *lane = td_timeline_lane(timeline, place->shelf, place->depth);
+  if (!lane) return false;
+  uint32_t next = td_lane_find(lane, time + 1);
+  int64_t to_next = next < lane->items.count ? td_lane_item(lane, next)->start - time : INT64_MAX;
+  int64_t to_previous = INT64_MAX;
+  if (next > 0) to_previous = lane->has_values ? 0 : time - td_item_end(lane, td_lane_item(lane, next - 1));
+  place->index = to_previous <= to_next ? next - 1 : next;
+  return TD_MIN(to_previous, to_next) <= tolerance;
+}
+
+void td_json_place(td_buffer *out, const td_timeline *timeline, td_place place) {
+  const td_lane *lane = td_timeline_lane(timeline, place.shelf, place.depth);
+  const td_item *item = td_lane_item(lane, place.index);
+  td_json_number_member(out, "shelf", place.shelf);
+  td_json_number_member(out, "depth", place.depth);
+  td_json_number_member(out, "index", place.index);
+  td_json_number_member(out, "start", (double)item->start);
+  td_json_number_member(out, "dur", (double)(td_item_end(lane, item) - item->start));
+}
+
+static int64_t self_time(const td_shelf *shelf, td_place place) {
+  const td_lane *lane = &shelf->lanes.at[place.depth];
+  int64_t self = td_item_dur(lane, td_lane_item(lane, place.index));
+  uint32_t end = td_shelf_first_child(shelf, place.depth, place.index + 1);
+  for (uint32_t child = td_shelf_first_child(shelf, place.depth, place.index); child < end && self > 0;
+       child++) {
+    self -= td_item_dur(lane + 1, td_lane_item(lane + 1, child));
+  }
+  return TD_MAX(self, 0);
+}
+
+static void add_full_details(td_buffer *out, const td_timeline *timeline, td_place place,
+                             const td_detail *detail) {
+  const td_shelf *shelf = &timeline->shelves.at[place.shelf];
+  td_json_key(out, "args");
+  td_json_event_args(out, timeline->tables, detail->label.site, td_detail_args(detail));
+  TD_PUT(out, ",\"fields\":{");
+  td_json_members(out, td_detail_args(detail), true);
+  td_buffer_add_byte(out, '}');
+  if (shelf->kind == TD_SHELF_SLICES) td_json_number_member(out, "self", (double)self_time(shelf, place));
+  if (shelf->kind != TD_SHELF_SLICES && shelf->kind != TD_SHELF_INSTANTS) return;
+  td_json_key(out, "flows");
+  td_timeline_flows(timeline, place, out);
+}
+
+void td_timeline_describe(const td_timeline *timeline, td_place place, bool in_full, td_buffer *out) {
+  const td_lane *lane = td_timeline_lane(timeline, place.shelf, place.depth);
+  if (!lane || place.index >= lane->items.count) {
+    TD_PUT(out, "null");
+    return;
+  }
+  const td_item *item = td_lane_item(lane, place.index);
+  td_buffer_add_byte(out, '{');
+  td_json_place(out, timeline, place);
+  if (lane->has_values) {
+    add_string(out, timeline, "name", timeline->shelves.at[place.shelf].name);
+    td_json_number_member(out, "value", item->value);
+  } else {
+    const td_detail *detail = td_details_get(&timeline->details, item->detail);
+    add_string(out, timeline, "name", detail->label.name);
+    add_string(out, timeline, "cat", detail->label.cat);
+    if (in_full) add_full_details(out, timeline, place, detail);
+  }
+  td_buffer_add_byte(out, '}');
+}

@@ -1,0 +1,206 @@
+import { type Args, ArgsReader, type JsonValue } from '../bindings/args.js';
+
+/** A record of the Trace Event Format. Which members it has depends on its phase. */
+export interface TraceEvent {
+  /** The phase: `X` for a slice, `i` for an instant, `C` for a counter, `M` for a track's name, and so on. */
+  ph: string;
+  name?: string;
+  cat?: string;
+  /** A string only where Trace Event JSON gave one, or the number is beyond 2^53. */
+  pid?: number | string;
+  tid?: number | string;
+  /** Microseconds from `info.originNs`. */
+  ts?: number;
+  dur?: number;
+  args?: Args;
+  /** Further members, such as `id` and `s`. */
+  [member: string]: JsonValue | undefined;
+}
+
+/** A batch's events as one typed array for each member. */
+export interface Columns {
+  /** Character codes. */
+  readonly ph: Uint8Array;
+  /** Microseconds; 0 where the event has none. */
+  readonly ts: Float64Array;
+  readonly dur: Float64Array;
+  /** -1 where the event has none. An id that is text has a number to stand in for it. */
+  readonly pid: Float64Array;
+  readonly tid: Float64Array;
+  /** The number of slices around this one, or -1 where unknown. */
+  readonly depth: Int32Array;
+  /** Indexes into `batch.strings`; 0 where the event has none. */
+  readonly name: Uint32Array;
+  readonly cat: Uint32Array;
+}
+
+/** Some thousands of events. A batch owns its data, so it stays valid for as long as it is kept. */
+export interface Batch extends Iterable<TraceEvent> {
+  readonly length: number;
+  readonly columns: Columns;
+  readonly strings: readonly string[];
+  /** The args of one event, or `undefined` if it has none. */
+  args(index: number): Args | undefined;
+}
+
+export interface TrackIds {
+  pid?: number | string;
+  tid?: number | string;
+  pidNumber: number;
+  tidNumber: number;
+}
+
+/** What a batch's rows refer to. Batches share these lists, in which no entry that a batch uses ever changes. */
+export interface Tables {
+  strings: string[];
+  tracks: TrackIds[];
+  sites: { file?: string; line?: number }[];
+}
+
+const NO_TS = 1;
+const NO_DUR = 2;
+const EMPTY_ARGS = 4;
+const SLICE = 'X'.charCodeAt(0);
+const INSTANT = 'i'.charCodeAt(0);
+
+/** Views of the columns that lie one behind the other in `block`, with these sizes in bytes. */
+function unpack(length: number, block: ArrayBuffer, sizes: readonly number[]) {
+  let index = 0;
+  let offset = 0;
+  function next<View extends Float64Array | Uint32Array | Int32Array | Uint8Array>(
+    Type: {
+      new (buffer: ArrayBuffer, offset: number, length: number): View;
+      new (length: number): View;
+      BYTES_PER_ELEMENT: number;
+    },
+    count = length,
+  ): View {
+    const size = sizes[index++]!;
+    const view = new Type(block, offset, size / Type.BYTES_PER_ELEMENT);
+    offset += size;
+    // One value stands for a column that has no other.
+    return view.length < count ? (new Type(count).fill(view[0]!) as View) : view;
+  }
+  return {
+    ts: next(Float64Array),
+    dur: next(Float64Array),
+    name: next(Uint32Array),
+    cat: next(Uint32Array),
+    site: next(Uint32Array),
+    track: next(Uint32Array),
+    depth: next(Int32Array),
+    argsOffset: next(Uint32Array, length + 1),
+    ph: next(Uint8Array),
+    flags: next(Uint8Array),
+    args: new ArgsReader(next(Uint8Array, 0)),
+  };
+}
+
+export class PackedBatch implements Batch {
+  readonly strings: readonly string[];
+  readonly #tables: Tables;
+  readonly #block: ArrayBuffer;
+  readonly #sizes: readonly number[];
+  #unpacked: ReturnType<typeof unpack> | undefined;
+  #columns: Columns | undefined;
+
+  constructor(
+    readonly length: number,
+    block: ArrayBuffer,
+    sizes: readonly number[],
+    tables: Tables,
+  ) {
+    this.strings = tables.strings;
+    this.#tables = tables;
+    this.#block = block;
+    this.#sizes = sizes;
+  }
+
+  /** Not a getter, since V8 calls private ones the slow way. */
+  #rows(): ReturnType<typeof unpack> {
+    this.#unpacked ??= unpack(this.length, this.#block, this.#sizes);
+    return this.#unpacked;
+  }
+
+  get columns(): Columns {
+    if (this.#columns) return this.#columns;
+    const rows = this.#rows();
+    const pid = new Float64Array(this.length);
+    const tid = new Float64Array(this.length);
+    for (let i = 0; i < this.length; i++) {
+      const track = this.#tables.tracks[rows.track[i]!]!;
+      pid[i] = track.pidNumber;
+      tid[i] = track.tidNumber;
+    }
+    this.#columns = {
+      ph: rows.ph,
+      ts: rows.ts,
+      dur: rows.dur,
+      pid,
+      tid,
+      depth: rows.depth,
+      name: rows.name,
+      cat: rows.cat,
+    };
+    return this.#columns;
+  }
+
+  args(index: number): Args | undefined {
+    if (!(index >= 0 && index < this.length)) throw new RangeError(`the batch has no event ${index}`);
+    return this.#expand(index, {});
+  }
+
+  #expand(index: number, fields: Args): Args | undefined {
+    const rows = this.#rows();
+    const site = rows.site[index]!;
+    let args: Args | undefined;
+    if (site !== 0) {
+      const { file, line } = this.#tables.sites[site]!;
+      if (file !== undefined) args = line === undefined ? { file } : { file, line };
+      else if (line !== undefined) args = { line };
+    }
+    const start = rows.argsOffset[index]!;
+    const end = rows.argsOffset[index + 1]!;
+    if (start < end) args = rows.args.read(start, end, args, fields);
+    return args ?? (rows.flags[index]! & EMPTY_ARGS ? {} : undefined);
+  }
+
+  #event(index: number): TraceEvent {
+    const rows = this.#rows();
+    const ph = rows.ph[index]!;
+    const flags = rows.flags[index]!;
+    const name = rows.name[index]!;
+    const cat = rows.cat[index]!;
+    const { pid, tid } = this.#tables.tracks[rows.track[index]!]!;
+    let event: TraceEvent;
+    // A literal gets its shape at once, and nearly all events have one of these.
+    const isUsual = !(flags & NO_TS) && name !== 0 && pid !== undefined && tid !== undefined;
+    if (isUsual && ph === SLICE && !(flags & NO_DUR)) {
+      event = { ph: 'X', name: this.strings[name]!, pid, tid, ts: rows.ts[index]!, dur: rows.dur[index]! };
+    } else if (isUsual && ph === INSTANT) {
+      event = { ph: 'i', name: this.strings[name]!, pid, tid, ts: rows.ts[index]! };
+    } else {
+      event = (ph ? { ph: String.fromCharCode(ph) } : {}) as TraceEvent;
+      if (name !== 0) event.name = this.strings[name]!;
+      if (pid !== undefined) event.pid = pid;
+      if (tid !== undefined) event.tid = tid;
+      if (!(flags & NO_TS)) event.ts = rows.ts[index]!;
+      if (ph === SLICE && !(flags & NO_DUR)) event.dur = rows.dur[index]!;
+    }
+    if (cat !== 0) event.cat = this.strings[cat]!;
+    const args = this.#expand(index, event as Args);
+    if (args) event.args = args;
+    return event;
+  }
+
+  [Symbol.iterator](): IterableIterator<TraceEvent> {
+    let index = 0;
+    return {
+      next: () =>
+        index < this.length ? { done: false, value: this.#event(index++) } : { done: true, value: undefined },
+      [Symbol.iterator]() {
+        return this;
+      },
+    };
+  }
+}

@@ -1,0 +1,13 @@
+// All that the package exports. Programs depend on it, so it only grows.
+export type { Args, JsonValue } from '../bindings/args.js';
+export type { DecoderOptions, Format, TraceInfo } from '../bindings/core-decoder.js';
+export type { Progress } from '../bindings/pump.js';
+export type { FileData, NamedData, Source } from '../input/sources.js';
+export type { Batch, Columns, TraceEvent } from './batch.js';
+export { type ConvertOptions, convert } from './convert.js';
+export { type DecodeOptions, type Decoding, decode } from './decode.js';
+export { TraceDecoderStream } from './decoder-stream.js';
+export type { Filter, Time } from './filter.js';
+export type { OutputFormat } from './output-formats.js';
+export { TraceError, type TraceErrorCode, type TraceWarning } from './problems.js';
+export { createDecoder, type Decoder, type PushOptions } from './push-decoder.js';

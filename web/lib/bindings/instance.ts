@@ -1,0 +1,145 @@
+import { TraceError, type TraceErrorCode, TraceWarning } from '../api/problems.js';
+import { platform } from '../platform.js';
+
+/** An address in the module's memory. Those past 2 GiB arrive as negative numbers. */
+export type Pointer = number;
+
+/** td_status */
+export const OUTPUT = 1;
+export const DONE = 2;
+export const FAILED = 3;
+
+/** The size of a td_problem. */
+export const PROBLEM_SIZE = 24;
+
+interface BaseExports {
+  memory: WebAssembly.Memory;
+  _initialize(): void;
+  malloc(size: number): Pointer;
+  free(pointer: Pointer): void;
+  td_code_name(code: number): Pointer;
+}
+
+export const utf8Decoder = new TextDecoder('utf-8', { ignoreBOM: true });
+const utf8Encoder = new TextEncoder();
+
+let compiled: Promise<WebAssembly.Module> | undefined;
+
+/** Only builds with an early Emscripten 3, such as Debian's, need more than the first. */
+function imports(): WebAssembly.Imports {
+  let register = 0;
+  return {
+    env: {
+      emscripten_notify_memory_growth() {},
+      getTempRet0: () => register,
+      setTempRet0(value: number) {
+        register = value;
+      },
+    },
+    wasi_snapshot_preview1: {
+      proc_exit() {
+        throw new WebAssembly.RuntimeError('the module has aborted');
+      },
+    },
+  };
+}
+
+/** One instance of the module, with its own memory. Dropping it frees all that was made in it. */
+export class Instance {
+  readonly #exports: BaseExports;
+  #view: DataView;
+
+  private constructor(exports: BaseExports) {
+    this.#exports = exports;
+    this.#view = new DataView(exports.memory.buffer);
+    exports._initialize();
+  }
+
+  static async create(): Promise<Instance> {
+    compiled ??= platform.compileModule();
+    try {
+      return new Instance(
+        (await WebAssembly.instantiate(await compiled, imports())).exports as unknown as BaseExports,
+      );
+    } catch (error) {
+      throw error instanceof RangeError ? new TraceError('out-of-memory', 'out of memory') : error;
+    }
+  }
+
+  /** The module's functions. Each user declares those that it calls. */
+  exports<Functions>(): Functions {
+    return this.#exports as unknown as Functions;
+  }
+
+  /** All of the memory. Any call into the module can outdate it. */
+  get view(): DataView {
+    const { buffer } = this.#exports.memory;
+    if (this.#view.buffer !== buffer) this.#view = new DataView(buffer);
+    return this.#view;
+  }
+
+  u32(pointer: Pointer, offset = 0): number {
+    return this.view.getUint32((pointer >>> 0) + offset, true);
+  }
+
+  /** A view of the memory, valid until the next call into the module. */
+  bytes(pointer: Pointer, size: number): Uint8Array<ArrayBuffer> {
+    return new Uint8Array(this.#exports.memory.buffer, pointer >>> 0, size);
+  }
+
+  /** A view of what the td_bytes at this address refers to. */
+  bytesAt(pointer: Pointer, offset = 0): Uint8Array<ArrayBuffer> {
+    return this.bytes(this.u32(pointer, offset), this.u32(pointer, offset + 4));
+  }
+
+  /** Parses the JSON text that the td_bytes at this address refers to. */
+  jsonAt<Value>(pointer: Pointer, offset = 0): Value {
+    return JSON.parse(utf8Decoder.decode(this.bytesAt(pointer, offset)));
+  }
+
+  cString(pointer: Pointer): string {
+    const rest = new Uint8Array(this.#exports.memory.buffer, pointer >>> 0);
+    return utf8Decoder.decode(rest.subarray(0, rest.indexOf(0)));
+  }
+
+  /** Passes on a pointer from a function that gives 0 when out of memory. */
+  checked(pointer: Pointer): Pointer {
+    if (!pointer) throw new TraceError('out-of-memory', 'out of memory');
+    return pointer;
+  }
+
+  allocate(size: number): Pointer {
+    return this.checked(this.#exports.malloc(size));
+  }
+
+  free(pointer: Pointer): void {
+    this.#exports.free(pointer);
+  }
+
+  /** Copies data into the memory, with a NUL behind it. `undefined` gives the null pointer. */
+  store(data: string | Uint8Array | undefined): Pointer {
+    if (data === undefined) return 0;
+    const bytes = typeof data === 'string' ? utf8Encoder.encode(data) : data;
+    const pointer = this.allocate(bytes.length + 1);
+    const space = this.bytes(pointer, bytes.length + 1);
+    space.set(bytes);
+    space[bytes.length] = 0;
+    return pointer;
+  }
+
+  #problem(pointer: Pointer): [TraceErrorCode, string, string | undefined, number | undefined] {
+    const code = this.cString(this.#exports.td_code_name(this.u32(pointer))) as TraceErrorCode;
+    const offset = Number(this.view.getBigInt64((pointer >>> 0) + 8, true));
+    const file = this.cString(this.u32(pointer, 4));
+    return [code, this.cString(this.u32(pointer, 16)), file || undefined, offset < 0 ? undefined : offset];
+  }
+
+  /** Reads a td_problem. */
+  error(pointer: Pointer): TraceError {
+    return new TraceError(...this.#problem(pointer));
+  }
+
+  warning(pointer: Pointer): TraceWarning {
+    return new TraceWarning(...this.#problem(pointer));
+  }
+}

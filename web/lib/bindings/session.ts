@@ -1,0 +1,59 @@
+import { storeFilter } from '../api/filter.js';
+import type { Input } from '../input/input.js';
+import { CoreDecoder, type DecoderOptions, WHOLE } from './core-decoder.js';
+import type { Instance, Pointer } from './instance.js';
+import { type Progress, type PumpOptions, pump } from './pump.js';
+
+/** A decoder at work on its inputs. */
+export interface Session {
+  readonly core: CoreDecoder;
+  /** Yields whenever `core` has a batch. Leaving it early closes the inputs. */
+  readonly batches: AsyncGenerator<void>;
+}
+
+interface FilterExports {
+  td_filter_may_need_survey(filter: Pointer): number;
+}
+
+/** The listeners for two passes, which show as one that only moves forward. */
+function overTwoPasses(onProgress: PumpOptions['onProgress']) {
+  let surveyed = 0;
+  return {
+    first({ loaded, total }: Progress): void {
+      // A survey that ends early reports all of the input as read.
+      if (total === undefined || loaded >= total) return;
+      surveyed = loaded;
+      onProgress?.({ loaded: Math.floor(loaded / 2), total });
+    },
+    second({ loaded, total }: Progress): void {
+      const shown = total ? Math.floor(total * ((surveyed + loaded) / (surveyed + total))) : loaded;
+      onProgress?.({ loaded: shown, total });
+    },
+  };
+}
+
+/** Everything that reads a whole trace starts here. `order` is WHOLE or NESTED. */
+export async function startSession(
+  instance: Instance,
+  inputs: readonly Input[],
+  order: number,
+  options: DecoderOptions & PumpOptions,
+): Promise<Session> {
+  options.signal?.throwIfAborted();
+  const paths = inputs.map((input) => input.path);
+  const filter = storeFilter(instance, options);
+  const mayNeedSurvey = filter && instance.exports<FilterExports>().td_filter_may_need_survey(filter);
+  // With no survey, the decoder itself fails if the format turns out to need one.
+  if (!mayNeedSurvey || inputs.some((input) => input.isOneShot)) {
+    const core = new CoreDecoder(instance, paths, order, options);
+    return { core, batches: pump(core, inputs, options) };
+  }
+
+  const progress = overTwoPasses(options.onProgress);
+  const silent = { ...options, strict: false, onWarning: undefined, onProgress: progress.first };
+  const survey = new CoreDecoder(instance, paths, WHOLE, silent, { isSurvey: true });
+  for await (const _ of pump(survey, inputs, silent));
+  const core = new CoreDecoder(instance, paths, order, options, { survey });
+  survey.free();
+  return { core, batches: pump(core, inputs, { ...options, onProgress: progress.second }) };
+}

@@ -1,0 +1,118 @@
+// Finds archives among inputs by their content, and replaces each by the files in it.
+
+import { errorFrom, ioError } from '../../api/problems.js';
+import { Pace } from '../../bindings/pace.js';
+import { discardInputs, type Input, isSeekable, joinBytes } from '../input.js';
+import { type Cursor, withCursor } from './cursor.js';
+import { Codecs, MAGIC_BYTES } from './inflate.js';
+import { type Expansion, Listing } from './listing.js';
+import { spooled } from './spool.js';
+import { BLOCK_BYTES, listTar, mayStartTar, readTarHeader } from './tar.js';
+import { partOf, Recording } from './views.js';
+import { listZip } from './zip.js';
+import { startsZip } from './zip-records.js';
+
+/** Build servers put a zip around the tar that a job leaves. */
+const MAX_NESTING = 3;
+/** As TD_MAX_WRAPPERS. The core words the refusal of more. */
+const MAX_WRAPPERS = 4;
+/** An LZ4 block of 4 MiB gives nothing until it is whole. Usually a few kilobytes tell. */
+const MAX_PEEK_BYTES = 5 << 20;
+
+type Kind = 'zip' | 'tar';
+
+async function kindAt(cursor: Cursor, codecs: Codecs): Promise<Kind | 'compressed' | undefined> {
+  let head = await cursor.take(MAGIC_BYTES);
+  if (codecs.isCompressed(head)) return 'compressed';
+  if (startsZip(head)) return 'zip';
+  while (mayStartTar(head)) {
+    if (head.length === BLOCK_BYTES) return readTarHeader(head) && 'tar';
+    const more = await cursor.next(BLOCK_BYTES - head.length);
+    if (more.length === 0) break;
+    head = joinBytes([head, more]);
+  }
+  return undefined;
+}
+
+/** Its first reader goes on from what was recorded. Later ones start afresh. */
+function resumed({ whole, stream }: Recording): Input {
+  const unread = [whole];
+  return { ...stream, open: () => (unread.pop() ?? stream).open() };
+}
+
+class Expander implements Expansion {
+  readonly warnings: Expansion['warnings'] = [];
+  entryCount = 0;
+  namesSize = 0;
+
+  constructor(
+    readonly codecs: Codecs,
+    readonly pace: Pace,
+  ) {}
+
+  /** What kind of archive it is, under how many wrappers; `undefined` for any other file. */
+  async #identify(input: Input): Promise<{ kind: Kind; wrappers: number } | undefined> {
+    for (let layer = input, wrappers = 0; wrappers <= MAX_WRAPPERS; wrappers++) {
+      const start = partOf(layer, 0, MAX_PEEK_BYTES);
+      const kind = await withCursor(start, this.pace, (cursor) => kindAt(cursor, this.codecs));
+      if (kind !== 'compressed') return kind && { kind, wrappers };
+      layer = this.codecs.unwrap(start);
+    }
+    return undefined;
+  }
+
+  async #list(input: Input, kind: Kind, wrappers: number, depth: number): Promise<Input[]> {
+    const listing = new Listing(input.path, this);
+    if (depth === MAX_NESTING)
+      throw listing.error('limit', `archives are nested more than ${MAX_NESTING} deep`);
+    let archive = input.isOneShot || input.isRemote ? await spooled(input, listing) : input;
+    for (let i = 0; i < wrappers; i++) archive = this.codecs.unwrap(archive);
+    if (kind === 'tar') await listTar(archive, listing);
+    else await listZip(isSeekable(archive) ? archive : await spooled(archive, listing), listing, this.codecs);
+    return listing.files();
+  }
+
+  /** Takes inputs off `pending`, and adds to `files`. After a failure, the two hold all open streams. */
+  async expand(pending: Input[], files: Input[], depth: number): Promise<void> {
+    for (pending.reverse(); pending.length > 0; ) {
+      const given = pending.pop()!;
+      const recording = given.isOneShot || given.isRemote ? new Recording(given) : undefined;
+      const input = recording ? resumed(recording) : given;
+      files.push(input);
+      try {
+        const found = await this.#identify(recording?.start ?? input);
+        if (!found) continue;
+        const inner = await this.#list(input, found.kind, found.wrappers, depth);
+        files.pop();
+        await this.expand(inner, files, depth + 1);
+      } catch (error) {
+        this.pace.signal?.throwIfAborted();
+        throw ioError(error, input.path);
+      }
+    }
+  }
+}
+
+/**
+ * Files from an archive have its path before their own, and can be opened more than once. The first input
+ * carries the warnings of all archives.
+ */
+export async function expandArchives(
+  inputs: readonly Input[],
+  { signal }: { signal?: AbortSignal | undefined } = {},
+): Promise<Input[]> {
+  const pending = [...inputs];
+  const files: Input[] = [];
+  try {
+    signal?.throwIfAborted();
+    const expander = new Expander(await Codecs.get(), new Pace(signal));
+    await expander.expand(pending, files, 0);
+    const { warnings } = expander;
+    if (warnings[0] && !files[0]) throw errorFrom(warnings[0]);
+    if (warnings[0] && files[0]) files[0] = { ...files[0], warnings };
+    return files;
+  } catch (error) {
+    discardInputs([...files, ...pending]);
+    throw error;
+  }
+}

@@ -1,0 +1,97 @@
+// Decompresses gzip, zstd and LZ4 with the core's own codecs (src/wasm/inflater.c).
+
+import { Instance, type Pointer } from '../../bindings/instance.js';
+import { type ByteReader, Damage, type Input, joinBytes } from '../input.js';
+
+interface InflaterExports {
+  td_is_compressed(head: Pointer, size: number): number;
+  td_create_inflater(): Pointer;
+  td_free_inflater(inflater: Pointer): void;
+  td_inflate(inflater: Pointer, input: Pointer, size: number, output: Pointer, room: number): number;
+}
+
+export const MAGIC_BYTES = 4;
+const SCRATCH_BYTES = 256 << 10;
+
+/** Every source is checked for compression, and an instance for each would keep the garbage collector busy. */
+let latest: WeakRef<Codecs> | undefined;
+
+/** Any number of streams share one instance of the module. */
+export class Codecs {
+  readonly exports: InflaterExports;
+  /** Space for the input and the output of one call. */
+  readonly input: Pointer;
+  readonly output: Pointer;
+
+  private constructor(readonly instance: Instance) {
+    this.exports = instance.exports();
+    this.input = instance.allocate(SCRATCH_BYTES);
+    this.output = instance.allocate(SCRATCH_BYTES);
+  }
+
+  static async get(): Promise<Codecs> {
+    const codecs = latest?.deref() ?? new Codecs(await Instance.create());
+    latest = new WeakRef(codecs);
+    return codecs;
+  }
+
+  isCompressed(head: Uint8Array): boolean {
+    const magic = head.subarray(0, MAGIC_BYTES);
+    this.instance.bytes(this.input, magic.length).set(magic);
+    return this.exports.td_is_compressed(this.input, magic.length) !== 0;
+  }
+
+  /** What a compressed input holds. */
+  unwrap({ path, isOneShot, open }: Omit<Input, 'size'>): Input {
+    return { path, size: undefined, isOneShot, open: () => new InflatingReader(this, open()) };
+  }
+}
+
+class InflatingReader implements ByteReader {
+  #inflater: Pointer;
+  #compressed: Uint8Array = new Uint8Array();
+  #position = 0;
+
+  constructor(
+    readonly codecs: Codecs,
+    readonly source: ByteReader,
+  ) {
+    this.#inflater = codecs.instance.checked(codecs.exports.td_create_inflater());
+  }
+
+  read(hint: number): Uint8Array | Promise<Uint8Array | undefined> {
+    const { instance, exports, input, output } = this.codecs;
+    const damage = instance.u32(this.#inflater, 8);
+    if (damage) throw this.#damage(instance.cString(damage));
+
+    const room = Math.min(hint, SCRATCH_BYTES);
+    const offered = this.#compressed.subarray(0, room);
+    instance.bytes(input, offered.length).set(offered);
+    instance.checked(exports.td_inflate(this.#inflater, input, offered.length, output, room));
+    const taken = instance.u32(this.#inflater);
+    const given = instance.u32(this.#inflater, 4);
+    this.#compressed = this.#compressed.subarray(taken);
+    this.#position += given;
+    const isStarved = taken === 0 && given === 0 && !instance.u32(this.#inflater, 8);
+    return isStarved ? this.#refill(hint) : instance.bytes(output, given).slice();
+  }
+
+  async #refill(hint: number): Promise<Uint8Array | undefined> {
+    const mayEnd = this.codecs.instance.u32(this.#inflater, 12) !== 0;
+    const left = this.#compressed.slice();
+    const more = await this.source.read(hint);
+    if (!more && (!mayEnd || left.length > 0)) throw this.#damage('it is cut short');
+    if (more) this.#compressed = left.length > 0 ? joinBytes([left, more]) : more;
+    return more && new Uint8Array();
+  }
+
+  #damage(cause: string): Damage {
+    return new Damage(`the archive's data cannot be read to its end: ${cause}`, this.#position);
+  }
+
+  close(): void {
+    if (this.#inflater) this.codecs.exports.td_free_inflater(this.#inflater);
+    this.#inflater = 0;
+    this.source.close();
+  }
+}

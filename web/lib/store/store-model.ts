@@ -1,0 +1,95 @@
+// What the timeline store tells of a trace; src/store/inspect.c writes it. Times are nanoseconds.
+import type { Args } from '../bindings/args.js';
+
+export interface Range {
+  start: number;
+  end: number;
+}
+
+export interface Track {
+  id: number;
+  kind: 'process' | 'thread' | 'async';
+  /** The id of its process's track. */
+  process: number;
+  name?: string;
+  /** A process's pid, or a thread's tid. */
+  ownId?: number | string;
+  /** That tid stands in for one that the file does not have, or that is too wide. */
+  isMadeUp?: true;
+  sortIndex: number;
+}
+
+/** A stack of rows on a track. */
+export interface Shelf {
+  id: number;
+  track: number;
+  kind: 'slices' | 'instants' | 'used-instants' | 'frames' | 'counter' | 'flows';
+  /** Its number of rows. */
+  depth: number;
+  count: number;
+  name?: string;
+  series?: string;
+  low?: number;
+  high?: number;
+}
+
+export interface Outline extends Range {
+  slices: number;
+  /** The events left out to stay within the memory budget: those shorter than `minDur`. */
+  dropped: number;
+  minDur: number;
+  minDurInFocus: number;
+  hasExactSelfTimes: boolean;
+  tracks: Track[];
+  shelves: Shelf[];
+}
+
+export interface Place {
+  shelf: number;
+  depth: number;
+  index: number;
+}
+
+export interface Item extends Place {
+  start: number;
+  dur: number;
+  name?: string;
+  cat?: string;
+  /** Of a counter. */
+  value?: number;
+}
+
+export interface Flow {
+  isOutgoing: boolean;
+  ownTime: number;
+  otherTime: number;
+  other: Item;
+}
+
+export interface ItemDetails extends Item {
+  self?: number;
+  args?: Args;
+  /** The record's other members, such as `id`. */
+  fields?: Args;
+  flows?: Flow[];
+}
+
+export interface PaintRequest extends Range {
+  /** In device pixels, as are the next two. */
+  width: number;
+  markWidth: number;
+  labelWidth: number;
+  /** 32 colours, as RGBA bytes. */
+  palette: Uint32Array;
+  /** Three numbers a row: its shelf, its depth, and how many lanes from there are painted over each other. */
+  rows: Uint32Array;
+}
+
+/** `color` is what lies under it, or 0. */
+export type Label = [row: number, left: number, right: number, color: number, dur: number, name: string];
+
+export interface Painting {
+  /** One line of pixels for each row. */
+  strips: Uint8ClampedArray<ArrayBuffer>;
+  labels: Label[];
+}
