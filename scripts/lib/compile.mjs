@@ -87,7 +87,11 @@ function build(folder, env, targets = []) {
 export async function compileWasm() {
   requireBuildTools();
   const { emcmake, env } = requireEmscripten();
-  const folder = await configure('wasm', [emcmake, 'cmake', '-DCMAKE_BUILD_TYPE=Release'], env);
+  const options = [
+    '-DCMAKE_BUILD_TYPE=Release',
+    `-DTRACEDROP_QUICK=${process.env.TRACEDROP_QUICK ? 'ON' : 'OFF'}`,
+  ];
+  const folder = await configure('wasm', [emcmake, 'cmake', ...options], env);
   build(folder, env);
   return folder;
 }
