@@ -1,8 +1,8 @@
-#include "base/json_reader.h"
+#include "syntax/json_reader.h"
 
 #include "c/check.h"
 #include "model/args_json.h"
-#include "model/json_args.h"
+#include "syntax/json_args.h"
 
 static const struct {
   const char *text;

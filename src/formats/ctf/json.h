@@ -2,7 +2,7 @@
 #ifndef TD_FORMATS_CTF_JSON_H
 #define TD_FORMATS_CTF_JSON_H
 
-#include "model/json_args.h"
+#include "syntax/json_args.h"
 
 typedef struct ctf_json {
   bool is_present;

@@ -1,7 +1,7 @@
 #include "formats/json/event.h"
 
-#include "formats/json/micros.h"
-#include "model/json_args.h"
+#include "syntax/json_args.h"
+#include "syntax/json_number.h"
 
 /* In the order that `slot_of` gives them. */
 typedef enum member { ARGS, PH, TID, CAT, DUR, NAME, TS, PID, OTHER } member;
@@ -131,7 +131,7 @@ static bool take_time(const td_json_reader *reader, td_json_token token, td_json
   } else if (token != TD_JSON_NUMBER) {
     return false;
   }
-  if (!td_json_micros_to_ns(reader->text, ns)) {
+  if (!td_json_scale(reader->text, TD_MICROS, ns)) {
     record->odd_time = reader->value_at;
     record->is_time_clamped = true;
   }

@@ -2,7 +2,7 @@
 #ifndef TD_FORMATS_JSON_EVENT_H
 #define TD_FORMATS_JSON_EVENT_H
 
-#include "formats/json/source.h"
+#include "syntax/json_source.h"
 
 /* No larger than it has to be: past 64 bytes, clearing it is a call out of the WebAssembly module. */
 typedef struct td_json_record {

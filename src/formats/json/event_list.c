@@ -2,7 +2,7 @@
 
 #include "base/decimal.h"
 #include "formats/json/event.h"
-#include "model/json_args.h"
+#include "syntax/json_args.h"
 
 /* An event that is cut off takes in the start of the next before its fault shows. The search for that one
  * goes back this far, and no further, so that it stays linear. */

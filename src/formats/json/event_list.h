@@ -2,7 +2,7 @@
 #ifndef TD_FORMATS_JSON_EVENT_LIST_H
 #define TD_FORMATS_JSON_EVENT_LIST_H
 
-#include "formats/json/source.h"
+#include "syntax/json_source.h"
 
 typedef struct td_json_events {
   td_json_source *source;

@@ -2,7 +2,7 @@
 #ifndef TD_FORMATS_JSON_EXTRA_H
 #define TD_FORMATS_JSON_EXTRA_H
 
-#include "formats/json/source.h"
+#include "syntax/json_source.h"
 
 typedef struct td_json_extra {
   td_json_source *source;

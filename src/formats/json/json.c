@@ -1,8 +1,8 @@
 /* Trace Event JSON: an object with "traceEvents", an array of events, or events one after another. */
-#include "base/utf16.h"
 #include "formats/json/event_list.h"
 #include "formats/json/extra.h"
-#include "model/json_args.h"
+#include "syntax/json_args.h"
+#include "syntax/json_file.h"
 
 /* An object at the top level is taken for an event if "ph" or its end comes this early, and before any
  * "traceEvents". */
@@ -11,41 +11,29 @@
  * consumers are told that no event follows, so that they need not hold the rest. */
 #define MAX_MIB_BETWEEN_EVENTS 8
 #define MAX_ORIGIN_DIGITS 20
-#define UTF16_STEP_BYTES ((size_t)256 << 10)
 
 typedef enum json_stage { AT_TOP, IN_EVENTS, AMONG_MEMBERS, IN_EXTRA } json_stage;
 
 typedef struct json_document {
-  td_json_source source; /* First, so that `offset_of` finds the document. */
+  td_json_file file;
   td_json_events events;
   td_json_extra extra;
-  td_encoding encoding;
   json_stage stage;
   bool is_last_input;
   bool is_in_object;   /* The one that has, or should have, "traceEvents". */
   bool has_list;       /* Of events, even if it is empty. */
-  uint64_t text_size;  /* As UTF-8, up to the reader's end. */
-  uint64_t events_end; /* In that text. */
+  uint64_t events_end; /* A position in the text. */
 } json_document;
 
-static int64_t offset_of(const td_json_source *source, const uint8_t *at) {
-  const td_input *input = source->input;
-  if (!((const json_document *)source)->encoding.is_utf16) return td_input_offset(input, at);
-  return td_input_offset(input, input->at) - (int64_t)td_utf16_size(td_bytes_between(at, source->reader.end));
-}
-
-static uint64_t text_read(const json_document *document) {
-  return document->text_size - td_json_pending(&document->source);
-}
-
 static bool is_far_behind_events(const json_document *document) {
-  return document->has_list && text_read(document) - document->events_end > MAX_MIB_BETWEEN_EVENTS << 20;
+  return document->has_list &&
+         td_json_file_position(&document->file) - document->events_end > MAX_MIB_BETWEEN_EVENTS << 20;
 }
 
 static td_json_pause start_events(json_document *document, const uint8_t *at) {
-  td_json_source *source = &document->source;
+  td_json_source *source = &document->file.source;
   if (is_far_behind_events(document)) {
-    td_input_warn(source->input, TD_CODE_LIMIT, offset_of(source, at),
+    td_input_warn(source->input, TD_CODE_LIMIT, source->offset_of(source, at),
                   "the rest is skipped: it lies more than %d MiB behind the last event",
                   MAX_MIB_BETWEEN_EVENTS);
     return TD_JSON_STUCK;
@@ -59,7 +47,7 @@ static td_json_pause start_events(json_document *document, const uint8_t *at) {
 static td_json_pause look_for_events(json_document *document, td_json_token fault) {
   if (fault == TD_JSON_TOO_DEEP || is_far_behind_events(document)) return TD_JSON_STUCK;
   document->events.is_lost = true;
-  return start_events(document, document->source.reader.fault);
+  return start_events(document, document->file.source.reader.fault);
 }
 
 typedef enum object_kind { UNDECIDED, EVENT, CONTAINER } object_kind;
@@ -79,7 +67,7 @@ static object_kind classify_object(td_json_reader *reader, const uint8_t *start)
 }
 
 static td_json_pause start_members(json_document *document) {
-  td_json_reader *reader = &document->source.reader;
+  td_json_reader *reader = &document->file.source.reader;
   td_json_resume_object(reader, reader->place.at + 1, false);
   document->is_in_object = true;
   document->stage = AMONG_MEMBERS;
@@ -87,7 +75,7 @@ static td_json_pause start_members(json_document *document) {
 }
 
 static td_json_pause read_top(json_document *document) {
-  td_json_reader *reader = &document->source.reader;
+  td_json_reader *reader = &document->file.source.reader;
   const uint8_t *at = td_json_skip_separators(reader->place.at);
   object_kind kind = *at == '{' ? classify_object(reader, at) : at == reader->end ? UNDECIDED : EVENT;
   reader->place.at = at;
@@ -100,7 +88,7 @@ static td_json_pause read_top(json_document *document) {
 
 /* The trace before it has left its list of events open. */
 static td_json_pause start_next_trace(json_document *document) {
-  td_json_source *source = &document->source;
+  td_json_source *source = &document->file.source;
   if (document->is_in_object && !document->events.is_lost) {
     td_json_warn(source, TD_CODE_DAMAGED, source->reader.place.at,
                  "a trace is cut short, and another follows it", "");
@@ -111,9 +99,9 @@ static td_json_pause start_next_trace(json_document *document) {
 }
 
 static td_json_pause read_events(json_document *document) {
-  td_json_reader *reader = &document->source.reader;
+  td_json_reader *reader = &document->file.source.reader;
   td_json_pause pause = td_json_read_events(&document->events);
-  document->events_end = text_read(document);
+  document->events_end = td_json_file_position(&document->file);
   if (pause == TD_JSON_NEXT_TRACE) return start_next_trace(document);
   if (pause != TD_JSON_FINISHED) return pause;
   if (document->is_in_object) td_json_resume_object(reader, reader->place.at, true);
@@ -138,7 +126,7 @@ static bool take_origin(const td_json_source *source, td_json_token token) {
 }
 
 static td_json_pause read_member(json_document *document) {
-  td_json_source *source = &document->source;
+  td_json_source *source = &document->file.source;
   td_json_reader *reader = &source->reader;
   if (source->sink->rows.batch.length > 0) return TD_JSON_SINK_FULL;
   td_json_place before = reader->place;
@@ -178,13 +166,14 @@ static td_json_pause read_extra(json_document *document) {
   td_json_pause pause = td_json_extra_copy(&document->extra, &fault);
 
   if (document->is_last_input && is_far_behind_events(document))
-    document->source.sink->events_are_over = true;
+    document->file.source.sink->events_are_over = true;
   if (pause == TD_JSON_FINISHED) document->stage = AMONG_MEMBERS;
   return pause == TD_JSON_STUCK ? look_for_events(document, fault) : pause;
 }
 
 /* Never returns TD_JSON_FINISHED, since more values can follow. */
-static td_json_pause read_text(json_document *document) {
+static td_json_pause read_text(void *state) {
+  json_document *document = state;
   td_json_pause pause = TD_JSON_FINISHED;
   while (pause == TD_JSON_FINISHED) {
     pause = document->stage == AT_TOP          ? read_top(document)
@@ -196,7 +185,7 @@ static td_json_pause read_text(json_document *document) {
 }
 
 static void judge_end(const json_document *document) {
-  const td_json_source *source = &document->source;
+  const td_json_source *source = &document->file.source;
   const td_json_events *events = &document->events;
   bool is_in_value = td_json_pending(source) > 0;
   if (is_in_value || (document->is_in_object && !events->is_lost)) {
@@ -211,52 +200,13 @@ static void judge_end(const json_document *document) {
   }
 }
 
-/* Converts some more of the file. Returns false if that has to wait for the file. */
-static bool spool_utf16(json_document *document, bool *is_last) {
-  td_json_source *source = &document->source;
-  td_input *input = source->input;
-  td_json_spool_compact(source);
-  size_t size = TD_MIN(td_input_size(input), TD_MAX(UTF16_STEP_BYTES, source->wanted_size));
-  *is_last = input->is_last && size == td_input_size(input);
-  uint8_t *to = td_buffer_room(&source->spool, size / 2 * 3);
-  input->at += td_utf16_convert(&to, (td_bytes){input->at, size}, document->encoding.is_big_endian);
-  document->text_size += (size_t)(to - source->spool.data) - source->spool.size;
-  td_buffer_commit(&source->spool, to);
-  td_json_spool_show(source);
-  return *is_last || td_json_spool_is_due(source);
-}
-
-static td_step wait_for_utf16(td_input *input) {
-  return input->is_last || td_input_size(input) >= TD_JSON_LONGEST_CHARACTER ? TD_STEP_YIELD
-                                                                             : td_input_wait(input);
-}
-
 static td_step read_json(void *state) {
   json_document *document = state;
-  td_json_source *source = &document->source;
-  td_input *input = source->input;
-  bool is_utf16 = document->encoding.is_utf16;
-  bool is_last = input->is_last;
-  if (!is_utf16) {
-    source->reader.place.at = input->at;
-    source->reader.end = input->end;
-    document->text_size = input->end_offset;
-  } else if (source->wanted_size == 0) {
-    is_last &= td_input_size(input) == 0;
-  } else if (!spool_utf16(document, &is_last)) {
-    return wait_for_utf16(input);
-  }
-  source->wanted_size = 0;
-  td_json_pause pause = read_text(document);
-  if (!is_utf16) input->at = source->reader.place.at;
-  if (pause == TD_JSON_SINK_FULL) return TD_STEP_YIELD;
-  if (pause == TD_JSON_NEEDS_TEXT && is_last) {
-    judge_end(document);
-  } else if (pause == TD_JSON_NEEDS_TEXT && td_json_want_more(source)) {
-    return is_utf16 ? wait_for_utf16(input) : td_input_wait(input);
-  }
+  td_step step = td_json_file_read(&document->file, read_text, document);
+  if (step != TD_STEP_DONE) return step;
+  if (document->file.is_used_up) judge_end(document);
   td_json_extra_close(&document->extra);
-  return TD_STEP_DONE;
+  return step;
 }
 
 static void stop_json(void *state) {
@@ -265,13 +215,11 @@ static void stop_json(void *state) {
 
 static void *open_json(const td_format_context *context) {
   json_document *document = TD_NEW(context->heap, json_document);
-  td_json_source_init(&document->source, context, offset_of);
-  document->source.may_be_joined = true;
-  document->events = (td_json_events){.source = &document->source, .is_unproven = true};
-  document->extra.source = &document->source;
+  td_json_file_open(&document->file, context);
+  document->file.source.may_be_joined = true;
+  document->events = (td_json_events){.source = &document->file.source, .is_unproven = true};
+  document->extra.source = &document->file.source;
   document->is_last_input = context->is_last_input;
-  document->encoding = td_detect_encoding(td_bytes_between(context->input->at, context->input->end));
-  context->input->at += document->encoding.mark_size;
   return document;
 }
 

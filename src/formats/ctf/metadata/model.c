@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "model/json_args.h"
+#include "syntax/json_args.h"
 
 #define MAX_ALIGNMENT (UINT64_C(1) << 31)
 /* Far beyond TD_MAX_TIME, and far from overflow. */

@@ -1,4 +1,4 @@
-#include "formats/json/source.h"
+#include "syntax/json_source.h"
 
 void td_json_source_init(td_json_source *source, const td_format_context *context,
                          td_json_locator *offset_of) {

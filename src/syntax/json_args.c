@@ -1,4 +1,4 @@
-#include "model/json_args.h"
+#include "syntax/json_args.h"
 
 #include <math.h>
 

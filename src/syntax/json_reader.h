@@ -3,8 +3,8 @@
  * It takes what real producers write: NaN and Infinity (printf's "nan" and "inf" too), a comma before a
  * closing bracket, several values in a row at the top level, and in strings raw control bytes, invalid UTF-8
  * and backslashes that escape nothing. */
-#ifndef TD_BASE_JSON_READER_H
-#define TD_BASE_JSON_READER_H
+#ifndef TD_SYNTAX_JSON_READER_H
+#define TD_SYNTAX_JSON_READER_H
 
 #include "base/buffer.h"
 #include "base/simd.h"

@@ -1,4 +1,4 @@
-#include "base/json_reader.h"
+#include "syntax/json_reader.h"
 
 #include "base/decimal.h"
 #include "base/utf16.h"

@@ -1,12 +1,16 @@
-/* Reads microseconds straight to integer nanoseconds: times since 1970 have more digits than a double. */
-#ifndef TD_FORMATS_JSON_MICROS_H
-#define TD_FORMATS_JSON_MICROS_H
+/* Reads decimal times straight to integer nanoseconds: times since 1970 have more digits than a double. */
+#ifndef TD_SYNTAX_JSON_NUMBER_H
+#define TD_SYNTAX_JSON_NUMBER_H
 
-#include "base/json_reader.h"
 #include "model/bounds.h"
+#include "syntax/json_reader.h"
 
-/* The nearest nanosecond to a valid JSON number. Returns false if it had to be clamped to TD_MAX_TIME. */
-bool td_json_micros_to_ns(td_bytes number, int64_t *ns);
+/* The power of ten that makes nanoseconds of a unit. */
+enum { TD_NANOS = 0, TD_MICROS = 3, TD_MILLIS = 6, TD_SECONDS = 9 };
+
+/* The nearest integer to a valid JSON number times 10^`power`. Returns false if it had to be clamped to
+ * TD_MAX_TIME. */
+bool td_json_scale(td_bytes number, int power, int64_t *scaled);
 
 /* The number of digits at `at`, up to TD_SIMD_BYTES. */
 TD_INLINE unsigned td_count_digits(const uint8_t *at) {

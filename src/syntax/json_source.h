@@ -1,10 +1,10 @@
 /* JSON text on its way from a file to the sink. It is read in place, or from a spool where the file has it
  * in another form: as UTF-16, or deflated. */
-#ifndef TD_FORMATS_JSON_SOURCE_H
-#define TD_FORMATS_JSON_SOURCE_H
+#ifndef TD_SYNTAX_JSON_SOURCE_H
+#define TD_SYNTAX_JSON_SOURCE_H
 
-#include "base/json_reader.h"
 #include "formats/format.h"
+#include "syntax/json_reader.h"
 
 #define TD_JSON_MAX_PENDING ((size_t)TD_MAX_RECORD_MIB << 20)
 #define TD_JSON_LONGEST_CHARACTER 4

@@ -2,11 +2,11 @@
  *
  * Integers of up to 64 bits become TD_ARG_INT or TD_ARG_UINT, and larger ones TD_ARG_TEXT. Other numbers stay
  * as written, as TD_ARG_NUMBER. Only NaN and the infinities become TD_ARG_DOUBLE. */
-#ifndef TD_MODEL_JSON_ARGS_H
-#define TD_MODEL_JSON_ARGS_H
+#ifndef TD_SYNTAX_JSON_ARGS_H
+#define TD_SYNTAX_JSON_ARGS_H
 
-#include "base/json_reader.h"
 #include "model/args.h"
+#include "syntax/json_reader.h"
 
 /* Whether a text is a decimal integer that int64_t holds. */
 bool td_json_to_int(td_bytes number, int64_t *value);

@@ -1,4 +1,4 @@
-#include "formats/json/micros.h"
+#include "syntax/json_number.h"
 
 /* Further than any number's digits reach, since a number fits in a record. */
 #define MAX_EXPONENT 1000000000
@@ -18,7 +18,7 @@ static int64_t append_digit(int64_t value, int digit) {
   return value > TD_MAX_TIME / 10 ? TD_MAX_TIME + 1 : value * 10 + digit;
 }
 
-bool td_json_micros_to_ns(td_bytes number, int64_t *ns) {
+bool td_json_scale(td_bytes number, int power, int64_t *scaled) {
   bool is_negative = number.data[0] == '-';
   const uint8_t *start = number.data + is_negative;
   const uint8_t *end = number.data + number.size;
@@ -27,14 +27,14 @@ bool td_json_micros_to_ns(td_bytes number, int64_t *ns) {
   const uint8_t *digits_end = point;
   while (digits_end < end && (*digits_end | 0x20) != 'e') digits_end++;
 
-  /* How many more digits count whole nanoseconds. The one behind them rounds. */
-  int64_t wanted = (point - start) + 3 + read_exponent(digits_end, end);
+  /* How many more digits are whole. The one behind them rounds. */
+  int64_t wanted = (point - start) + power + read_exponent(digits_end, end);
   int64_t value = 0;
   for (const uint8_t *at = start; at < digits_end && wanted >= 0; at++) {
     if (at == point) continue;
     value = wanted-- > 0 ? append_digit(value, *at - '0') : value + (*at >= '5');
   }
   for (; wanted > 0 && value != 0 && value <= TD_MAX_TIME; wanted--) value = append_digit(value, 0);
-  *ns = TD_MIN(value, TD_MAX_TIME) * (is_negative ? -1 : 1);
+  *scaled = TD_MIN(value, TD_MAX_TIME) * (is_negative ? -1 : 1);
   return value <= TD_MAX_TIME;
 }
