@@ -15,6 +15,10 @@ TD_INLINE uint32_t td_simd_non_digits(const uint8_t *at) {
   return wasm_i8x16_bitmask(wasm_u8x16_add_sat(values, wasm_i8x16_const_splat(0x80 - 10)));
 }
 
+TD_INLINE uint32_t td_simd_equal(const uint8_t *at, uint8_t byte) {
+  return wasm_i8x16_bitmask(wasm_i8x16_eq(wasm_v128_load(at), wasm_u8x16_splat(byte)));
+}
+
 /* Quotes, backslashes, control characters and all that is not ASCII. */
 TD_INLINE uint32_t td_simd_special(const uint8_t *at) {
   v128_t bytes = wasm_v128_load(at);
@@ -31,6 +35,12 @@ TD_INLINE uint32_t td_simd_non_digits(const uint8_t *at) {
   return bits;
 }
 
+TD_INLINE uint32_t td_simd_equal(const uint8_t *at, uint8_t byte) {
+  uint32_t bits = 0;
+  for (unsigned i = 0; i < TD_SIMD_BYTES; i++) bits |= (uint32_t)(at[i] == byte) << i;
+  return bits;
+}
+
 TD_INLINE uint32_t td_simd_special(const uint8_t *at) {
   uint32_t bits = 0;
   for (unsigned i = 0; i < TD_SIMD_BYTES; i++)
@@ -39,4 +49,16 @@ TD_INLINE uint32_t td_simd_special(const uint8_t *at) {
 }
 
 #endif
+
+/* The index of the first `byte`, or the size of `text` if it has none. It reads only inside `text`. */
+TD_INLINE size_t td_find_byte(td_bytes text, uint8_t byte) {
+  size_t at = 0;
+  for (; text.size - at >= TD_SIMD_BYTES; at += TD_SIMD_BYTES) {
+    uint32_t found = td_simd_equal(text.data + at, byte);
+    if (found) return at + td_lowest_bit(found);
+  }
+  while (at < text.size && text.data[at] != byte) at++;
+  return at;
+}
+
 #endif

@@ -3,8 +3,8 @@
 #define TD_WRITERS_PERFETTO_WRITER_H
 
 #include "model/args.h"
+#include "syntax/protobuf_writer.h"
 #include "writers/output_format.h"
-#include "writers/perfetto/protobuf.h"
 
 /* Field numbers, from protos/perfetto/trace in Perfetto's source. */
 enum { TRACE_PACKET = 1, PACKET_TIMESTAMP = 8, PACKET_SEQUENCE = 10, PACKET_EVENT = 11 };

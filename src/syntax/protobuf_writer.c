@@ -1,7 +1,7 @@
-#include "writers/perfetto/protobuf.h"
+#include "syntax/protobuf_writer.h"
 
 TD_INLINE uint8_t *start_field(td_buffer *out, unsigned field, unsigned wire_type) {
-  return td_store_varint(td_buffer_room(out, TD_PB_FIELD_ROOM), field << 3 | wire_type);
+  return td_store_varint(td_buffer_room(out, TD_PB_FIELD_ROOM), TD_PB_TAG(field, wire_type));
 }
 
 void td_pb_uint(td_buffer *out, unsigned field, uint64_t value) {

@@ -1,23 +1,21 @@
 /* Appends the fields of Protocol Buffers messages. */
-#ifndef TD_WRITERS_PERFETTO_PROTOBUF_H
-#define TD_WRITERS_PERFETTO_PROTOBUF_H
+#ifndef TD_SYNTAX_PROTOBUF_WRITER_H
+#define TD_SYNTAX_PROTOBUF_WRITER_H
 
 #include "base/buffer.h"
-#include "base/varint.h"
-
-enum { TD_PB_VARINT = 0, TD_PB_FIXED64 = 1, TD_PB_COUNTED = 2 };
+#include "syntax/protobuf.h"
 
 /* For a field's tag and a varint or fixed value. */
 #define TD_PB_FIELD_ROOM 12
 
 /* The inline form of td_pb_uint, for the fields that every event has. */
 TD_INLINE uint8_t *td_pb_put_uint(uint8_t *to, unsigned field, uint64_t value) {
-  return td_store_varint(td_store_varint(to, field << 3 | TD_PB_VARINT), value);
+  return td_store_varint(td_store_varint(to, TD_PB_TAG(field, TD_PB_VARINT)), value);
 }
 
 /* The same for td_pb_open. It leaves one byte for the size, which is enough for most messages. */
 TD_INLINE uint8_t *td_pb_put_open(uint8_t *to, unsigned field) {
-  return td_store_varint(to, field << 3 | TD_PB_COUNTED) + 1;
+  return td_store_varint(to, TD_PB_TAG(field, TD_PB_COUNTED)) + 1;
 }
 
 void td_pb_uint(td_buffer *out, unsigned field, uint64_t value);
