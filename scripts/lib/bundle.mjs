@@ -68,13 +68,13 @@ async function bundleViewer(define) {
   writeFileSync(join(dist, 'viewer.js'), wrapped);
 }
 
-/** @param {string} modules the folder that they are in */
-export async function bundle(modules) {
+/** @param {string} built the folder that the module is in */
+export async function bundle(built) {
   mkdirSync(dist, { recursive: true });
-  copyFileSync(join(modules, 'tracedrop.wasm'), join(dist, 'tracedrop.wasm'));
+  copyFileSync(join(built, 'tracedrop.wasm'), join(dist, 'tracedrop.wasm'));
   const define = {
     PACKED_MODULE: JSON.stringify(
-      gzipSync(readFileSync(join(modules, 'browser.wasm')), { level: 9, memLevel: 7 }).toString('base64'),
+      gzipSync(readFileSync(join(built, 'tracedrop.wasm')), { level: 9, memLevel: 7 }).toString('base64'),
     ),
     VERSION: JSON.stringify(version),
   };
@@ -85,7 +85,7 @@ export async function bundle(modules) {
     build({ ...COMMON, define, entryPoints: ['web/lib/index.ts'], outfile: 'dist/index.js' }),
     forNode('web/node/index.ts', 'dist/node.js'),
     forNode('web/node/cli/main.ts', 'dist/cli.js'),
-    forNode('web/node/internal.ts', join(modules, 'internal.js')),
+    forNode('web/node/internal.ts', join(built, 'internal.js')),
     bundleViewer(define),
     minified('web/viewer/page/service-worker.ts').then((text) =>
       writeFileSync(join(dist, 'service-worker.js'), text),

@@ -83,7 +83,7 @@ function build(folder, env, targets = []) {
   run('cmake', args, { env, stdio: ['ignore', process.stderr, 'inherit'] });
 }
 
-/** @returns {Promise<string>} the folder with tracedrop.wasm and browser.wasm */
+/** @returns {Promise<string>} the folder with tracedrop.wasm */
 export async function compileWasm() {
   requireBuildTools();
   const { emcmake, env } = requireEmscripten();

@@ -1,20 +1,28 @@
-/* Creates decoders and writers from plain values, and pins the layouts that web/lib reads from memory. */
+/* Decoders and writers, which JavaScript creates from plain values. */
 #include <tracedrop/tracedrop.h>
 
+#include "decoder/internal.h"
 #include "wasm/export.h"
 
-_Static_assert(offsetof(td_problem, file) == 4 && offsetof(td_problem, offset) == 8 &&
-                   offsetof(td_problem, message) == 16 && sizeof(td_problem) == 24,
-               "web/lib/bindings/instance.ts");
-_Static_assert(offsetof(td_info, version) == 4 && offsetof(td_info, origin_ns) == 8 &&
-                   offsetof(td_info, metadata) == 16 && offsetof(td_info, warnings) == 24 &&
-                   offsetof(td_info, warning_count) == 28,
-               "web/lib/bindings/core-decoder.ts");
-
-_Static_assert(offsetof(td_filter, has_from) == 16 && offsetof(td_filter, is_absolute) == 18 &&
-                   offsetof(td_filter, first_frame) == 20 && offsetof(td_filter, min_duration_ns) == 32 &&
-                   offsetof(td_filter, names) == 48 && sizeof(td_filter) == 56,
-               "web/lib/api/filter.ts");
+TD_EXPORT_AS_IS(td_code_name);
+TD_EXPORT_AS_IS(td_decoder_batch);
+TD_EXPORT_AS_IS(td_decoder_commit);
+TD_EXPORT_AS_IS(td_decoder_error);
+TD_EXPORT_AS_IS(td_decoder_event_count);
+TD_EXPORT_AS_IS(td_decoder_free);
+TD_EXPORT_AS_IS(td_decoder_info);
+TD_EXPORT_AS_IS(td_decoder_mark_end);
+TD_EXPORT_AS_IS(td_decoder_next);
+TD_EXPORT_AS_IS(td_decoder_reserve);
+TD_EXPORT_AS_IS(td_decoder_stop);
+TD_EXPORT_AS_IS(td_decoder_wants);
+TD_EXPORT_AS_IS(td_filter_may_need_survey);
+TD_EXPORT_AS_IS(td_writer_end);
+TD_EXPORT_AS_IS(td_writer_error);
+TD_EXPORT_AS_IS(td_writer_give);
+TD_EXPORT_AS_IS(td_writer_next);
+TD_EXPORT_AS_IS(td_writer_order);
+TD_EXPORT_AS_IS(td_writer_warning);
 
 td_decoder *TD_EXPORT(td_create_decoder)(const char *format, td_order order, const char *const *paths,
                                          uint32_t path_count, const uint8_t *spans, size_t spans_size,

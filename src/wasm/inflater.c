@@ -17,10 +17,6 @@ typedef struct td_inflater {
   size_t room;
 } td_inflater;
 
-_Static_assert(offsetof(td_inflater, given) == 4 && offsetof(td_inflater, damage) == 8 &&
-                   offsetof(td_inflater, may_end) == 12,
-               "web/lib/input/archives/inflate.ts");
-
 bool TD_EXPORT(td_is_compressed)(const uint8_t *head, size_t size) {
   return td_starts_wrapper((td_bytes){head, size});
 }

@@ -8,20 +8,23 @@
 #include "wasm/export.h"
 #include "wasm/store.h"
 
-typedef enum query_kind { TABLE, FLAME, INSTANCES, SEARCH } query_kind;
+typedef enum td_query_kind {
+  TD_QUERY_TABLE,
+  TD_QUERY_FLAME,
+  TD_QUERY_INSTANCES,
+  TD_QUERY_SEARCH
+} td_query_kind;
 
 typedef struct td_query {
-  td_buffer reply; /* First, so that JavaScript can read a query as the td_bytes of its reply. */
+  td_buffer reply;
   td_heap *heap;
   td_decoder *decoder;
   td_timeline *timeline; /* NULL for a table that takes batches. */
   td_selection selection;
-  query_kind kind;
+  td_query_kind kind;
   void *state;
   bool is_done;
 } td_query;
-
-_Static_assert(offsetof(td_buffer, size) == offsetof(td_bytes, size), "web/lib/store/queries.ts");
 
 typedef struct call {
   td_query *query;
@@ -64,15 +67,17 @@ static void create(void *context) {
     }
     query->selection.has_track = has_track;
   }
-  if (query->kind == TABLE) query->state = td_table_new(heap, &tables->strings, selection);
-  if (query->kind == FLAME) query->state = td_flame_new(heap, selection, with->option);
-  if (query->kind == INSTANCES) query->state = td_instances_new(heap, selection, with->text, with->option);
-  if (query->kind == SEARCH) query->state = td_search_new(heap, query->timeline, with->text, with->option);
+  if (query->kind == TD_QUERY_TABLE) query->state = td_table_new(heap, &tables->strings, selection);
+  if (query->kind == TD_QUERY_FLAME) query->state = td_flame_new(heap, selection, with->option);
+  if (query->kind == TD_QUERY_INSTANCES)
+    query->state = td_instances_new(heap, selection, with->text, with->option);
+  if (query->kind == TD_QUERY_SEARCH)
+    query->state = td_search_new(heap, query->timeline, with->text, with->option);
 }
 
 /* `store` is NULL for a table that takes batches, and `tracks` for all tracks. The text and `option` are the
  * last arguments of the kind's own constructor. */
-td_query *TD_EXPORT(td_create_query)(td_decoder *decoder, td_store *store, query_kind kind, double start,
+td_query *TD_EXPORT(td_create_query)(td_decoder *decoder, td_store *store, td_query_kind kind, double start,
                                      double end, const uint32_t *tracks, uint32_t track_count,
                                      const uint8_t *text, size_t text_size, uint32_t option) {
   td_timeline *timeline = store ? store->timeline : NULL;
@@ -88,10 +93,10 @@ td_query *TD_EXPORT(td_create_query)(td_decoder *decoder, td_store *store, query
 
 static void step(void *context) {
   td_query *query = context;
-  if (query->kind == TABLE) query->is_done = td_table_step(query->state, &query->reply);
-  if (query->kind == FLAME) query->is_done = td_flame_step(query->state, &query->reply);
-  if (query->kind == INSTANCES) query->is_done = td_instances_step(query->state, &query->reply);
-  if (query->kind == SEARCH) query->is_done = td_search_step(query->state, &query->reply);
+  if (query->kind == TD_QUERY_TABLE) query->is_done = td_table_step(query->state, &query->reply);
+  if (query->kind == TD_QUERY_FLAME) query->is_done = td_flame_step(query->state, &query->reply);
+  if (query->kind == TD_QUERY_INSTANCES) query->is_done = td_instances_step(query->state, &query->reply);
+  if (query->kind == TD_QUERY_SEARCH) query->is_done = td_search_step(query->state, &query->reply);
 }
 
 /* Works on the task that was last asked for. TD_OUTPUT means that it needs another step. */

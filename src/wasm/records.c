@@ -6,21 +6,33 @@
 #include "model/args_json.h"
 #include "wasm/export.h"
 
-/* The columns are in the order of web/lib/api/batch.ts. */
-enum { COLUMN_COUNT = 11 };
+/* JavaScript copies them one behind the other, so the widest go first. */
+enum {
+  TD_PACKED_TS,
+  TD_PACKED_DUR,
+  TD_PACKED_NAME,
+  TD_PACKED_CAT,
+  TD_PACKED_SITE,
+  TD_PACKED_TRACK,
+  TD_PACKED_DEPTH,
+  TD_PACKED_ARGS_OFFSET,
+  TD_PACKED_PH,
+  TD_PACKED_FLAGS,
+  TD_PACKED_ARGS,
+  TD_PACKED_COUNT
+};
 
-/* Read as 32-bit words. */
-typedef struct packed_batch {
+typedef struct td_packed_batch {
   uint32_t length;
   uint32_t restarts_strings;
   td_bytes additions; /* JSON: the strings, tracks and sites that earlier batches have not sent. */
   td_bytes extras;
-  td_bytes columns[COLUMN_COUNT];
-} packed_batch;
+  td_bytes columns[TD_PACKED_COUNT];
+} td_packed_batch;
 
 typedef struct packer {
   td_decoder *decoder;
-  packed_batch packed;
+  td_packed_batch packed;
   td_buffer micros;
   td_buffer additions;
   /* How far the tables were when they were last sent. */
@@ -122,21 +134,21 @@ static void pack(void *context) {
   state->additions.size = 0;
   bool restarts = add_strings(state, &batch->tables->strings);
   add_tracks_and_sites(state, batch->tables);
-  state->packed = (packed_batch){batch->length,
-                                 restarts,
-                                 td_buffer_bytes(&state->additions),
-                                 batch->extras,
-                                 {{micros, 8 * length},
-                                  {micros + 8 * length, 8 * length},
-                                  column(batch->name, length, 4),
-                                  column(batch->cat, length, 4),
-                                  column(batch->site, length, 4),
-                                  column(batch->track, length, 4),
-                                  column(batch->depth, length, 4),
-                                  column(batch->args_offset, length + 1, 4),
-                                  column(batch->ph, length, 1),
-                                  column(batch->flags, length, 1),
-                                  {batch->args, batch->args_offset[length]}}};
+  state->packed = (td_packed_batch){batch->length,
+                                    restarts,
+                                    td_buffer_bytes(&state->additions),
+                                    batch->extras,
+                                    {[TD_PACKED_TS] = {micros, 8 * length},
+                                     [TD_PACKED_DUR] = {micros + 8 * length, 8 * length},
+                                     [TD_PACKED_NAME] = column(batch->name, length, 4),
+                                     [TD_PACKED_CAT] = column(batch->cat, length, 4),
+                                     [TD_PACKED_SITE] = column(batch->site, length, 4),
+                                     [TD_PACKED_TRACK] = column(batch->track, length, 4),
+                                     [TD_PACKED_DEPTH] = column(batch->depth, length, 4),
+                                     [TD_PACKED_ARGS_OFFSET] = column(batch->args_offset, length + 1, 4),
+                                     [TD_PACKED_PH] = column(batch->ph, length, 1),
+                                     [TD_PACKED_FLAGS] = column(batch->flags, length, 1),
+                                     [TD_PACKED_ARGS] = {batch->args, batch->args_offset[length]}}};
 }
 
 packer *TD_EXPORT(td_create_packer)(td_decoder *decoder) {
@@ -147,6 +159,6 @@ packer *TD_EXPORT(td_create_packer)(td_decoder *decoder) {
 }
 
 /* NULL if the decoder fails. */
-const packed_batch *TD_EXPORT(td_pack_batch)(packer *state) {
+const td_packed_batch *TD_EXPORT(td_pack_batch)(packer *state) {
   return td_decoder_guard(state->decoder, pack, state) ? &state->packed : NULL;
 }

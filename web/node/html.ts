@@ -1,7 +1,8 @@
 // `convert --to html`: the viewer with a trace inside.
+
 import { convertInputs } from '../lib/api/convert.js';
 import type { DecodeOptions } from '../lib/api/decode.js';
-import { WHOLE } from '../lib/bindings/core-decoder.js';
+import { TD_ORDER_WHOLE } from '../lib/bindings/generated.js';
 import { Instance } from '../lib/bindings/instance.js';
 import { startSession } from '../lib/bindings/session.js';
 import { bytesInput, type Input, streamInput } from '../lib/input/input.js';
@@ -24,7 +25,7 @@ async function checkedFiles(inputs: readonly Input[], options: DecodeOptions): P
   const files = await Promise.all(
     inputs.map(async (input) => (input.isOneShot ? bytesInput(input.path, await readWhole(input)) : input)),
   );
-  const { batches } = await startSession(await Instance.create(), files, WHOLE, options);
+  const { batches } = await startSession(await Instance.create(), files, TD_ORDER_WHOLE, options);
   for await (const _ of batches);
   return files;
 }

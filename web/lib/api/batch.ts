@@ -1,4 +1,20 @@
 import { type Args, ArgsReader, type JsonValue } from '../bindings/args.js';
+import {
+  TD_PACKED_ARGS,
+  TD_PACKED_ARGS_OFFSET,
+  TD_PACKED_CAT,
+  TD_PACKED_DEPTH,
+  TD_PACKED_DUR,
+  TD_PACKED_FLAGS,
+  TD_PACKED_NAME,
+  TD_PACKED_PH,
+  TD_PACKED_SITE,
+  TD_PACKED_TRACK,
+  TD_PACKED_TS,
+  TD_ROW_EMPTY_ARGS,
+  TD_ROW_NO_DUR,
+  TD_ROW_NO_TS,
+} from '../bindings/generated.js';
 
 /** A record of the Trace Event Format. Which members it has depends on its phase. */
 export interface TraceEvent {
@@ -57,17 +73,13 @@ export interface Tables {
   sites: { file?: string; line?: number }[];
 }
 
-const NO_TS = 1;
-const NO_DUR = 2;
-const EMPTY_ARGS = 4;
 const SLICE = 'X'.charCodeAt(0);
 const INSTANT = 'i'.charCodeAt(0);
 
-/** Views of the columns that lie one behind the other in `block`, with these sizes in bytes. */
-function unpack(length: number, block: ArrayBuffer, sizes: readonly number[]) {
-  let index = 0;
-  let offset = 0;
-  function next<View extends Float64Array | Uint32Array | Int32Array | Uint8Array>(
+/** Views of the columns that lie one behind the other in `block`, from each of `starts` to the next. */
+function unpack(length: number, block: ArrayBuffer, starts: readonly number[]) {
+  function column<View extends Float64Array | Uint32Array | Int32Array | Uint8Array>(
+    index: number,
     Type: {
       new (buffer: ArrayBuffer, offset: number, length: number): View;
       new (length: number): View;
@@ -75,24 +87,23 @@ function unpack(length: number, block: ArrayBuffer, sizes: readonly number[]) {
     },
     count = length,
   ): View {
-    const size = sizes[index++]!;
-    const view = new Type(block, offset, size / Type.BYTES_PER_ELEMENT);
-    offset += size;
+    const start = starts[index]!;
+    const view = new Type(block, start, (starts[index + 1]! - start) / Type.BYTES_PER_ELEMENT);
     // One value stands for a column that has no other.
     return view.length < count ? (new Type(count).fill(view[0]!) as View) : view;
   }
   return {
-    ts: next(Float64Array),
-    dur: next(Float64Array),
-    name: next(Uint32Array),
-    cat: next(Uint32Array),
-    site: next(Uint32Array),
-    track: next(Uint32Array),
-    depth: next(Int32Array),
-    argsOffset: next(Uint32Array, length + 1),
-    ph: next(Uint8Array),
-    flags: next(Uint8Array),
-    args: new ArgsReader(next(Uint8Array, 0)),
+    ts: column(TD_PACKED_TS, Float64Array),
+    dur: column(TD_PACKED_DUR, Float64Array),
+    name: column(TD_PACKED_NAME, Uint32Array),
+    cat: column(TD_PACKED_CAT, Uint32Array),
+    site: column(TD_PACKED_SITE, Uint32Array),
+    track: column(TD_PACKED_TRACK, Uint32Array),
+    depth: column(TD_PACKED_DEPTH, Int32Array),
+    argsOffset: column(TD_PACKED_ARGS_OFFSET, Uint32Array, length + 1),
+    ph: column(TD_PACKED_PH, Uint8Array),
+    flags: column(TD_PACKED_FLAGS, Uint8Array),
+    args: new ArgsReader(column(TD_PACKED_ARGS, Uint8Array, 0)),
   };
 }
 
@@ -100,25 +111,25 @@ export class PackedBatch implements Batch {
   readonly strings: readonly string[];
   readonly #tables: Tables;
   readonly #block: ArrayBuffer;
-  readonly #sizes: readonly number[];
+  readonly #starts: readonly number[];
   #unpacked: ReturnType<typeof unpack> | undefined;
   #columns: Columns | undefined;
 
   constructor(
     readonly length: number,
     block: ArrayBuffer,
-    sizes: readonly number[],
+    starts: readonly number[],
     tables: Tables,
   ) {
     this.strings = tables.strings;
     this.#tables = tables;
     this.#block = block;
-    this.#sizes = sizes;
+    this.#starts = starts;
   }
 
   /** Not a getter, since V8 calls private ones the slow way. */
   #rows(): ReturnType<typeof unpack> {
-    this.#unpacked ??= unpack(this.length, this.#block, this.#sizes);
+    this.#unpacked ??= unpack(this.length, this.#block, this.#starts);
     return this.#unpacked;
   }
 
@@ -162,7 +173,7 @@ export class PackedBatch implements Batch {
     const start = rows.argsOffset[index]!;
     const end = rows.argsOffset[index + 1]!;
     if (start < end) args = rows.args.read(start, end, args, fields);
-    return args ?? (rows.flags[index]! & EMPTY_ARGS ? {} : undefined);
+    return args ?? (rows.flags[index]! & TD_ROW_EMPTY_ARGS ? {} : undefined);
   }
 
   #event(index: number): TraceEvent {
@@ -174,8 +185,8 @@ export class PackedBatch implements Batch {
     const { pid, tid } = this.#tables.tracks[rows.track[index]!]!;
     let event: TraceEvent;
     // A literal gets its shape at once, and nearly all events have one of these.
-    const isUsual = !(flags & NO_TS) && name !== 0 && pid !== undefined && tid !== undefined;
-    if (isUsual && ph === SLICE && !(flags & NO_DUR)) {
+    const isUsual = !(flags & TD_ROW_NO_TS) && name !== 0 && pid !== undefined && tid !== undefined;
+    if (isUsual && ph === SLICE && !(flags & TD_ROW_NO_DUR)) {
       event = { ph: 'X', name: this.strings[name]!, pid, tid, ts: rows.ts[index]!, dur: rows.dur[index]! };
     } else if (isUsual && ph === INSTANT) {
       event = { ph: 'i', name: this.strings[name]!, pid, tid, ts: rows.ts[index]! };
@@ -184,8 +195,8 @@ export class PackedBatch implements Batch {
       if (name !== 0) event.name = this.strings[name]!;
       if (pid !== undefined) event.pid = pid;
       if (tid !== undefined) event.tid = tid;
-      if (!(flags & NO_TS)) event.ts = rows.ts[index]!;
-      if (ph === SLICE && !(flags & NO_DUR)) event.dur = rows.dur[index]!;
+      if (!(flags & TD_ROW_NO_TS)) event.ts = rows.ts[index]!;
+      if (ph === SLICE && !(flags & TD_ROW_NO_DUR)) event.dur = rows.dur[index]!;
     }
     if (cat !== 0) event.cat = this.strings[cat]!;
     const args = this.#expand(index, event as Args);

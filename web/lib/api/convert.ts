@@ -1,4 +1,5 @@
-import { FAILED, Instance, OUTPUT, type Pointer } from '../bindings/instance.js';
+import { TD_FAILED, TD_OUTPUT, td_bytes } from '../bindings/generated.js';
+import { Instance } from '../bindings/instance.js';
 import { startSession } from '../bindings/session.js';
 import type { Input } from '../input/input.js';
 import { openSource, type Source } from '../input/sources.js';
@@ -12,34 +13,24 @@ export interface ConvertOptions extends DecodeOptions {
   gzip?: boolean | undefined;
 }
 
-interface WriterExports {
-  td_create_writer(format: Pointer, gzip: boolean): Pointer;
-  td_writer_order(writer: Pointer): number;
-  td_writer_give(writer: Pointer, batch: Pointer): void;
-  td_writer_end(writer: Pointer, info: Pointer): void;
-  td_writer_next(writer: Pointer, piece: Pointer): number;
-  td_writer_warning(writer: Pointer): Pointer;
-  td_writer_error(writer: Pointer): Pointer;
-}
-
 /** The pieces of the converted file. Each is a view of the module's memory, valid until the next. */
 export async function* convertInputs(
   inputs: readonly Input[],
   options: ConvertOptions,
 ): AsyncGenerator<Uint8Array<ArrayBuffer>> {
   const instance = await Instance.create();
-  const exports = instance.exports<WriterExports>();
+  const { exports } = instance;
   const writer = instance.checked(
     exports.td_create_writer(instance.store(options.to ?? undefined), !!options.gzip),
   );
   if (exports.td_writer_error(writer)) throw instance.error(exports.td_writer_error(writer));
-  const piece = instance.allocate(8);
+  const piece = instance.allocate(td_bytes.sizeof);
   function* pieces(): Generator<Uint8Array<ArrayBuffer>> {
     for (;;) {
       options.signal?.throwIfAborted();
       const status = exports.td_writer_next(writer, piece);
-      if (status === FAILED) throw instance.error(exports.td_writer_error(writer));
-      if (status !== OUTPUT) return;
+      if (status === TD_FAILED) throw instance.error(exports.td_writer_error(writer));
+      if (status !== TD_OUTPUT) return;
       const bytes = instance.bytesAt(piece);
       if (bytes.length > 0) yield bytes;
     }

@@ -1,11 +1,6 @@
 import { BatchReader } from '../bindings/batch-reader.js';
-import {
-  type CoreDecoder,
-  type DecoderOptions,
-  NO_INFO,
-  type TraceInfo,
-  WHOLE,
-} from '../bindings/core-decoder.js';
+import { type CoreDecoder, type DecoderOptions, NO_INFO, type TraceInfo } from '../bindings/core-decoder.js';
+import { TD_ORDER_WHOLE } from '../bindings/generated.js';
 import { Instance } from '../bindings/instance.js';
 import type { PumpOptions } from '../bindings/pump.js';
 import { startSession } from '../bindings/session.js';
@@ -27,7 +22,7 @@ export function decode(source: Source, options: DecodeOptions = {}): Decoding {
     const session = await startSession(
       await Instance.create(),
       await openSource(source, options),
-      WHOLE,
+      TD_ORDER_WHOLE,
       options,
     );
     core = session.core;

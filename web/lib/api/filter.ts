@@ -1,5 +1,6 @@
 // The `filter` option, and its way into a td_filter.
-import type { Instance, Pointer } from '../bindings/instance.js';
+import { type Pointer, td_filter } from '../bindings/generated.js';
+import type { Instance } from '../bindings/instance.js';
 import { TraceError } from './problems.js';
 
 /** Microseconds, or text with a unit: `ns`, `us`, `ms`, `s`, `min` or `h`, such as `'1.5s'`. */
@@ -27,7 +28,6 @@ const KEYS = ['from', 'until', 'absolute', 'frames', 'minDuration', 'thread', 'n
 const NS_PER_UNIT = { ns: 1, us: 1e3, µs: 1e3, μs: 1e3, ms: 1e6, s: 1e9, min: 60e9, h: 3600e9 };
 const MAX_NS = 2n ** 62n;
 const ALL_FRAMES = 2 ** 32 - 1;
-const FILTER_SIZE = 56;
 
 function refuse(cause: string): never {
   throw new TraceError('invalid-argument', cause);
@@ -89,20 +89,21 @@ export function storeFilter(instance: Instance, options: { filter?: Filter | und
     name = [],
   }: Filter = Object.fromEntries(given);
   if (nanoseconds(minDuration) < 0) refuse('the least duration cannot be negative');
-  const view = new DataView(new ArrayBuffer(FILTER_SIZE));
-  view.setBigInt64(0, nanoseconds(from), true);
-  view.setBigInt64(8, nanoseconds(until), true);
-  new Uint8Array(view.buffer).set([from !== undefined, until !== undefined, !!absolute].map(Number), 16);
-  const words = new Uint32Array(view.buffer);
-  words.set(firstAndCount(frames), 5);
-  view.setBigInt64(32, nanoseconds(minDuration), true);
-  const lists = [
-    textsOf('thread', thread, ['string', 'number', 'bigint']),
-    textsOf('name', name, ['string']),
-  ];
-  words.set(
-    lists.flatMap((texts) => [storeTexts(instance, texts), texts.length]),
-    10,
-  );
+  const [firstFrame, frameCount] = firstAndCount(frames);
+  const threads = textsOf('thread', thread, ['string', 'number', 'bigint']);
+  const names = textsOf('name', name, ['string']);
+  const view = new DataView(new ArrayBuffer(td_filter.sizeof));
+  view.setBigInt64(td_filter.from_ns, nanoseconds(from), true);
+  view.setBigInt64(td_filter.until_ns, nanoseconds(until), true);
+  view.setUint8(td_filter.has_from, Number(from !== undefined));
+  view.setUint8(td_filter.has_until, Number(until !== undefined));
+  view.setUint8(td_filter.is_absolute, Number(!!absolute));
+  view.setUint32(td_filter.first_frame, firstFrame, true);
+  view.setUint32(td_filter.frame_count, frameCount, true);
+  view.setBigInt64(td_filter.min_duration_ns, nanoseconds(minDuration), true);
+  view.setUint32(td_filter.threads, storeTexts(instance, threads), true);
+  view.setUint32(td_filter.thread_count, threads.length, true);
+  view.setUint32(td_filter.names, storeTexts(instance, names), true);
+  view.setUint32(td_filter.name_count, names.length, true);
   return instance.store(new Uint8Array(view.buffer));
 }

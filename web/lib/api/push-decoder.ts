@@ -1,11 +1,6 @@
 import { BatchReader } from '../bindings/batch-reader.js';
-import {
-  CoreDecoder,
-  type DecoderOptions,
-  NO_INFO,
-  type TraceInfo,
-  WHOLE,
-} from '../bindings/core-decoder.js';
+import { CoreDecoder, type DecoderOptions, NO_INFO, type TraceInfo } from '../bindings/core-decoder.js';
+import { TD_ORDER_WHOLE } from '../bindings/generated.js';
 import { Instance } from '../bindings/instance.js';
 import { CHUNK_BYTES } from '../bindings/pump.js';
 import { requireBytes } from '../input/input.js';
@@ -49,7 +44,7 @@ class PushDecoder implements Decoder {
     if (this.#files.length === 0 || this.#indexOfFile.size < this.#files.length) {
       throw new TraceError('invalid-argument', '`files` has to list one or more paths, each once');
     }
-    const core = new CoreDecoder(instance, this.#files, WHOLE, options);
+    const core = new CoreDecoder(instance, this.#files, TD_ORDER_WHOLE, options);
     this.#open = { core, reader: new BatchReader(core) };
   }
 

@@ -1,24 +1,26 @@
 // Expands the packed args of src/model/args.h.
+import {
+  TD_ARG_ARRAY,
+  TD_ARG_ARRAY_END,
+  TD_ARG_BOOL,
+  TD_ARG_DOUBLE,
+  TD_ARG_INT,
+  TD_ARG_NULL,
+  TD_ARG_NUMBER,
+  TD_ARG_OBJECT,
+  TD_ARG_OBJECT_END,
+  TD_ARG_TEXT,
+  TD_ARG_UINT,
+  TD_LONG_LENGTH,
+  TD_TAG_FIELD,
+  TD_TAG_KEYED,
+  TD_TAG_TYPE,
+} from './generated.js';
 import { utf8Decoder } from './instance.js';
 
 export type JsonValue = null | boolean | number | string | JsonValue[] | { [key: string]: JsonValue };
 export type Args = { [key: string]: JsonValue };
 
-const NULL = 0;
-const BOOL = 1;
-const INT = 2;
-const UINT = 3;
-const DOUBLE = 4;
-const TEXT = 5;
-const NUMBER = 6;
-const OBJECT = 7;
-const ARRAY = 8;
-const OBJECT_END = 9;
-const ARRAY_END = 10;
-const TYPE_BITS = 15;
-const KEYED = 0x40;
-const FIELD = 0x80;
-const LONG_LENGTH = 255;
 const SAFE_LIMIT = 2n ** 53n;
 
 /** Keys and short values repeat, and TextDecoder is slow to start, so recent ones are kept with their bytes. */
@@ -52,22 +54,22 @@ export class ArgsReader {
     let parent: Args | JsonValue[] | undefined;
     for (this.#at = start; this.#at < end; ) {
       const tag = this.#bytes[this.#at++]!;
-      const type = tag & TYPE_BITS;
-      if (type === OBJECT_END || type === ARRAY_END) {
+      const type = tag & TD_TAG_TYPE;
+      if (type === TD_ARG_OBJECT_END || type === TD_ARG_ARRAY_END) {
         parent = open.pop();
         continue;
       }
-      const key = tag & KEYED ? this.#text() : '';
+      const key = tag & TD_TAG_KEYED ? this.#text() : '';
       const value = this.#value(type);
       if (Array.isArray(parent)) {
         parent.push(value);
-      } else if (parent || tag & FIELD) {
+      } else if (parent || tag & TD_TAG_FIELD) {
         put(parent ?? fields, key, value);
       } else {
         args ??= {};
         put(args, key, value);
       }
-      if (type === OBJECT || type === ARRAY) {
+      if (type === TD_ARG_OBJECT || type === TD_ARG_ARRAY) {
         open.push(parent);
         parent = value as Args | JsonValue[];
       }
@@ -78,7 +80,7 @@ export class ArgsReader {
   #text(): string {
     const view = this.#view;
     let size = this.#bytes[this.#at++]!;
-    if (size === LONG_LENGTH) size = view.getUint32(this.#skip(4), true);
+    if (size === TD_LONG_LENGTH) size = view.getUint32(this.#skip(4), true);
     const start = this.#skip(size);
     if (size === 0) return '';
     if (size > 4 * RECENT_WORDS || this.#at < 4) return this.#decode(start);
@@ -114,29 +116,30 @@ export class ArgsReader {
 
   #value(type: number): JsonValue {
     switch (type) {
-      case NULL:
+      case TD_ARG_NULL:
         return null;
-      case BOOL:
+      case TD_ARG_BOOL:
         return this.#bytes[this.#at++] === 1;
-      case INT: {
+      case TD_ARG_INT: {
         const at = this.#skip(8);
         const low = this.#view.getInt32(at, true);
         if (this.#view.getInt32(at + 4, true) === low >> 31) return low;
         const value = this.#view.getBigInt64(at, true);
         return value > SAFE_LIMIT || value < -SAFE_LIMIT ? String(value) : Number(value);
       }
-      case UINT:
+      case TD_ARG_UINT:
         return String(this.#view.getBigUint64(this.#skip(8), true));
-      case DOUBLE:
-      case NUMBER: {
-        const value = type === DOUBLE ? this.#view.getFloat64(this.#skip(8), true) : Number(this.#text());
+      case TD_ARG_DOUBLE:
+      case TD_ARG_NUMBER: {
+        const value =
+          type === TD_ARG_DOUBLE ? this.#view.getFloat64(this.#skip(8), true) : Number(this.#text());
         return Number.isFinite(value) ? value : null;
       }
-      case TEXT:
+      case TD_ARG_TEXT:
         return this.#text();
-      case OBJECT:
+      case TD_ARG_OBJECT:
         return {};
-      case ARRAY:
+      case TD_ARG_ARRAY:
         return [];
       default:
         return this.#view.getInt32(this.#skip(4), true);

@@ -2,9 +2,20 @@ import { type Filter, storeFilter, storeTexts } from '../api/filter.js';
 import { strictError, type TraceError, TraceWarning } from '../api/problems.js';
 import { type Args, ArgsReader } from './args.js';
 import { Extras, MAX_EXTRAS_MIB } from './extras.js';
-import { DONE, FAILED, type Instance, OUTPUT, type Pointer, PROBLEM_SIZE } from './instance.js';
+import {
+  type Exports,
+  type Format,
+  type Pointer,
+  TD_DONE,
+  TD_FAILED,
+  TD_OUTPUT,
+  td_info,
+  type td_order,
+  td_problem,
+} from './generated.js';
+import type { Instance } from './instance.js';
 
-export type Format = 'spall' | 'utracy' | 'tracy' | 'cvf' | 'vmprof' | 'ctf' | 'json';
+export type { Format };
 
 export interface DecoderOptions {
   /** Accept only this format. By default it is found from the content. */
@@ -30,35 +41,6 @@ export interface TraceInfo {
   readonly warnings: readonly TraceWarning[];
   /** The input's other top-level members, such as VizTracer's `file_info`. Empty until the end. */
   readonly extras: Args;
-}
-
-/** td_order */
-export const WHOLE = 0;
-export const NESTED = 1;
-
-interface DecoderExports {
-  td_create_decoder(
-    format: Pointer,
-    order: number,
-    paths: Pointer,
-    count: number,
-    spans: Pointer,
-    size: number,
-    filter: Pointer,
-    isSurvey: boolean,
-    survey: Pointer,
-  ): Pointer;
-  td_decoder_free(decoder: Pointer): void;
-  td_decoder_wants(decoder: Pointer): number;
-  td_decoder_reserve(decoder: Pointer, input: number, size: number): Pointer;
-  td_decoder_commit(decoder: Pointer, input: number, size: number): void;
-  td_decoder_mark_end(decoder: Pointer, input: number): void;
-  td_decoder_stop(decoder: Pointer): void;
-  td_decoder_next(decoder: Pointer): number;
-  td_decoder_batch(decoder: Pointer): Pointer;
-  td_decoder_info(decoder: Pointer): Pointer;
-  td_decoder_error(decoder: Pointer): Pointer;
-  td_decoder_event_count(decoder: Pointer): bigint;
 }
 
 function spanBytes(spans: DecoderOptions['spans']): Uint8Array | undefined {
@@ -94,7 +76,7 @@ export interface Pass {
 /** A td_decoder, with its failures as exceptions. */
 export class CoreDecoder {
   readonly pointer: Pointer;
-  readonly #exports: DecoderExports;
+  readonly #exports: Exports;
   readonly #options: DecoderOptions;
   readonly #warnings: TraceWarning[] = [];
   readonly #extras = new Extras();
@@ -105,11 +87,11 @@ export class CoreDecoder {
   constructor(
     readonly instance: Instance,
     paths: readonly string[],
-    order: number,
+    order: td_order,
     options: DecoderOptions,
     pass: Pass = {},
   ) {
-    this.#exports = instance.exports();
+    this.#exports = instance.exports;
     this.#options = options;
     const spans = spanBytes(options.spans);
     const format = instance.store(options.format ?? undefined);
@@ -153,12 +135,12 @@ export class CoreDecoder {
 
   get info(): TraceInfo {
     const { instance, infoPointer } = this;
-    const format = instance.u32(infoPointer);
-    const metadata = instance.bytesAt(infoPointer, 16);
+    const format = instance.u32(infoPointer, td_info.format);
+    const metadata = instance.bytesAt(infoPointer, td_info.metadata);
     const facts = {
       format: format ? (instance.cString(format) as Format) : undefined,
-      version: instance.cString(instance.u32(infoPointer, 4)) || undefined,
-      originNs: String(instance.view.getBigInt64((infoPointer >>> 0) + 8, true)),
+      version: instance.cString(instance.u32(infoPointer, td_info.version)) || undefined,
+      originNs: String(instance.i64(infoPointer, td_info.origin_ns)),
       metadata: new ArgsReader(metadata).read(0, metadata.length, undefined, {}) ?? {},
       warnings: [...this.#warnings],
     };
@@ -194,13 +176,17 @@ export class CoreDecoder {
   next(): boolean {
     if (this.#strictError) throw this.#strictError;
     const status = this.#exports.td_decoder_next(this.pointer);
-    this.#isDone = status === DONE;
+    this.#isDone = status === TD_DONE;
     const info = this.infoPointer;
-    while (this.#coreWarningCount < this.instance.u32(info, 28)) {
-      this.warn(this.instance.warning(this.instance.u32(info, 24) + PROBLEM_SIZE * this.#coreWarningCount++));
+    while (this.#coreWarningCount < this.instance.u32(info, td_info.warning_count)) {
+      this.warn(
+        this.instance.warning(
+          this.instance.u32(info, td_info.warnings) + td_problem.sizeof * this.#coreWarningCount++,
+        ),
+      );
     }
-    if (status === FAILED) throw this.error();
-    return status === OUTPUT;
+    if (status === TD_FAILED) throw this.error();
+    return status === TD_OUTPUT;
   }
 
   warn(warning: TraceWarning): void {

@@ -1,24 +1,6 @@
 import { TraceError, type TraceErrorCode, TraceWarning } from '../api/problems.js';
 import { platform } from '../platform.js';
-
-/** An address in the module's memory. Those past 2 GiB arrive as negative numbers. */
-export type Pointer = number;
-
-/** td_status */
-export const OUTPUT = 1;
-export const DONE = 2;
-export const FAILED = 3;
-
-/** The size of a td_problem. */
-export const PROBLEM_SIZE = 24;
-
-interface BaseExports {
-  memory: WebAssembly.Memory;
-  _initialize(): void;
-  malloc(size: number): Pointer;
-  free(pointer: Pointer): void;
-  td_code_name(code: number): Pointer;
-}
+import { type Exports, type Pointer, td_buffer, td_bytes, type td_code, td_problem } from './generated.js';
 
 export const utf8Decoder = new TextDecoder('utf-8', { ignoreBOM: true });
 const utf8Encoder = new TextEncoder();
@@ -46,11 +28,11 @@ function imports(): WebAssembly.Imports {
 
 /** One instance of the module, with its own memory. Dropping it frees all that was made in it. */
 export class Instance {
-  readonly #exports: BaseExports;
+  readonly exports: Exports;
   #view: DataView;
 
-  private constructor(exports: BaseExports) {
-    this.#exports = exports;
+  private constructor(exports: Exports) {
+    this.exports = exports;
     this.#view = new DataView(exports.memory.buffer);
     exports._initialize();
   }
@@ -59,21 +41,16 @@ export class Instance {
     compiled ??= platform.compileModule();
     try {
       return new Instance(
-        (await WebAssembly.instantiate(await compiled, imports())).exports as unknown as BaseExports,
+        (await WebAssembly.instantiate(await compiled, imports())).exports as unknown as Exports,
       );
     } catch (error) {
       throw error instanceof RangeError ? new TraceError('out-of-memory', 'out of memory') : error;
     }
   }
 
-  /** The module's functions. Each user declares those that it calls. */
-  exports<Functions>(): Functions {
-    return this.#exports as unknown as Functions;
-  }
-
   /** All of the memory. Any call into the module can outdate it. */
   get view(): DataView {
-    const { buffer } = this.#exports.memory;
+    const { buffer } = this.exports.memory;
     if (this.#view.buffer !== buffer) this.#view = new DataView(buffer);
     return this.#view;
   }
@@ -82,14 +59,18 @@ export class Instance {
     return this.view.getUint32((pointer >>> 0) + offset, true);
   }
 
+  i64(pointer: Pointer, offset = 0): bigint {
+    return this.view.getBigInt64((pointer >>> 0) + offset, true);
+  }
+
   /** A view of the memory, valid until the next call into the module. */
   bytes(pointer: Pointer, size: number): Uint8Array<ArrayBuffer> {
-    return new Uint8Array(this.#exports.memory.buffer, pointer >>> 0, size);
+    return new Uint8Array(this.exports.memory.buffer, pointer >>> 0, size);
   }
 
   /** A view of what the td_bytes at this address refers to. */
   bytesAt(pointer: Pointer, offset = 0): Uint8Array<ArrayBuffer> {
-    return this.bytes(this.u32(pointer, offset), this.u32(pointer, offset + 4));
+    return this.bytes(this.u32(pointer, offset + td_bytes.data), this.u32(pointer, offset + td_bytes.size));
   }
 
   /** Parses the JSON text that the td_bytes at this address refers to. */
@@ -97,8 +78,14 @@ export class Instance {
     return JSON.parse(utf8Decoder.decode(this.bytesAt(pointer, offset)));
   }
 
+  /** Parses the JSON text in the td_buffer at this address. */
+  jsonIn<Value>(pointer: Pointer, offset = 0): Value {
+    const size = this.u32(pointer, offset + td_buffer.size);
+    return JSON.parse(utf8Decoder.decode(this.bytes(this.u32(pointer, offset + td_buffer.data), size)));
+  }
+
   cString(pointer: Pointer): string {
-    const rest = new Uint8Array(this.#exports.memory.buffer, pointer >>> 0);
+    const rest = new Uint8Array(this.exports.memory.buffer, pointer >>> 0);
     return utf8Decoder.decode(rest.subarray(0, rest.indexOf(0)));
   }
 
@@ -109,11 +96,11 @@ export class Instance {
   }
 
   allocate(size: number): Pointer {
-    return this.checked(this.#exports.malloc(size));
+    return this.checked(this.exports.malloc(size));
   }
 
   free(pointer: Pointer): void {
-    this.#exports.free(pointer);
+    this.exports.free(pointer);
   }
 
   /** Copies data into the memory, with a NUL behind it. `undefined` gives the null pointer. */
@@ -128,10 +115,17 @@ export class Instance {
   }
 
   #problem(pointer: Pointer): [TraceErrorCode, string, string | undefined, number | undefined] {
-    const code = this.cString(this.#exports.td_code_name(this.u32(pointer))) as TraceErrorCode;
-    const offset = Number(this.view.getBigInt64((pointer >>> 0) + 8, true));
-    const file = this.cString(this.u32(pointer, 4));
-    return [code, this.cString(this.u32(pointer, 16)), file || undefined, offset < 0 ? undefined : offset];
+    const code = this.cString(
+      this.exports.td_code_name(this.u32(pointer, td_problem.code) as td_code),
+    ) as TraceErrorCode;
+    const offset = Number(this.i64(pointer, td_problem.offset));
+    const file = this.cString(this.u32(pointer, td_problem.file));
+    return [
+      code,
+      this.cString(this.u32(pointer, td_problem.message)),
+      file || undefined,
+      offset < 0 ? undefined : offset,
+    ];
   }
 
   /** Reads a td_problem. */

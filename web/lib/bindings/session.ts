@@ -1,7 +1,8 @@
 import { storeFilter } from '../api/filter.js';
 import type { Input } from '../input/input.js';
-import { CoreDecoder, type DecoderOptions, WHOLE } from './core-decoder.js';
-import type { Instance, Pointer } from './instance.js';
+import { CoreDecoder, type DecoderOptions } from './core-decoder.js';
+import { TD_ORDER_WHOLE, type td_order } from './generated.js';
+import type { Instance } from './instance.js';
 import { type Progress, type PumpOptions, pump } from './pump.js';
 
 /** A decoder at work on its inputs. */
@@ -9,10 +10,6 @@ export interface Session {
   readonly core: CoreDecoder;
   /** Yields whenever `core` has a batch. Leaving it early closes the inputs. */
   readonly batches: AsyncGenerator<void>;
-}
-
-interface FilterExports {
-  td_filter_may_need_survey(filter: Pointer): number;
 }
 
 /** The listeners for two passes, which show as one that only moves forward. */
@@ -32,17 +29,17 @@ function overTwoPasses(onProgress: PumpOptions['onProgress']) {
   };
 }
 
-/** Everything that reads a whole trace starts here. `order` is WHOLE or NESTED. */
+/** Everything that reads a whole trace starts here. */
 export async function startSession(
   instance: Instance,
   inputs: readonly Input[],
-  order: number,
+  order: td_order,
   options: DecoderOptions & PumpOptions,
 ): Promise<Session> {
   options.signal?.throwIfAborted();
   const paths = inputs.map((input) => input.path);
   const filter = storeFilter(instance, options);
-  const mayNeedSurvey = filter && instance.exports<FilterExports>().td_filter_may_need_survey(filter);
+  const mayNeedSurvey = filter && instance.exports.td_filter_may_need_survey(filter);
   // With no survey, the decoder itself fails if the format turns out to need one.
   if (!mayNeedSurvey || inputs.some((input) => input.isOneShot)) {
     const core = new CoreDecoder(instance, paths, order, options);
@@ -51,7 +48,7 @@ export async function startSession(
 
   const progress = overTwoPasses(options.onProgress);
   const silent = { ...options, strict: false, onWarning: undefined, onProgress: progress.first };
-  const survey = new CoreDecoder(instance, paths, WHOLE, silent, { isSurvey: true });
+  const survey = new CoreDecoder(instance, paths, TD_ORDER_WHOLE, silent, { isSurvey: true });
   for await (const _ of pump(survey, inputs, silent));
   const core = new CoreDecoder(instance, paths, order, options, { survey });
   survey.free();

@@ -1,14 +1,27 @@
 // The queries of src/query. They work in short steps, between which the thread can paint and take messages.
 
 import type { DecodeOptions } from '../api/decode.js';
-import { type CoreDecoder, NESTED } from '../bindings/core-decoder.js';
-import { DONE, FAILED, Instance, type Pointer } from '../bindings/instance.js';
+import type { CoreDecoder } from '../bindings/core-decoder.js';
+import {
+  type Exports,
+  type Pointer,
+  TD_DONE,
+  TD_FAILED,
+  TD_ORDER_NESTED,
+  TD_QUERY_FLAME,
+  TD_QUERY_INSTANCES,
+  TD_QUERY_SEARCH,
+  TD_QUERY_TABLE,
+  td_query,
+  type td_query_kind,
+} from '../bindings/generated.js';
+import { Instance } from '../bindings/instance.js';
 import { yieldToEventLoop } from '../bindings/pace.js';
 import { startSession } from '../bindings/session.js';
 import type { Input } from '../input/input.js';
 import {
   type Bookmark,
-  COLUMNS,
+  COLUMN_CODES,
   type FlameView,
   type Hit,
   type InstanceSummary,
@@ -22,78 +35,32 @@ import {
 import type { Store } from './store.js';
 import type { Item, Place } from './store-model.js';
 
-/** query_kind */
-const TABLE = 0;
-const FLAME = 1;
-const INSTANCES = 2;
-const SEARCH = 3;
-
 const NO_SHELF = -1;
 const MAX_FLAME_PATHS = 1_000_000;
 const ROWS_PER_PAGE = 2000;
 /** Steps follow each other for this long, so that small answers need no turn of the event loop. */
 const BUSY_MS = 3;
 
-interface QueryExports {
-  td_create_query(
-    decoder: Pointer,
-    store: Pointer,
-    kind: number,
-    start: number,
-    end: number,
-    tracks: Pointer,
-    trackCount: number,
-    text: Pointer,
-    textSize: number,
-    option: number,
-  ): Pointer;
-  td_query_failure(decoder: Pointer): Pointer;
-  td_query_free(query: Pointer): void;
-  td_query_step(query: Pointer, isFirst: boolean): number;
-  td_query_add_batch(table: Pointer): number;
-  td_query_add_baseline(
-    table: Pointer,
-    name: Pointer,
-    nameSize: number,
-    count: number,
-    total: number,
-    self: number,
-  ): number;
-  td_query_ask_page(table: Pointer, column: number, isReversed: boolean, first: number, count: number): void;
-  td_query_ask_view(flame: Pointer, focus: number, minShare: number): void;
-  td_query_ask_summary(instances: Pointer): void;
-  td_query_ask_longest(instances: Pointer, maxDur: number, skip: number): void;
-  td_query_ask_hit(
-    search: Pointer,
-    shelf: number,
-    depth: number,
-    index: number,
-    time: number,
-    isBackward: boolean,
-  ): void;
-  td_query_highlight(search: Pointer): void;
-}
-
 const utf8Encoder = new TextEncoder();
 
 /** Holds memory in the module until it is closed. Its tasks run one after the other. */
 abstract class Query {
   readonly core: CoreDecoder;
-  protected readonly exports: QueryExports;
+  protected readonly exports: Exports;
   protected readonly pointer: Pointer;
   readonly #closing = new AbortController();
   #lastTask: Promise<unknown> = Promise.resolve();
 
   constructor(
     { core, pointer: store }: Pick<Store, 'core' | 'pointer'>,
-    kind: number,
+    kind: td_query_kind,
     { range, tracks }: Selection,
     text = '',
     option = 0,
   ) {
     const { instance } = core;
     this.core = core;
-    this.exports = instance.exports();
+    this.exports = instance.exports;
     const bytes = utf8Encoder.encode(text);
     const textPointer = instance.store(bytes);
     const trackList = instance.store(tracks && new Uint8Array(Uint32Array.from(tracks).buffer));
@@ -141,14 +108,14 @@ abstract class Query {
         this.#closing.signal.throwIfAborted();
         if (isFirst) ask?.();
         const status = this.exports.td_query_step(this.pointer, isFirst);
-        this.check(status !== FAILED);
-        if (status === DONE) break;
+        this.check(status !== TD_FAILED);
+        if (status === TD_DONE) break;
         if (performance.now() - busySince < BUSY_MS) continue;
         await yieldToEventLoop();
         busySince = performance.now();
       }
       finish?.();
-      return this.core.instance.jsonAt<Reply>(this.pointer);
+      return this.core.instance.jsonIn<Reply>(this.pointer, td_query.reply);
     });
     this.#lastTask = task.catch(() => {});
     return task;
@@ -158,12 +125,12 @@ abstract class Query {
 /** Totals by name. */
 export class Table extends Query {
   constructor(store: Pick<Store, 'core' | 'pointer'>, selection: Selection = {}) {
-    super(store, TABLE, selection);
+    super(store, TD_QUERY_TABLE, selection);
   }
 
   /** Of a trace that streams by, in an instance of its own. With `baseline`, it is a comparison with that. */
   static async read(inputs: readonly Input[], options: DecodeOptions, baseline?: Table): Promise<Table> {
-    const { core, batches } = await startSession(await Instance.create(), inputs, NESTED, options);
+    const { core, batches } = await startSession(await Instance.create(), inputs, TD_ORDER_NESTED, options);
     const table = new Table({ core, pointer: 0 });
     for await (const _ of batches) table.check(table.exports.td_query_add_batch(table.pointer));
     if (baseline) await table.#addBaseline(baseline, options.signal);
@@ -190,7 +157,7 @@ export class Table extends Query {
     signal?: AbortSignal,
   ): Promise<Page> {
     return this.run(signal, () =>
-      this.exports.td_query_ask_page(this.pointer, COLUMNS.indexOf(column), isReversed, first, count),
+      this.exports.td_query_ask_page(this.pointer, COLUMN_CODES[column], isReversed, first, count),
     );
   }
 
@@ -207,7 +174,7 @@ export class Table extends Query {
 
 export class Flame extends Query {
   constructor(store: Store, selection: Selection = {}, maxPaths = MAX_FLAME_PATHS) {
-    super(store, FLAME, selection, '', maxPaths);
+    super(store, TD_QUERY_FLAME, selection, '', maxPaths);
   }
 
   /** `focus` is TOP_DOWN, BOTTOM_UP or the id of a box. Boxes under `minShare` of its width are left out. */
@@ -219,7 +186,13 @@ export class Flame extends Query {
 export class Instances extends Query {
   constructor(store: Store, subject: Subject, selection: Selection = {}) {
     const isName = 'name' in subject;
-    super(store, INSTANCES, selection, isName ? subject.name : '', isName ? NO_SHELF : subject.frames);
+    super(
+      store,
+      TD_QUERY_INSTANCES,
+      selection,
+      isName ? subject.name : '',
+      isName ? NO_SHELF : subject.frames,
+    );
   }
 
   /** `null` if there is no instance. */
@@ -239,7 +212,7 @@ export class Search extends Query {
 
   /** Throws a TraceError that says what is wrong with a regular expression. */
   constructor(store: Store, { text, isRegex }: SearchTerms, signal?: AbortSignal) {
-    super(store, SEARCH, {}, text, isRegex ? 1 : 0);
+    super(store, TD_QUERY_SEARCH, {}, text, isRegex ? 1 : 0);
     this.result = this.run(signal, undefined, () => this.exports.td_query_highlight(this.pointer));
   }
 

@@ -1,4 +1,14 @@
 // What the queries take and give; src/query writes the replies. Times are nanoseconds.
+import {
+  TD_COLUMN_COUNT,
+  TD_COLUMN_MAX,
+  TD_COLUMN_MEAN,
+  TD_COLUMN_NAME,
+  TD_COLUMN_SELF,
+  TD_COLUMN_TOTAL,
+  TD_FLAME_BOTTOM_UP,
+  TD_FLAME_TOP_DOWN,
+} from '../bindings/generated.js';
 import type { Item, Range } from './store-model.js';
 
 /** The part of a trace that a query looks at. What is left out is not limited. */
@@ -7,9 +17,16 @@ export interface Selection {
   tracks?: readonly number[] | undefined;
 }
 
-/** In the order of td_column. */
-export const COLUMNS = ['self', 'total', 'count', 'mean', 'max', 'name'] as const;
-export type Column = (typeof COLUMNS)[number];
+export const COLUMN_CODES = {
+  self: TD_COLUMN_SELF,
+  total: TD_COLUMN_TOTAL,
+  count: TD_COLUMN_COUNT,
+  mean: TD_COLUMN_MEAN,
+  max: TD_COLUMN_MAX,
+  name: TD_COLUMN_NAME,
+} as const;
+export type Column = keyof typeof COLUMN_CODES;
+export const COLUMNS = Object.keys(COLUMN_CODES) as Column[];
 
 export interface Figures {
   count: number;
@@ -45,8 +62,8 @@ export interface Page {
 }
 
 /** The ids of the flame graph's two roots. */
-export const TOP_DOWN = 0;
-export const BOTTOM_UP = 1;
+export const TOP_DOWN = TD_FLAME_TOP_DOWN;
+export const BOTTOM_UP = TD_FLAME_BOTTOM_UP;
 
 /** A call path. Bottom-up, `count` and `total` are the calls and the self time of its innermost slice. */
 export interface FlameBox extends Figures {

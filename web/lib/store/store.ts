@@ -1,6 +1,7 @@
 import type { DecodeOptions } from '../api/decode.js';
-import { type CoreDecoder, NESTED } from '../bindings/core-decoder.js';
-import { Instance, type Pointer } from '../bindings/instance.js';
+import type { CoreDecoder } from '../bindings/core-decoder.js';
+import { type Exports, type Pointer, TD_ORDER_NESTED, td_bytes } from '../bindings/generated.js';
+import { Instance } from '../bindings/instance.js';
 import { pump } from '../bindings/pump.js';
 import { type Session, startSession } from '../bindings/session.js';
 import type { Input } from '../input/input.js';
@@ -16,44 +17,17 @@ export interface StoreOptions extends DecodeOptions {
   focus?: (Range & { minDur: number }) | undefined;
 }
 
-interface StoreExports {
-  td_create_store(
-    decoder: Pointer,
-    budget: number,
-    minDur: number,
-    focusStart: number,
-    focusEnd: number,
-  ): Pointer;
-  td_store_add(store: Pointer): Pointer;
-  td_store_finish(store: Pointer): number;
-  td_store_correct_total(store: Pointer, name: Pointer, size: number, total: number, self: number): Pointer;
-  td_store_failure(store: Pointer): Pointer;
-  td_store_outline(store: Pointer): Pointer;
-  td_store_paint(
-    store: Pointer,
-    start: number,
-    end: number,
-    width: number,
-    markWidth: number,
-    labelWidth: number,
-    words: Pointer,
-    rowCount: number,
-  ): Pointer;
-  td_store_pick(store: Pointer, shelf: number, depth: number, time: number, tolerance: number): Pointer;
-  td_store_describe(store: Pointer, shelf: number, depth: number, index: number): Pointer;
-}
-
 /** A trace in the timeline store. It can be asked things while it loads. */
 export class Store {
   readonly core: CoreDecoder;
   readonly pointer: Pointer;
-  readonly #exports: StoreExports;
+  readonly #exports: Exports;
   #batches: Session['batches'];
 
   private constructor(session: Session, { memoryBudget = DEFAULT_MEMORY_BUDGET, focus }: StoreOptions) {
     this.core = session.core;
     this.#batches = session.batches;
-    this.#exports = this.core.instance.exports();
+    this.#exports = this.core.instance.exports;
     const { minDur, start, end } = focus ?? { minDur: 0, start: Infinity, end: -Infinity };
     this.pointer = this.#exports.td_create_store(this.core.pointer, memoryBudget, minDur, start, end);
     if (!this.pointer) throw this.core.error();
@@ -61,7 +35,7 @@ export class Store {
 
   /** An empty store, ready to `load`. */
   static async open(inputs: readonly Input[], options: StoreOptions): Promise<Store> {
-    return new Store(await startSession(await Instance.create(), inputs, NESTED, options), options);
+    return new Store(await startSession(await Instance.create(), inputs, TD_ORDER_NESTED, options), options);
   }
 
   async load(afterBatch?: () => void | Promise<void>): Promise<void> {
@@ -119,7 +93,7 @@ export class Store {
     instance.free(pointer);
     return {
       labels: this.reply(results),
-      strips: new Uint8ClampedArray(new Uint8Array(instance.bytesAt(results, 8)).buffer),
+      strips: new Uint8ClampedArray(new Uint8Array(instance.bytesAt(results, td_bytes.sizeof)).buffer),
     };
   }
 

@@ -1,7 +1,7 @@
 // Reads a trace as far as its first event, so that it is known to be readable before a profiler connects.
 
 import type { DecodeOptions } from '../../lib/api/decode.js';
-import { NESTED, WHOLE } from '../../lib/bindings/core-decoder.js';
+import { TD_ORDER_NESTED, TD_ORDER_WHOLE } from '../../lib/bindings/generated.js';
 import { Instance } from '../../lib/bindings/instance.js';
 import { type Session, startSession } from '../../lib/bindings/session.js';
 import type { Input } from '../../lib/input/input.js';
@@ -24,7 +24,7 @@ export async function findStart(
 ): Promise<Start | undefined> {
   if (!canReadAgain(inputs)) return undefined;
   const quiet = { ...options, onWarning: undefined };
-  const { core, batches } = await startSession(await Instance.create(), inputs, WHOLE, quiet);
+  const { core, batches } = await startSession(await Instance.create(), inputs, TD_ORDER_WHOLE, quiet);
   let earliest = NO_TIME;
   for await (const _ of batches) {
     if (isMadeForTracy(core)) return undefined;
@@ -35,7 +35,7 @@ export async function findStart(
 }
 
 export async function cue(inputs: readonly Input[], options: DecodeOptions, start?: Start): Promise<Cued> {
-  const { core, batches } = await startSession(await Instance.create(), inputs, NESTED, options);
+  const { core, batches } = await startSession(await Instance.create(), inputs, TD_ORDER_NESTED, options);
   let earliest = NO_TIME;
   while (earliest === NO_TIME && !(await batches.next()).done) earliest = earliestInBatch(core);
   return { core, batches, hasBatch: earliest !== NO_TIME, start: start ?? { earliest, isFinal: false } };

@@ -1,5 +1,6 @@
 // What the page can ask of the worker about the timeline.
-import { CoreDecoder, WHOLE } from '../../lib/bindings/core-decoder.js';
+import { CoreDecoder } from '../../lib/bindings/core-decoder.js';
+import { TD_ORDER_WHOLE } from '../../lib/bindings/generated.js';
 import { Instance } from '../../lib/bindings/instance.js';
 import type { PaintRequest, Place } from '../../lib/store/store-model.js';
 import type { TraceFile } from '../trace-files.js';
@@ -35,7 +36,7 @@ export function traceMethods(host: TraceHost) {
     open: (files: TraceFile[], options: LoadOptions) => host.open(files, options),
     reload: (options: LoadOptions) => host.reload(options),
     checkSpans: async (spans: Uint8Array) =>
-      void new CoreDecoder(await Instance.create(), [''], WHOLE, { spans }),
+      void new CoreDecoder(await Instance.create(), [''], TD_ORDER_WHOLE, { spans }),
     stop: () => host.stop(),
     paint: (request: PaintRequest) => host.store.paint(request),
     pick: (shelf: number, depth: number, time: number, tolerance: number) =>

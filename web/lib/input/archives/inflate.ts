@@ -1,14 +1,8 @@
 // Decompresses gzip, zstd and LZ4 with the core's own codecs (src/wasm/inflater.c).
 
-import { Instance, type Pointer } from '../../bindings/instance.js';
+import { type Pointer, td_inflater } from '../../bindings/generated.js';
+import { Instance } from '../../bindings/instance.js';
 import { type ByteReader, Damage, type Input, joinBytes } from '../input.js';
-
-interface InflaterExports {
-  td_is_compressed(head: Pointer, size: number): number;
-  td_create_inflater(): Pointer;
-  td_free_inflater(inflater: Pointer): void;
-  td_inflate(inflater: Pointer, input: Pointer, size: number, output: Pointer, room: number): number;
-}
 
 export const MAGIC_BYTES = 4;
 const SCRATCH_BYTES = 256 << 10;
@@ -18,13 +12,11 @@ let latest: WeakRef<Codecs> | undefined;
 
 /** Any number of streams share one instance of the module. */
 export class Codecs {
-  readonly exports: InflaterExports;
   /** Space for the input and the output of one call. */
   readonly input: Pointer;
   readonly output: Pointer;
 
   private constructor(readonly instance: Instance) {
-    this.exports = instance.exports();
     this.input = instance.allocate(SCRATCH_BYTES);
     this.output = instance.allocate(SCRATCH_BYTES);
   }
@@ -38,7 +30,7 @@ export class Codecs {
   isCompressed(head: Uint8Array): boolean {
     const magic = head.subarray(0, MAGIC_BYTES);
     this.instance.bytes(this.input, magic.length).set(magic);
-    return this.exports.td_is_compressed(this.input, magic.length) !== 0;
+    return this.instance.exports.td_is_compressed(this.input, magic.length) !== 0;
   }
 
   /** What a compressed input holds. */
@@ -56,28 +48,28 @@ class InflatingReader implements ByteReader {
     readonly codecs: Codecs,
     readonly source: ByteReader,
   ) {
-    this.#inflater = codecs.instance.checked(codecs.exports.td_create_inflater());
+    this.#inflater = codecs.instance.checked(codecs.instance.exports.td_create_inflater());
   }
 
   read(hint: number): Uint8Array | Promise<Uint8Array | undefined> {
-    const { instance, exports, input, output } = this.codecs;
-    const damage = instance.u32(this.#inflater, 8);
+    const { instance, input, output } = this.codecs;
+    const damage = instance.u32(this.#inflater, td_inflater.damage);
     if (damage) throw this.#damage(instance.cString(damage));
 
     const room = Math.min(hint, SCRATCH_BYTES);
     const offered = this.#compressed.subarray(0, room);
     instance.bytes(input, offered.length).set(offered);
-    instance.checked(exports.td_inflate(this.#inflater, input, offered.length, output, room));
-    const taken = instance.u32(this.#inflater);
-    const given = instance.u32(this.#inflater, 4);
+    instance.checked(instance.exports.td_inflate(this.#inflater, input, offered.length, output, room));
+    const taken = instance.u32(this.#inflater, td_inflater.taken);
+    const given = instance.u32(this.#inflater, td_inflater.given);
     this.#compressed = this.#compressed.subarray(taken);
     this.#position += given;
-    const isStarved = taken === 0 && given === 0 && !instance.u32(this.#inflater, 8);
+    const isStarved = taken === 0 && given === 0 && !instance.u32(this.#inflater, td_inflater.damage);
     return isStarved ? this.#refill(hint) : instance.bytes(output, given).slice();
   }
 
   async #refill(hint: number): Promise<Uint8Array | undefined> {
-    const mayEnd = this.codecs.instance.u32(this.#inflater, 12) !== 0;
+    const mayEnd = this.codecs.instance.u32(this.#inflater, td_inflater.may_end) !== 0;
     const left = this.#compressed.slice();
     const more = await this.source.read(hint);
     if (!more && (!mayEnd || left.length > 0)) throw this.#damage('it is cut short');
@@ -90,7 +82,7 @@ class InflatingReader implements ByteReader {
   }
 
   close(): void {
-    if (this.#inflater) this.codecs.exports.td_free_inflater(this.#inflater);
+    if (this.#inflater) this.codecs.instance.exports.td_free_inflater(this.#inflater);
     this.#inflater = 0;
     this.source.close();
   }
