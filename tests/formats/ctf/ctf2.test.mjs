@@ -189,6 +189,22 @@ for (const [name, metadata, message] of [
     payload({ v: { type: 'complex' } }),
     /line 3, column 2: "complex" is not a type of field/,
   ],
+  [
+    "a draft's clock",
+    fragments(PREAMBLE, { type: 'clock-class', name: 'c', frequency: 1 }),
+    /draft of CTF 2/,
+  ],
+  ["a draft's members", payload({ v: { type: 'structure', members: [] } }), /draft of CTF 2/],
+  [
+    "a draft's enumeration",
+    payload({ v: { ...BYTE, type: 'fixed-length-unsigned-enumeration' } }),
+    /draft of CTF 2/,
+  ],
+  [
+    "a draft's location",
+    payload({ n: BYTE, v: { type: 'dynamic-length-blob', 'length-field-location': ['n'] } }),
+    /draft of CTF 2/,
+  ],
   ['an unknown alias', payload({ v: 'word' }), /no alias is called "word"/],
   ['no byte order', payload({ v: { ...BYTE, 'byte-order': undefined } }), /"byte-order" is missing/],
   ['a length as text', payload({ v: integer('8') }), /"length" has to be an integer/],

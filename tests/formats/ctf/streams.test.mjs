@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { ByteWriter } from '../../../scripts/generators/byte-writer.mjs';
 import { ctf, lttngMetadata, PacketWriter } from '../../../scripts/generators/ctf.mjs';
-import { argsOf, lttng, readCtf, recordedTrace, tsdl } from '../../support/ctf.mjs';
+import { argsOf, lttng, readCtf, recordedTrace, TSDL_HEAD, tsdl } from '../../support/ctf.mjs';
 import { joined, read } from '../../support/traces.mjs';
 
 const LAYOUT = { events: { tick: { n: 'u32' } } };
@@ -219,4 +219,32 @@ test('an id and a timestamp are found in either order and at any alignment', asy
       );
     }
   }
+});
+
+/** Events without packets, as Zephyr writes them to RAM: a time, an id and a number. */
+const dumped = (id, ...tail) => ({
+  metadata: Buffer.from(`${TSDL_HEAD} typealias integer { size = 32; } := u32;
+    stream { event.header := struct { u32 timestamp; u8 id; }; };
+    event { name = tick; id = ${id}; fields := struct { u8 n; }; };`),
+  stream: joined([Buffer.from([7, 0, 0, 0, id, 1, 0, 1, 0, 0, id, 2]), ...tail]),
+});
+
+for (const id of [0, 16]) {
+  test(`zeros behind the last event are no events and no damage, where the first id is ${id}`, async () => {
+    for (const size of [1, 5, 6, 5000, 70_000]) {
+      const result = await readCtf(dumped(id, Buffer.alloc(size)));
+      assert.deepEqual([ticksOf(result), result.warnings], [[1, 2], []], `${size} zeros`);
+    }
+  });
+
+  test(`what follows such zeros is not left out in silence, where the first id is ${id}`, async () => {
+    const result = await readCtf(dumped(id, Buffer.alloc(72_000), Buffer.from([9, 1, 0, 0, id, 3])));
+    assert.deepEqual(ticksOf(result), [1, 2]);
+    assert.match(result.warnings.join(), /zeros stand where an event should.*byte 12/);
+  });
+}
+
+test('an event of nothing but zeros counts if others follow it', async () => {
+  const result = await readCtf(dumped(0, Buffer.alloc(6), Buffer.from([9, 0, 0, 0, 0, 3])));
+  assert.deepEqual([ticksOf(result), result.warnings], [[1, 2, 0, 3], []]);
 });

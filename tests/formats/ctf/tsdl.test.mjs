@@ -72,6 +72,23 @@ test('metadata may have a byte-order mark, CR LF and a final NUL', async () => {
   assert.deepEqual(await argsOf({ metadata: Buffer.from(text), stream }), [{ a: 1 }]);
 });
 
+test('a length can be an entry of env, also for text', async () => {
+  const declarations =
+    'env { rows = 2; size = 3; }; typealias integer { size = 8; encoding = UTF8; } := char;';
+  const fields = 'u8 v[env.rows][env.size]; char t[env.rows]; struct { u8 n; } env; u8 w[env.n];';
+  assert.deepEqual(await argsOf(tsdl(fields, [1, 2, 3, 4, 5, 6, 104, 105, 1, 9], declarations)), [
+    {
+      v: [
+        [1, 2, 3],
+        [4, 5, 6],
+      ],
+      t: 'hi',
+      env: { n: 1 },
+      w: [9],
+    },
+  ]);
+});
+
 const aliases = (count, body) =>
   Array.from({ length: count }, (_, i) => `typedef struct { ${body(`t${i}`)} } t${i + 1};`).join('');
 
@@ -96,6 +113,8 @@ for (const [name, text, message] of [
     'event { fields := struct { u8 t; variant <t> { u8 a; } v; }; };',
     /cannot select/,
   ],
+  ['a length that is text', 'env { n = "a"; }; struct s { u8 a[env.n]; };', /length has to be an integer/],
+  ['a negative length', 'env { n = -1; }; struct s { u8 a[env.n]; };', /not negative/],
   ['a repeated id', 'event { id = 1; }; event { id = 1; };', /column 26: an earlier class has the same id/],
   ['an unknown stream', 'event { stream_id = 4; };', /stream class is not declared/],
   ['a stopped clock', 'clock { name = c; freq = 0; };', /frequency/],

@@ -24,7 +24,8 @@ uint64_t td_ctf2_natural(const ctf2_parser *parser, const ctf_json *object, cons
 td_string td_ctf2_name(const ctf2_parser *parser, const ctf_json *object, const char *key); /* Or 0. */
 /* The index of a string in `choices`, which ends with NULL; 0 if it is not present. */
 int td_ctf2_choice(const ctf2_parser *parser, const ctf_json *value, const char *const *choices);
-void td_ctf2_refuse_extensions(const ctf2_parser *parser, const ctf_json *object);
+/* Fails if a fragment, a field class or a member needs an extension, or is worded as in a draft. */
+void td_ctf2_check_dialect(const ctf2_parser *parser, const ctf_json *object);
 
 /* ctf2_types.c. The field class that is a member of `object`. */
 const ctf_type *td_ctf2_type(ctf2_parser *parser, const ctf_json *object, const char *key, unsigned depth);

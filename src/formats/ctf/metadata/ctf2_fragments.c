@@ -99,7 +99,7 @@ static void add_fragment(ctf2_parser *parser, const ctf_json *fragment, bool is_
   int type = td_ctf2_choice(parser, &name, types);
   if ((adders[type] == add_preamble) != is_first)
     td_ctf_reject(parser->model, parser->offset, "the first fragment, and no other, has to be the preamble");
-  td_ctf2_refuse_extensions(parser, fragment);
+  td_ctf2_check_dialect(parser, fragment);
   adders[type](parser, fragment);
 }
 

@@ -47,7 +47,32 @@ int td_ctf2_choice(const ctf2_parser *parser, const ctf_json *value, const char 
   return index;
 }
 
-void td_ctf2_refuse_extensions(const ctf2_parser *parser, const ctf_json *object) {
+/* The drafts say "version": 2 as well. Passing over their words would lose fields and clocks unnoticed. */
+static const char *sign_of_draft(const ctf_json *object) {
+  static const char *const keys[] = {"members", "offset", "origin-is-unix-epoch", "default-clock-class-name"};
+  for (size_t i = 0; i < TD_COUNT(keys); i++) {
+    if (td_ctf_json_get(object, keys[i]).is_present) return "a property has an earlier name";
+  }
+  ctf_json type = td_ctf_json_get(object, "type");
+  if (type.arg.type != TD_ARG_TEXT) return NULL;
+  if (td_ends_with(type.arg.text, TD_LITERAL("-enumeration"))) return "an enumeration is a type of its own";
+  if (td_ctf_equals(type.arg.text, "clock-class") && !td_ctf_json_get(object, "id").is_present &&
+      td_ctf_json_get(object, "name").is_present)
+    return "a clock has a name in place of an id";
+  if (td_ctf_json_get(object, "length-field-location").arg.type == TD_ARG_ARRAY ||
+      td_ctf_json_get(object, "selector-field-location").arg.type == TD_ARG_ARRAY)
+    return "a field's location is an array";
+  return NULL;
+}
+
+void td_ctf2_check_dialect(const ctf2_parser *parser, const ctf_json *object) {
+  const char *sign = sign_of_draft(object);
+  if (sign) {
+    td_fail(parser->model->heap, TD_CODE_VERSION,
+            "the metadata follows a draft of CTF 2 (%s), and tracedrop reads only the final CTF 2; record as "
+            "CTF 1.8, or with a newer tracer",
+            sign);
+  }
   ctf_json spaces = td_ctf2_optional(parser, object, "extensions", TD_ARG_OBJECT);
   for (ctf_json space, extension; td_ctf_json_next(&spaces, &space);) {
     if (space.arg.type != TD_ARG_OBJECT || !td_ctf_json_next(&space, &extension)) continue;

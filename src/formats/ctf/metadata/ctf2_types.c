@@ -139,7 +139,7 @@ static ctf_type *parse_array(ctf2_parser *parser, const ctf_json *json, unsigned
 }
 
 static void add_member(ctf2_parser *parser, ctf_type *parent, const ctf_json *json, unsigned depth) {
-  td_ctf2_refuse_extensions(parser, json);
+  td_ctf2_check_dialect(parser, json);
   td_string name = 0;
   if (parent->kind == CTF_STRUCT) {
     name = td_sink_pinned(parser->model->sink, td_ctf2_required(parser, json, "name", TD_ARG_TEXT).arg.text);
@@ -187,13 +187,13 @@ static const ctf_type *parse_type(ctf2_parser *parser, const ctf_json *json, uns
                {"structure", CTF_STRUCT, 0},
                {"variant", CTF_VARIANT, 0},
                {"optional", CTF_OPTIONAL, 0}};
+  td_ctf2_check_dialect(parser, json);
   td_bytes name = td_ctf2_required(parser, json, "type", TD_ARG_TEXT).arg.text;
   size_t form = 0;
   while (!td_ctf_equals(name, forms[form].name)) {
     if (++form == TD_COUNT(forms))
       td_ctf_reject(parser->model, parser->offset, "\"%.*s\" is not a type of field", CTF_QUOTE(name));
   }
-  td_ctf2_refuse_extensions(parser, json);
   ctf_kind kind = forms[form].kind;
   unsigned traits = forms[form].traits;
   ctf_type *type =

@@ -254,6 +254,24 @@ const ctf_type *td_tsdl_type(tsdl_parser *parser, bool precedes_name) {
   return look_up(parser, ALIASES, parse_type_name(parser, precedes_name), offset);
 }
 
+/* Takes a length such as `env.lanes`, if one follows. Another path that starts so is of a field. */
+static bool parse_length_from_environment(tsdl_parser *parser, uint64_t *length) {
+  if (!td_tsdl_is(&parser->token, "env")) return false;
+  tsdl_token start = parser->token;
+  td_tsdl_path(parser);
+  td_bytes name = td_buffer_from(&parser->scratch, TD_MIN(parser->scratch.size, sizeof "env"));
+  td_bytes entries = td_buffer_bytes(&parser->model->environment);
+  for (td_arg entry; td_args_next(&entries, &entry);) {
+    if (!td_bytes_equal(entry.key, name)) continue;
+    if (entry.type != TD_ARG_UINT && (entry.type != TD_ARG_INT || entry.integer < 0))
+      td_ctf_reject(parser->model, start.offset, "a length has to be an integer that is not negative");
+    *length = entry.type == TD_ARG_UINT ? entry.natural : (uint64_t)entry.integer;
+    return true;
+  }
+  parser->token = start;
+  return false;
+}
+
 /* Applies the `[2][3]` behind a name. The first is the outermost. */
 static const ctf_type *parse_dimensions(tsdl_parser *parser, const ctf_type *type) {
   size_t offset = parser->token.offset;
@@ -262,7 +280,7 @@ static const ctf_type *parse_dimensions(tsdl_parser *parser, const ctf_type *typ
   const ctf_location *location = NULL;
   if (parser->token.kind == TSDL_NUMBER) {
     td_tsdl_advance(parser);
-  } else {
+  } else if (!parse_length_from_environment(parser, &length)) {
     location = parse_location(parser);
   }
   td_tsdl_expect(parser, "]");

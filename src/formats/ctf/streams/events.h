@@ -72,6 +72,7 @@ TD_INLINE bool ctf_read_short_header(ctf_stream *stream) {
   bool is_big_endian = header->is_big_endian;
   uint64_t id = ctf_header_value(&header->id, ctf_byte_at(machine, start), is_big_endian);
   uint64_t timestamp = ctf_header_value(&header->time, ctf_byte_at(machine, time_start), is_big_endian);
+  if (TD_UNLIKELY((id | timestamp) == 0 && header->time.mask)) return false; /* Perhaps CTF_AT_ZEROS. */
   if (TD_UNLIKELY(id >= header->ids_in_place)) {
     stream->event = header->exists && id <= header->max_id
                         ? td_ctf_event_class(stream->trace->schema, class, id, true)

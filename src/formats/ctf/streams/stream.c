@@ -4,6 +4,8 @@
 #include <inttypes.h>
 
 #define TO_END_OF_FILE UINT64_MAX
+/* So many zeros are not events of a stream whose clock has been running. */
+#define TELLING_ZEROS ((size_t)64 << 10)
 
 static const char cut_short[] = "the file is cut short: it ends inside a packet";
 
@@ -191,10 +193,39 @@ static bool end_content(ctf_stream *stream) {
   return true;
 }
 
+static size_t count_zeros(const td_input *input, size_t most) {
+  size_t count = 0;
+  while (count < TD_MIN(most, td_input_size(input)) && input->at[count] == 0) count++;
+  return count;
+}
+
+static bool skip_zeros(ctf_stream *stream) {
+  td_input *input = stream->input;
+  input->at += count_zeros(input, SIZE_MAX);
+  if (td_input_size(input) == 0) return input->is_last && end_stream(stream);
+  return damaged(stream, "zeros stand where an event should, so the rest of the file cannot be read");
+}
+
+static bool enter_zeros(ctf_stream *stream) {
+  stream->stage = CTF_AT_ZEROS;
+  return true;
+}
+
 static bool read_header(ctf_stream *stream) {
   ctf_machine *machine = &stream->machine;
+  const td_input *input = stream->input;
   stream->event_start = machine->progress.position;
   if (stream->event_start >= stream->packet.content_bits) return end_content(stream);
+  /* With no size for its packet, nothing else tells where the events end. */
+  bool may_end_in_zeros = stream->packet.content_bits == TO_END_OF_FILE;
+  int64_t offset = td_input_offset(input, input->at);
+  if (may_end_in_zeros && stream->has_event_times && machine->progress.clock != 0 &&
+      offset > stream->zeros_end) {
+    size_t zeros = count_zeros(input, TELLING_ZEROS);
+    if (zeros == TELLING_ZEROS) return enter_zeros(stream);
+    if (zeros == td_input_size(input)) return input->is_last && end_stream(stream);
+    stream->zeros_end = offset + (int64_t)zeros;
+  }
   ctf_show_window(stream);
   ctf_progress before = machine->progress;
   machine->roles_seen = 0;
@@ -205,7 +236,12 @@ static bool read_header(ctf_stream *stream) {
   uint64_t id = role_or(machine, CTF_ROLE_EVENT_CLASS, 0);
   stream->event =
       td_ctf_event_class(stream->trace->schema, stream->class, id, has_role(machine, CTF_ROLE_EVENT_CLASS));
-  if (!stream->event) return lacks_class(stream, "event", id);
+  if (!stream->event) {
+    size_t size = (size_t)(ctf_byte_at(machine, machine->progress.position + 7) - input->at);
+    if (may_end_in_zeros && count_zeros(input, size) == size) return enter_zeros(stream);
+    return lacks_class(stream, "event", id);
+  }
+  stream->has_event_times = has_role(machine, CTF_ROLE_TIME);
   ctf_commit(stream);
   stream->time = ctf_time_of(stream, machine->progress.clock);
   stream->stage = CTF_AT_BODY;
@@ -216,6 +252,7 @@ bool td_ctf_stream_advance(ctf_stream *stream) {
   while (stream->stage < CTF_AT_BODY) {
     bool has_moved = stream->stage == CTF_AT_HEADER   ? read_header(stream)
                      : stream->stage == CTF_AT_PACKET ? read_packet(stream)
+                     : stream->stage == CTF_AT_ZEROS  ? skip_zeros(stream)
                                                       : skip_padding(stream);
     if (!has_moved) return false;
   }

@@ -35,7 +35,8 @@ typedef enum ctf_stage {
   CTF_AT_PACKET,
   CTF_AT_HEADER,
   CTF_AT_PADDING,
-  CTF_AT_BODY, /* `time` is known, so it waits for its turn. */
+  CTF_AT_ZEROS, /* The unused end of a buffer that was dumped whole. */
+  CTF_AT_BODY,  /* `time` is known, so it waits for its turn. */
   CTF_AT_END
 } ctf_stage;
 
@@ -47,6 +48,7 @@ typedef struct ctf_stream {
   const ctf_stream_class *class;
   ctf_packet packet;
   bool starts_packet;
+  bool has_event_times;
   uint64_t plain_cycles; /* Fewer cycles than this are nanoseconds from `clock_zero`. */
   int64_t clock_zero;
 
@@ -55,6 +57,7 @@ typedef struct ctf_stream {
   int64_t last_event_time;
   uint64_t event_start;
   uint64_t event_count;
+  int64_t zeros_end; /* The offset of a byte ahead that is known not to be 0. */
 
   struct ctf_lane *lane;
   bool is_in_copy; /* Another file had the same packet first. */
