@@ -38,7 +38,7 @@ test('a drop or a choice is `loading` at once, and no other state comes before i
     await viewer.open(new Blob(['{"traceEvents":[]}']));
     return [...log, viewer.summary.slices];
   });
-  assert.deepEqual(seen, ['loading', null, 'ready', 1, 'loading', null, 'error', 'loading', 'ready', 0]);
+  assert.deepEqual(seen, ['loading', null, 'ready', 1, 'loading', null, 'ready', 'loading', 'ready', 0]);
 });
 
 test('a file of another tracer that has "spans" is not taken for span rules', async (t) => {

@@ -13,6 +13,7 @@ import {
   serveFolder,
   show,
   summaryOf,
+  viewOf,
   viewPage,
   waitForState,
 } from '../support/browser.mjs';
@@ -127,6 +128,25 @@ test('a file that is no trace leaves a sentence, and the next file opens', async
     );
   assert.deepEqual(failure, ['TraceError', 'empty', 'error']);
   assert.equal(await drop(page, { 'server.spall': realSpall }), 'ready');
+});
+
+test('a wrong file that is dropped on a trace leaves it open, with its view', async (t) => {
+  const page = await pageWith(t);
+  await show(page, { start: 100, end: 500 });
+  await clickAt(page, 'main', 1, 300);
+  await selectedName(page, 'query');
+  const photo = Buffer.concat([Buffer.from('ffd8ffe000104a464946', 'hex'), Buffer.alloc(5000, 0x93)]);
+  assert.equal(await drop(page, { 'photo.jpg': photo }), 'ready');
+  assert.match(await page.getByRole('alert').textContent(), /this trace stays\. photo\.jpg: /);
+  assert.deepEqual(
+    [await viewOf(page), await page.title()],
+    [{ start: 100, end: 500 }, 'shop.json · tracedrop'],
+  );
+  await clickAt(page, 'main', 1, 120);
+  await selectedName(page, 'parse');
+
+  await drop(page, { 'server.spall': realSpall });
+  assert.deepEqual([(await summaryOf(page)).format, await page.getByRole('alert').count()], ['spall', 0]);
 });
 
 test('a cut file shows its whole events, and a warning with file, offset and cause', async (t) => {

@@ -3,6 +3,7 @@ import type { Format } from '../lib/bindings/core-decoder.js';
 import type { Source } from '../lib/input/sources.js';
 import { droppedFiles } from './dropped-files.js';
 import { runAsPage } from './page/page.js';
+import { statusOf } from './state.js';
 import { filesOf } from './trace-files.js';
 import { App } from './ui/app.js';
 import { Viewer } from './viewer.js';
@@ -34,7 +35,7 @@ export class TracedropViewer extends HTMLElement {
     const sheet = new CSSStyleSheet();
     sheet.replaceSync(STYLES);
     this.#root.adoptedStyleSheets = [sheet];
-    this.#viewer.memoryBudget = () => Number(this.getAttribute('memory-budget')) * 1e6 || undefined;
+    this.#viewer.loader.memoryBudget = () => Number(this.getAttribute('memory-budget')) * 1e6 || undefined;
     this.#viewer.listeners.add(() => {
       this.#render();
       if (this.#announced === this.state) return;
@@ -47,7 +48,7 @@ export class TracedropViewer extends HTMLElement {
     this.addEventListener('drop', (event) => {
       if (!event.dataTransfer?.types.includes('Files')) return;
       event.preventDefault();
-      this.#viewer.attempt(this.#viewer.accept(droppedFiles(event.dataTransfer)));
+      this.#viewer.attempt(this.#viewer.loader.accept(droppedFiles(event.dataTransfer)));
     });
   }
 
@@ -68,7 +69,7 @@ export class TracedropViewer extends HTMLElement {
     if (this.#connected) return;
     this.#connected = new AbortController();
     this.#render();
-    this.#viewer.warmUp();
+    this.#viewer.loader.warmUp();
     if (this.hasAttribute('page')) runAsPage(this, this.#viewer, this.#connected.signal);
   }
 
@@ -79,19 +80,18 @@ export class TracedropViewer extends HTMLElement {
       this.#connected?.abort();
       this.#connected = undefined;
       render(null, this.#root);
-      this.#viewer.dispose();
+      this.#viewer.loader.dispose();
     });
   }
 
   get state(): ViewerStatus {
-    const { incoming, status } = this.#viewer.state;
-    return incoming ? 'loading' : status;
+    return statusOf(this.#viewer.state);
   }
 
   /** `null` without a trace. While loading, it tells what there is so far. */
   get summary(): TraceSummary | null {
-    const { trace, incoming } = this.#viewer.state;
-    if (!trace || incoming) return null;
+    const { trace, load } = this.#viewer.state;
+    if (!trace || load.phase === 'trying') return null;
     const { format, events, slices, start, end, warnings } = trace;
     return { format, events, slices, start: start / 1000, end: end / 1000, warnings: [...warnings] };
   }
@@ -107,7 +107,7 @@ export class TracedropViewer extends HTMLElement {
    * cancelled or replaced. Rejects with a TraceError as the state becomes `error`.
    */
   open(source: Source | URL): Promise<ViewerStatus> {
-    return this.#viewer.open((async () => filesOf(source))());
+    return this.#viewer.loader.open({ list: async () => ({ files: await filesOf(source) }) });
   }
 
   /**
@@ -119,7 +119,8 @@ export class TracedropViewer extends HTMLElement {
       throw new RangeError('show() needs a start and an end in microseconds, in that order');
     }
     const viewer = this.#viewer;
-    while (this.state === 'loading' && (viewer.state.incoming || !viewer.stage)) await viewer.changed();
+    while (this.state === 'loading' && (viewer.state.load.phase === 'trying' || !viewer.stage))
+      await viewer.changed();
     viewer.camera.show({ start: start * 1000, end: end * 1000 });
     await viewer.stage?.drawn();
   }

@@ -59,12 +59,13 @@ function streamsIn(args: unknown[]): ReadableStream[] {
 /** On the page: a worker, and the calls to it that are under way. */
 export class Connection<Local extends Methods, Report> {
   readonly call: Remote<Local>;
+  onReport: ((report: Report) => void) | undefined;
   readonly #worker: Worker;
   readonly #pending = new Map<number, { resolve(result: unknown): void; reject(error: Error): void }>();
   #nextId = 0;
   #closedBy: Error | undefined;
 
-  constructor(script: string, onReport: (report: Report) => void) {
+  constructor(script: string) {
     this.#worker = new Worker(script);
     this.#worker.onerror = (event) => {
       event.preventDefault();
@@ -74,7 +75,7 @@ export class Connection<Local extends Methods, Report> {
     };
     this.#worker.onmessage = ({ data }: MessageEvent<Reply<Report>>) => {
       if (this.#closedBy) return;
-      if ('report' in data) return onReport(data.report);
+      if ('report' in data) return this.onReport?.(data.report);
       const waiting = this.#pending.get(data.id)!;
       this.#pending.delete(data.id);
       if (data.failure) waiting.reject(errorOf(data.failure));

@@ -1,9 +1,20 @@
 // All that the viewer shows, apart from the camera. Times are nanoseconds on the trace's `ts` axis.
 import type { Progress } from '../lib/bindings/pump.js';
 import type { ItemDetails, Range } from '../lib/store/store-model.js';
+import type { TraceSource } from './trace-files.js';
 import type { Trace } from './worker/trace-host.js';
 
 export type Status = 'empty' | 'loading' | 'ready' | 'error';
+
+export type Load =
+  | { phase: 'empty' }
+  | { phase: 'failed'; error: string }
+  // New files have given no event yet, so what was on screen still is, in the phase `beneath`.
+  | { phase: 'trying'; title: string; progress: Progress | undefined; beneath: Load }
+  | { phase: 'reading'; progress: Progress | undefined }
+  | { phase: 'ready' }
+  // The files are read again in another way, while the trace stays on screen.
+  | { phase: 'rereading'; progress: Progress | undefined };
 
 export interface Selection extends Range {
   /** The ids of the tracks that it covers; all if left out. */
@@ -18,17 +29,12 @@ export interface Settings {
 
 /** What starts afresh with each trace. */
 export interface TraceState {
-  /** Files that were dropped or chosen, until it is known whether they replace the trace or are span rules. */
-  incoming: object | undefined;
+  source: TraceSource | undefined;
   title: string;
-  progress: Progress | undefined;
-  error: string | undefined;
   /** While loading, what there is so far. */
   trace: Trace | undefined;
-  /** The load was stopped before the end. */
-  isPartial: boolean;
-  /** The files are being read again, while the trace stays on show. */
-  isReloading: boolean;
+  /** Why the files that were dropped last have not replaced the trace. */
+  refusal: string | undefined;
   /** How far an export has come, while there is one. */
   exporting: Progress | undefined;
   /** The range that was read again in full, for a thinned trace. */
@@ -53,19 +59,18 @@ export interface TraceState {
 }
 
 export interface ViewerState extends TraceState, Settings {
-  status: Status;
+  load: Load;
+  /** Span rules, which stay in force for later traces. */
+  spans: Uint8Array | undefined;
   isHelpOpen: boolean;
   toast: string | undefined;
 }
 
 export const NO_TRACE: TraceState = {
-  incoming: undefined,
+  source: undefined,
   title: '',
-  progress: undefined,
-  error: undefined,
   trace: undefined,
-  isPartial: false,
-  isReloading: false,
+  refusal: undefined,
   exporting: undefined,
   focus: undefined,
   selected: undefined,
@@ -80,6 +85,20 @@ export const NO_TRACE: TraceState = {
   pinned: [],
   showsUsedInstants: false,
 };
+
+export function statusOf({ load: { phase } }: ViewerState): Status {
+  return phase === 'empty' || phase === 'ready' ? phase : phase === 'failed' ? 'error' : 'loading';
+}
+
+/** The phase of what is on screen. */
+export function shownLoad({ load }: ViewerState): Load {
+  return load.phase === 'trying' ? load.beneath : load;
+}
+
+/** Whether the trace on screen has been read to its end, as queries need. */
+export function isWhole(state: ViewerState): boolean {
+  return ['ready', 'rereading'].includes(shownLoad(state).phase);
+}
 
 const SETTINGS_KEY = 'tracedrop.settings';
 

@@ -12,6 +12,17 @@ export type TraceFile = { path: string } & (
   | { sample: SampleName }
 );
 
+export interface TraceContents {
+  files: TraceFile[];
+  /** Span rules that come with them. */
+  spans?: Uint8Array | undefined;
+}
+
+/** Where a trace comes from. */
+export interface TraceSource {
+  list(): Promise<TraceContents>;
+}
+
 function canTransferStreams(): boolean {
   try {
     const stream = new ReadableStream();

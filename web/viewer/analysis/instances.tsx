@@ -3,7 +3,7 @@ import type { JSX } from 'preact';
 import { formatCount, formatDuration } from '../../lib/presentation/units.js';
 import { type Bookmark, bookmarkAfter, type Subject } from '../../lib/store/query-model.js';
 import type { Item } from '../../lib/store/store-model.js';
-import type { ViewerState } from '../state.js';
+import { isWhole, type ViewerState } from '../state.js';
 import { formatTime } from '../timeline/ruler.js';
 import type { Viewer, ViewerProps } from '../viewer.js';
 import {
@@ -41,7 +41,7 @@ export function showInstances(viewer: Viewer, subject: Subject): void {
 
 export function ItemActions({ viewer }: ViewerProps): JSX.Element | null {
   const subject = subjectOfSelected(viewer.state);
-  if (!subject || viewer.state.status !== 'ready') return null;
+  if (!subject || !isWhole(viewer.state)) return null;
   return (
     <button type="button" onClick={() => showInstances(viewer, subject)}>
       {'frames' in subject ? 'All frames' : 'All instances'}

@@ -2,7 +2,8 @@
 
 import type { ServedTrace } from '../../lib/input/served-trace.js';
 import { bytesFromBase64 } from '../../lib/presentation/base64.js';
-import { type TraceFile, urlFile } from '../trace-files.js';
+import { statusOf } from '../state.js';
+import { type TraceFile, type TraceSource, urlFile } from '../trace-files.js';
 import { describeView, linkText, restoreView } from '../view-link.js';
 import type { Viewer } from '../viewer.js';
 import { embeddedTrace } from './embedded-trace.js';
@@ -18,6 +19,7 @@ class Page {
   #pending: URLSearchParams | undefined = currentLink();
   /** The addresses of the open trace, if the link has opened it. */
   #urls: string[] = [];
+  #source: TraceSource | undefined;
   #timer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(
@@ -45,7 +47,7 @@ class Page {
     spans?: Uint8Array,
     urls: string[] = [],
   ): Promise<void> {
-    const opening = this.viewer.open(files, spans);
+    const opening = this.viewer.loader.open({ list: async () => ({ files: await files, spans }) });
     this.#urls = urls;
     await opening.catch(() => {}); // The page shows the error.
   }
@@ -54,7 +56,7 @@ class Page {
     const link = currentLink();
     const urls = link.getAll('url');
     const isAnotherTrace = urls.length > 0 && urls.join() !== this.#urls.join();
-    if (!isAnotherTrace && this.viewer.state.status === 'ready') return restoreView(this.viewer, link);
+    if (!isAnotherTrace && statusOf(this.viewer.state) === 'ready') return restoreView(this.viewer, link);
     this.#pending = link;
     if (isAnotherTrace) await this.#open((async () => urls.map(urlFile))(), undefined, urls);
   }
@@ -66,8 +68,9 @@ class Page {
   }
 
   onChange(): void {
-    const { status, title } = this.viewer.state;
-    if (!title || status === 'error') this.#urls = [];
+    const { source, title } = this.viewer.state;
+    if (this.#source && source !== this.#source) this.#urls = [];
+    this.#source = source;
     const fullTitle = title ? `${title} · tracedrop` : 'tracedrop';
     if (document.title !== fullTitle) document.title = fullTitle;
     clearTimeout(this.#timer);
@@ -75,7 +78,7 @@ class Page {
   }
 
   #writeLink(): void {
-    if (this.#pending || this.viewer.state.status === 'loading') return;
+    if (this.#pending || statusOf(this.viewer.state) === 'loading') return;
     const text = linkText(
       new URLSearchParams([...this.#urls.map((url) => ['url', url]), ...describeView(this.viewer)]),
     );
@@ -87,7 +90,7 @@ class Page {
 export function runAsPage(element: HTMLElement, viewer: Viewer, signal: AbortSignal): void {
   const page = new Page(element, viewer);
   const onChange = (): void => page.onChange();
-  viewer.onLoaded = () => page.restorePending();
+  viewer.loader.onLoaded = () => page.restorePending();
   viewer.listeners.add(onChange);
   viewer.camera.listeners.add(onChange);
   signal.addEventListener('abort', () => {

@@ -1,6 +1,7 @@
-import type { JSX } from 'preact';
+import { Fragment, type JSX } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { chosenFiles } from '../dropped-files.js';
+import { isWhole } from '../state.js';
 import { isTyping } from '../timeline/keys.js';
 import type { Viewer, ViewerProps } from '../viewer.js';
 import { Drawer } from './drawer.js';
@@ -44,7 +45,7 @@ function runKey(event: KeyboardEvent, viewer: Viewer, root: HTMLElement, chooseF
 }
 
 export function App({ viewer, host }: ViewerProps & { host: HTMLElement }): JSX.Element {
-  const { status, trace, theme, isHelpOpen, toast } = viewer.state;
+  const { source, trace, theme, isHelpOpen, toast } = viewer.state;
   const root = useRef<HTMLDivElement>(null);
   const fileInput = useRef<HTMLInputElement>(null);
   const [isDraggedOver, setDraggedOver] = useState(false);
@@ -62,7 +63,7 @@ export function App({ viewer, host }: ViewerProps & { host: HTMLElement }): JSX.
     const hasChosen = input.files!.length > 0;
     input.value = '';
     input.webkitdirectory = false;
-    if (hasChosen) viewer.attempt(viewer.accept(files));
+    if (hasChosen) viewer.attempt(viewer.loader.accept(files));
   };
 
   useLayoutEffect(() => {
@@ -77,7 +78,7 @@ export function App({ viewer, host }: ViewerProps & { host: HTMLElement }): JSX.
     return () => keyTarget.removeEventListener('keydown', onKey);
   }, [keyTarget]);
 
-  const hasTimeline = trace && (status === 'ready' || trace.shelves.length > 0);
+  const hasTimeline = trace && (isWhole(viewer.state) || trace.shelves.length > 0);
   return (
     // biome-ignore lint/a11y/noStaticElementInteractions: the buttons do for the keyboard what dropping does.
     <div
@@ -90,13 +91,15 @@ export function App({ viewer, host }: ViewerProps & { host: HTMLElement }): JSX.
     >
       <input type="file" multiple hidden ref={fileInput} onChange={onChosen} aria-label="Trace files" />
       <Toolbar viewer={viewer} {...choosers} />
-      <Notices viewer={viewer} />
-      {hasTimeline ? (
-        <Timeline viewer={viewer} keyTarget={keyTarget} />
-      ) : (
-        <Landing viewer={viewer} {...choosers} />
-      )}
-      {hasTimeline && <Drawer viewer={viewer} />}
+      <Fragment key={source}>
+        <Notices viewer={viewer} />
+        {hasTimeline ? (
+          <Timeline viewer={viewer} keyTarget={keyTarget} />
+        ) : (
+          <Landing viewer={viewer} {...choosers} />
+        )}
+        {hasTimeline && <Drawer viewer={viewer} />}
+      </Fragment>
       {isHelpOpen && <Help viewer={viewer} />}
       <div role="status">{toast && <div class="toast">{toast}</div>}</div>
     </div>

@@ -2,6 +2,7 @@
 import type { JSX } from 'preact';
 import { useRef, useState } from 'preact/hooks';
 import { PANELS } from '../analysis/index.js';
+import { isWhole } from '../state.js';
 import type { ViewerProps } from '../viewer.js';
 import { Details } from './details.js';
 import { IconButton } from './icons.js';
@@ -10,7 +11,7 @@ const DEFAULT_HEIGHT = 270;
 const MIN_HEIGHT = 90;
 
 export function Drawer({ viewer }: ViewerProps): JSX.Element {
-  const { panel, status, trace } = viewer.state;
+  const { panel, trace } = viewer.state;
   const body = useRef<HTMLDivElement>(null);
   const [height, setHeight] = useState<number | undefined>(undefined);
   // A sampled profile is read mostly as a flame graph, which needs the room.
@@ -18,7 +19,7 @@ export function Drawer({ viewer }: ViewerProps): JSX.Element {
   // Queries need the whole trace.
   const tabs = [
     { id: 'details', title: 'Details', Component: Details },
-    ...(status === 'ready' ? PANELS : []),
+    ...(isWhole(viewer.state) ? PANELS : []),
   ];
   const open = panel === undefined ? undefined : (tabs.find(({ id }) => id === panel) ?? tabs[0]);
 
@@ -63,7 +64,7 @@ export function Drawer({ viewer }: ViewerProps): JSX.Element {
           ref={body}
           style={{ height: height ? `${height}px` : usualHeight }}
         >
-          <open.Component viewer={viewer} />
+          <open.Component key={isWhole(viewer.state) && trace} viewer={viewer} />
         </div>
       )}
     </section>

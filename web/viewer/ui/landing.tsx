@@ -16,22 +16,22 @@ const FORMATS = [
 ];
 
 export function Landing({ viewer, chooseFiles, chooseFolder }: ViewerProps & Choosers): JSX.Element {
-  const { status, title, error, incoming } = viewer.state;
+  const { load, title } = viewer.state;
   const openSample = (sample: SampleName, path: string) => () =>
-    viewer.attempt(viewer.open([{ path, sample }]));
-  if (status === 'loading' || incoming) {
+    viewer.attempt(viewer.loader.open({ list: async () => ({ files: [{ path, sample }] }) }));
+  if ('progress' in load) {
     return (
       <main class="landing">
-        <p class="muted">Reading {title}…</p>
+        <p class="muted">Reading {load.phase === 'trying' ? load.title : title}…</p>
       </main>
     );
   }
   return (
     <main class="landing">
-      {error && (
+      {load.phase === 'failed' && (
         <div class="failure" role="alert">
           <strong>This trace could not be opened</strong>
-          <p>{error}</p>
+          <p>{load.error}</p>
         </div>
       )}
       <div class="drop-zone">

@@ -2,6 +2,7 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { formatCount, formatDuration } from '../../lib/presentation/units.js';
+import { isWhole } from '../state.js';
 import { formatTime } from '../timeline/ruler.js';
 import type { ViewerProps } from '../viewer.js';
 import type { Trace } from '../worker/trace-host.js';
@@ -27,7 +28,7 @@ function Notice({
 }
 
 function Thinned({ viewer, trace }: ViewerProps & { trace: Trace }): JSX.Element {
-  const { status, selection, focus } = viewer.state;
+  const { load, selection, focus } = viewer.state;
   const focusText =
     focus &&
     `From ${formatTime(focus.start - trace.start, (focus.end - focus.start) / 100)}, ${formatDuration(focus.end - focus.start)}`;
@@ -37,8 +38,11 @@ function Thinned({ viewer, trace }: ViewerProps & { trace: Trace }): JSX.Element
       {formatDuration(trace.minDur)} are left out. Totals by name for the whole trace still count them.{' '}
       {focus &&
         `${focusText} ${trace.minDurInFocus > 0 ? `show down to ${formatDuration(trace.minDurInFocus)}` : 'are in full detail'}. `}
-      {status === 'ready' && (
-        <button type="button" onClick={() => viewer.attempt(viewer.loadInFull(selection ?? viewer.camera))}>
+      {load.phase === 'ready' && (
+        <button
+          type="button"
+          onClick={() => viewer.attempt(viewer.loader.loadInFull(selection ?? viewer.camera))}
+        >
           Load the {selection ? 'selected' : 'visible'} range in full
         </button>
       )}
@@ -75,10 +79,15 @@ function remarksOn(trace: Trace): string[] {
 }
 
 export function Notices({ viewer }: ViewerProps): JSX.Element | null {
-  const { trace, status, isPartial } = viewer.state;
+  const { trace, refusal } = viewer.state;
   if (!trace) return null;
   return (
     <div class="notices">
+      {refusal && (
+        <Notice isWarning>
+          <strong>Nothing was opened, and this trace stays.</strong> {refusal}
+        </Notice>
+      )}
       {trace.warnings.length > 0 && (
         <Notice key={trace.warnings.length} isWarning>
           {trace.warnings.map((warning) => (
@@ -89,10 +98,10 @@ export function Notices({ viewer }: ViewerProps): JSX.Element | null {
         </Notice>
       )}
       {trace.dropped > 0 && <Thinned viewer={viewer} trace={trace} />}
-      {isPartial && status === 'ready' && (
+      {trace.isPartial && (
         <Notice isWarning>Loading was stopped, so this is only the first part of the file.</Notice>
       )}
-      {status === 'ready' && remarksOn(trace).map((remark) => <Notice key={remark}>{remark}</Notice>)}
+      {isWhole(viewer.state) && remarksOn(trace).map((remark) => <Notice key={remark}>{remark}</Notice>)}
     </div>
   );
 }

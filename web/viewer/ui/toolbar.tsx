@@ -6,6 +6,7 @@ import { ICON_URL } from '../../lib/presentation/saved-html.js';
 import { formatBytes, formatCount, formatDuration } from '../../lib/presentation/units.js';
 import { SearchBox } from '../analysis/index.js';
 import { exportTrace, openInPerfetto, saveAsHtml } from '../exporting.js';
+import type { Load } from '../state.js';
 import type { ViewerProps } from '../viewer.js';
 import type { Trace } from '../worker/trace-host.js';
 import type { Choosers } from './app.js';
@@ -85,22 +86,24 @@ function ProgressBar({ label, progress }: { label: string; progress: Progress | 
   );
 }
 
-function LoadingControls({ viewer }: ViewerProps): JSX.Element {
-  const { progress, trace, isPartial, isReloading } = viewer.state;
+function LoadingControls({
+  viewer,
+  load,
+}: ViewerProps & { load: Extract<Load, { progress: unknown }> }): JSX.Element {
+  const { phase, progress } = load;
   return (
     <>
       <ProgressBar label="Loading" progress={progress} />
-      {trace && trace.events > 0 && progress?.loaded !== progress?.total && !isReloading && (
+      {phase === 'reading' && progress?.loaded !== progress?.total && (
         <button
           type="button"
-          disabled={isPartial}
           title="Stop reading, and keep what has been read"
-          onClick={() => viewer.attempt(viewer.stopLoading())}
+          onClick={() => viewer.attempt(viewer.worker.stop())}
         >
           Stop here
         </button>
       )}
-      <button type="button" onClick={() => viewer.cancelLoading()}>
+      <button type="button" onClick={() => viewer.loader.cancel()}>
         Cancel
       </button>
     </>
@@ -108,7 +111,7 @@ function LoadingControls({ viewer }: ViewerProps): JSX.Element {
 }
 
 export function Toolbar({ viewer, chooseFiles, chooseFolder }: ViewerProps & Choosers): JSX.Element {
-  const { status, title, trace, theme } = viewer.state;
+  const { load, title, trace, theme } = viewer.state;
   const toggleTheme = (): void => {
     const system = matchMedia('(prefers-color-scheme: dark)').matches ? 'dark' : 'light';
     const other = (theme === 'system' ? system : theme) === 'dark' ? 'light' : 'dark';
@@ -118,11 +121,11 @@ export function Toolbar({ viewer, chooseFiles, chooseFolder }: ViewerProps & Cho
     <header class="toolbar">
       <img class="logo" src={ICON_URL} alt="" />
       <div class="heading">
-        <strong title={title}>{status === 'error' || !title ? 'tracedrop' : title}</strong>
+        <strong title={title}>{title || 'tracedrop'}</strong>
         {trace && <span class="muted figures">{factsOf(trace)}</span>}
       </div>
-      {status === 'loading' && <LoadingControls viewer={viewer} />}
-      {status === 'ready' && (
+      {'progress' in load && <LoadingControls viewer={viewer} load={load} />}
+      {load.phase === 'ready' && (
         <>
           <SearchBox viewer={viewer} />
           <Menu icon="open" label="Open">
@@ -133,7 +136,7 @@ export function Toolbar({ viewer, chooseFiles, chooseFolder }: ViewerProps & Cho
               Open a folder…
             </button>
             <hr />
-            <button type="button" onClick={() => viewer.close()}>
+            <button type="button" onClick={() => viewer.loader.close()}>
               Close this trace
             </button>
           </Menu>

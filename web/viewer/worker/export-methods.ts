@@ -5,7 +5,8 @@ import type { Progress, PumpOptions } from '../../lib/bindings/pump.js';
 import { type Input, totalSize } from '../../lib/input/input.js';
 import { htmlPieces } from '../../lib/presentation/saved-html.js';
 import { report } from '../rpc.js';
-import { REPORT_INTERVAL_MS, type Report, type TraceHost } from './trace-host.js';
+import { REPORT_INTERVAL_MS } from './reading.js';
+import type { Report, TraceHost } from './trace-host.js';
 
 /** Blobs can move to disk, so a large export does not have to fit in memory. */
 const BLOB_PART_BYTES = 16 << 20;
@@ -76,7 +77,7 @@ export function exportMethods(host: TraceHost) {
         htmlPieces(viewerScript, {
           files: watched(host.files, watch),
           view,
-          spans: host.options.spans as Uint8Array | undefined,
+          spans: host.options.spans,
         }),
       ),
 
