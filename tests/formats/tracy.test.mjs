@@ -129,11 +129,34 @@ test('the number of LZ4 streams never shows', async () => {
 });
 
 test('a version outside 0.8 to 0.14 is named', async () => {
-  for (const version of ['0.7.16', '0.15.0', '1.0.0']) {
+  for (const version of ['0.7.16', '0.17.0', '1.0.0']) {
     await assert.rejects(read(packed(joined(tracyBody({ version, ...ONE_ZONE })))), {
       code: 'unsupported-version',
       message: new RegExp(`Tracy ${version}; tracedrop reads those of 0.8 to 0.14`),
     });
+  }
+});
+
+test('a capture of the next two releases is read under a warning, if the newest layout fits it', async () => {
+  const zones = Array.from({ length: 5000 }, (_, i) => ({ location: 1, start: 2 * i, end: 2 * i + 1 }));
+  for (const version of ['0.15.0', '0.16.3']) {
+    const body = joined(tracyBody({ version, ...ONE_ZONE, threads: [{ tid: 1, zones }] }));
+    const { events, info } = await assertChunkingNeverShows(packed(body));
+    assert.deepEqual([slicesOf(events).length, info.version, info.warnings.length], [5000, version, 1]);
+    assert.match(info.warnings[0].message, /newer than tracedrop knows; it fits the layout of 0.14/);
+  }
+});
+
+test('if it does not fit, it gives the error of its version and no event', async () => {
+  const body = joined(tracyBody({ version: '0.15.0', ...ONE_ZONE }));
+  const widened = joined([body.subarray(0, -500), Buffer.from([1, 2, 3]), body.subarray(-500)]);
+  for (const misfit of [widened, joined([body, Buffer.alloc(8)]), body.subarray(0, -8)]) {
+    const { events, error } = await assertChunkingNeverShows(packed(misfit));
+    assert.deepEqual(events, []);
+    assert.match(
+      error,
+      /Tracy 0.15.0; tracedrop reads those of 0.8 to 0.14, and this one is laid out otherwise/,
+    );
   }
 });
 

@@ -1,18 +1,28 @@
 /* The version, and the facts about the capture. */
 #include "formats/tracy/reader.h"
 
+#define SIGNATURE TD_LITERAL("tracy")
+
+uint32_t td_tracy_version(const uint8_t *record) {
+  if (!td_starts_with((td_bytes){record, TRACY_VERSION_SIZE}, SIGNATURE)) return 0;
+  const uint8_t *parts = record + SIGNATURE.size;
+  return (uint32_t)TRACY_VERSION(parts[0], parts[1], parts[2]);
+}
+
+void td_tracy_refuse_version(const td_input *input, uint32_t version, const char *more) {
+  td_input_fail(input, TD_CODE_VERSION, (int64_t)SIGNATURE.size,
+                "this is a capture of Tracy %u.%u.%u; tracedrop reads those of 0.%d to 0.%d%s",
+                TRACY_VERSION_PARTS(version), TRACY_OLDEST >> 8, TRACY_NEWEST >> 8, more);
+}
+
 static void read_version(tracy_reader *reader, const uint8_t *record) {
-  td_bytes signature = TD_LITERAL("tracy");
-  if (memcmp(record, signature.data, signature.size) != 0) td_tracy_fail(reader, "its signature is missing");
-  const uint8_t *parts = record + signature.size;
-  reader->version = (uint32_t)TRACY_VERSION(parts[0], parts[1], parts[2]);
-  if (reader->version < TRACY_OLDEST || reader->version > TRACY_NEWEST) {
-    td_input_fail(reader->body.input, TD_CODE_VERSION, (int64_t)signature.size,
-                  "this is a capture of Tracy %u.%u.%u; tracedrop reads those of 0.%d to 0.%d%s", parts[0],
-                  parts[1], parts[2], TRACY_OLDEST >> 8, TRACY_NEWEST >> 8,
-                  reader->version < TRACY_OLDEST ? ", and Tracy's update tool converts older ones" : "");
-  }
-  td_sink_set_version(reader->sink, "%u.%u.%u", parts[0], parts[1], parts[2]);
+  uint32_t version = reader->version = td_tracy_version(record);
+  const td_input *input = reader->body.input;
+  if (!version) td_tracy_fail(reader, "its signature is missing");
+  if (version < TRACY_OLDEST)
+    td_tracy_refuse_version(input, version, ", and Tracy's update tool converts older ones");
+  if (version > TRACY_NEWEST_TRIED) td_tracy_refuse_version(input, version, "");
+  td_sink_set_version(reader->sink, "%u.%u.%u", TRACY_VERSION_PARTS(version));
 }
 
 static void read_facts(tracy_reader *reader, const uint8_t *record) {
@@ -59,7 +69,7 @@ static void read_host(tracy_reader *reader, const uint8_t *text) {
   keep_text(reader, TD_KEY("hostInfo"), text);
 }
 
-const tracy_step td_tracy_header[] = {READ(8, read_version),
+const tracy_step td_tracy_header[] = {READ(TRACY_VERSION_SIZE, read_version),
                                       UNLESS(TRACY_NO_DELAY, SKIP(8)),
                                       READ(65, read_facts),
                                       IF(TRACY_ON_DEMAND_BYTE, READ(1, read_on_demand)),

@@ -11,7 +11,7 @@
 
 /* The ways to name a string: its number plus 1, and a number or a key with flags that say which. */
 enum { TRACY_INDEX_SIZE = 3, TRACY_REF_SIZE = 9 };
-enum { TRACY_CRASH_SIZE = 28 };
+enum { TRACY_VERSION_SIZE = 8, TRACY_CRASH_SIZE = 28 };
 
 /* What Tracy shows for a name that the program never sent. */
 #define TRACY_UNKNOWN TD_LITERAL("???")
@@ -131,6 +131,8 @@ struct tracy_reader {
   td_heap *heap;
   td_sink *sink;
   tracy_body body;
+  struct tracy_trial *trial; /* Until it is over. */
+  bool has_surplus;          /* Bytes follow the last section. */
 
   size_t section;
   const tracy_step *step;
@@ -166,6 +168,13 @@ struct tracy_reader {
 extern const tracy_step td_tracy_header[], td_tracy_crash_and_frames[], td_tracy_strings[],
     td_tracy_early_events[], td_tracy_locations[], td_tracy_locks[], td_tracy_messages[], td_tracy_threads[],
     td_tracy_gpu[], td_tracy_plots[], td_tracy_memory[];
+
+tracy_reader *td_tracy_reader_new(td_heap *heap, td_sink *sink, td_input *input);
+td_step td_tracy_read(tracy_reader *reader);
+
+/* From the first bytes of the body; 0 if they lack the signature. */
+uint32_t td_tracy_version(const uint8_t *record);
+_Noreturn void td_tracy_refuse_version(const td_input *input, uint32_t version, const char *more);
 
 /* Gives up on the rest of the file: past one wrong value, nothing tells where a record starts. */
 _Noreturn void td_tracy_fail(tracy_reader *reader, const char *cause);

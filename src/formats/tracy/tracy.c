@@ -1,5 +1,6 @@
 /* .tracy, as the Tracy profiler saves it: the order of the sections, and the loop that runs their steps. */
 #include "formats/tracy/reader.h"
+#include "formats/tracy/trial.h"
 
 /* Much of a capture gives no events. Returning now and then lets the caller cancel. */
 #define BLOCKS_BETWEEN_YIELDS 64
@@ -163,15 +164,15 @@ static td_step finish(tracy_reader *reader) {
   tracy_body *body = &reader->body;
   if (reader->step && body->damage) td_tracy_fail(reader, body->damage);
   if (reader->step) give_up(reader, "cut short", "");
-  if (tracy_body_size(body) > 0 || td_input_size(body->input) > 0) {
+  reader->has_surplus = tracy_body_size(body) > 0 || td_input_size(body->input) > 0;
+  if (reader->has_surplus) {
     td_input_warn(body->input, TD_CODE_DAMAGED, tracy_body_offset(body),
                   "bytes follow the end of the capture, and are ignored");
   }
   return TD_STEP_DONE;
 }
 
-static td_step read_tracy(void *state) {
-  tracy_reader *reader = state;
+td_step td_tracy_read(tracy_reader *reader) {
   tracy_body *body = &reader->body;
   for (int blocks = 0; blocks < BLOCKS_BETWEEN_YIELDS; blocks++) {
     run_steps(reader);
@@ -182,12 +183,11 @@ static td_step read_tracy(void *state) {
   return TD_STEP_YIELD;
 }
 
-static void *open_tracy(const td_format_context *context) {
-  td_heap *heap = context->heap;
+tracy_reader *td_tracy_reader_new(td_heap *heap, td_sink *sink, td_input *input) {
   tracy_reader *reader = TD_NEW(heap, tracy_reader);
   *reader = (tracy_reader){.heap = heap,
-                           .sink = context->sink,
-                           .body = {.input = context->input, .window.heap = heap},
+                           .sink = sink,
+                           .body = {.input = input, .window.heap = heap},
                            .step = SECTIONS[0].steps,
                            .text.heap = heap,
                            .strings.by_key.heap = heap,
@@ -195,6 +195,20 @@ static void *open_tracy(const td_format_context *context) {
                            .early.category_names.heap = heap,
                            .gpu.context_name.heap = heap};
   return reader;
+}
+
+static void *open_tracy(const td_format_context *context) {
+  tracy_reader *reader = td_tracy_reader_new(context->heap, context->sink, context->input);
+  reader->trial = td_tracy_trial_new(context->heap, context->input);
+  return reader;
+}
+
+static td_step read_tracy(void *state) {
+  tracy_reader *reader = state;
+  td_step step = reader->trial ? td_tracy_try(reader->trial) : TD_STEP_DONE;
+  if (step != TD_STEP_DONE) return step;
+  reader->trial = NULL;
+  return td_tracy_read(reader);
 }
 
 const td_format td_tracy_format = {.name = "tracy",

@@ -4,6 +4,7 @@
 #define TD_FORMATS_TRACY_VERSIONS_H
 
 #define TRACY_VERSION(major, minor, patch) ((major) << 16 | (minor) << 8 | (patch))
+#define TRACY_VERSION_PARTS(version) (version) >> 16, (version) >> 8 & 255, (version)&255
 
 /* Builds from between two releases carry numbers of their own, so these are not all releases. */
 enum {
@@ -19,7 +20,8 @@ enum {
   TRACY_SEVERITIES = TRACY_VERSION(0, 13, 2),
   TRACY_USER_SECTIONS = TRACY_VERSION(0, 13, 4),
   TRACY_SECTION_CATEGORIES = TRACY_VERSION(0, 13, 5),
-  TRACY_NEWEST = TRACY_VERSION(0, 14, 255)
+  TRACY_NEWEST = TRACY_VERSION(0, 14, 255),
+  TRACY_NEWEST_TRIED = TRACY_NEWEST + TRACY_VERSION(0, 2, 0) /* See trial.h. */
 };
 
 #endif
