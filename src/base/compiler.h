@@ -4,18 +4,13 @@
 
 #include <stdint.h>
 
-/* Files that are built for size (see cmake/wasm.cmake) leave the choice to the compiler. */
-#if defined(__GNUC__) && !defined(__OPTIMIZE_SIZE__)
-#define TD_INLINE static inline __attribute__((always_inline))
-#else
-#define TD_INLINE static inline
-#endif
-
 #ifdef __GNUC__
+#define TD_INLINE static inline __attribute__((always_inline))
 #define TD_NOINLINE __attribute__((noinline))
 #define TD_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define TD_PRINTF(format_index) __attribute__((format(printf, format_index, format_index + 1)))
 #else
+#define TD_INLINE static inline
 #define TD_NOINLINE
 #define TD_UNLIKELY(condition) (condition)
 #define TD_PRINTF(format_index)
