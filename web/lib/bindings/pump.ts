@@ -1,6 +1,6 @@
 // Feeds a decoder from its inputs, in the order that it asks for them.
 
-import { errorFrom, ioError, type TraceWarning } from '../api/problems.js';
+import { errorFrom, ioError, TraceError, type TraceWarning } from '../api/problems.js';
 import { type ByteReader, Damage, discardInputs, type Input, totalSize } from '../input/input.js';
 import type { CoreDecoder } from './core-decoder.js';
 import { Pace } from './pace.js';
@@ -31,7 +31,7 @@ class Feeder {
   readonly #unfed: (Uint8Array | undefined)[] = [];
   readonly #unopened: Set<Input>;
   readonly #chunkBytes: number;
-  /** The first problem with an archive, which the decoder cannot see for itself. */
+  /** The first problem with an archive or a folder, which the decoder cannot see for itself. */
   damage: TraceWarning | undefined;
 
   constructor(
@@ -98,8 +98,15 @@ class Feeder {
   }
 
   warn(warning: TraceWarning): void {
-    this.damage ??= warning;
+    if (warning.code !== 'notice') this.damage ??= warning;
     this.core.warn(warning);
+  }
+
+  /** To the decoder, what an archive has lost looks like a trace with a file or its end missing. */
+  causeOf(error: unknown): unknown {
+    const isSymptom =
+      error instanceof TraceError && ['damaged', 'empty', 'unknown-format'].includes(error.code);
+    return isSymptom && this.damage?.code === 'damaged' ? errorFrom(this.damage) : error;
   }
 
   close(): void {
@@ -135,9 +142,11 @@ export async function* pump(
       if (pace.isDue) await pace.pause();
     }
     await feeder.skipToChecksums();
-    if (feeder.damage && core.eventCount === 0) throw errorFrom(feeder.damage);
+    if (feeder.damage && feeder.damage.code !== 'io' && core.eventCount === 0) throw errorFrom(feeder.damage);
     // Index files, and what follows a format's own end, are never read.
     if (total !== undefined && loaded < total) onProgress?.({ loaded: total, total });
+  } catch (error) {
+    throw feeder.causeOf(error);
   } finally {
     feeder.close();
   }
