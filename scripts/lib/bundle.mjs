@@ -12,18 +12,6 @@ const { version } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'))
 
 /** @typedef {import('esbuild').BuildOptions} BuildOptions */
 
-/**
- * unzipit's worker threads are never used, and their computed import makes users' bundlers warn.
- * @type {import('esbuild').Plugin}
- */
-const withoutWorkerImport = {
-  name: 'without-worker-import',
-  setup: (plugin) =>
-    plugin.onLoad({ filter: /unzipit\.module\.js$/ }, ({ path }) => ({
-      contents: readFileSync(path, 'utf8').replace('await import(moduleId)', '{}'),
-    })),
-};
-
 /** @type {BuildOptions} */
 const COMMON = {
   absWorkingDir: root,
@@ -34,7 +22,6 @@ const COMMON = {
   minifySyntax: true,
   logLevel: 'warning',
   legalComments: 'none',
-  plugins: [withoutWorkerImport],
 };
 
 /** @param {string} entry @param {BuildOptions} [options] @returns {Promise<string>} */

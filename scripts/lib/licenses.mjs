@@ -4,7 +4,7 @@ import { codecSources } from './codec-sources.mjs';
 import { root } from './system.mjs';
 
 /** The npm packages whose code is in dist/. */
-const BUNDLED_PACKAGES = ['preact', 'unzipit', '@remix-run/tar-parser'];
+const BUNDLED_PACKAGES = ['preact', '@remix-run/tar-parser'];
 
 /** @returns {Promise<string>} the licences of tracedrop and of all that is built into it */
 export async function licenses() {

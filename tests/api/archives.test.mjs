@@ -256,6 +256,47 @@ test('a cut archive with no event is an error', async (t) => {
   });
 });
 
+test('a cut archive of a CTF trace is called cut short, wherever its metadata was', async (t) => {
+  const files = recordedTrace('whippet-generational-mmc');
+  const streams = Object.keys(files).filter((name) => !name.endsWith('metadata'));
+  const tar = tarOf(treeOf(t, files), [
+    ...streams,
+    Object.keys(files).find((name) => !streams.includes(name)),
+  ]);
+  const metadataAt = tar.indexOf('metadata\0');
+  for (const size of [514, 2000, metadataAt, metadataAt + 700]) {
+    const part = tar.subarray(0, size);
+    for (const input of [part, compressed('gzip', part).subarray(0, -8)]) {
+      const { status, stderr } = tracedrop(['info', '-'], { input });
+      assert.equal(status, 1);
+      assert.match(stderr, /^error: standard input: .*cut short/m);
+    }
+  }
+});
+
+test('names in an old code page stay apart', async (t) => {
+  const tree = temporaryFolder(t);
+  // The last is Shift JIS, and has the byte of a backslash before its dot.
+  const names = ['\xa4\xae.x', '\xa0\xa4.x', '\xa1'.repeat(120), '\xa2'.repeat(120), '\x95\\.x'];
+  for (const [index, name] of names.entries())
+    writeFileSync(Buffer.from(join(tree, name), 'latin1'), oneSlice(`${index}`));
+  const zip = zipOf(t, tree);
+  const withoutDirectory = zip.subarray(0, zip.indexOf('PK\x01\x02'));
+  for (const archive of [zip, withoutDirectory, tarOf(tree), tarOf(tree, ['--format=pax', '.'])])
+    assert.deepEqual(namesOf(await read(archive)).sort(), ['0', '1', '2', '3', '4']);
+});
+
+test('a comment and zeros behind a zip are no damage', async (t) => {
+  const tree = namedTree(t, ['a', 'b']);
+  const commented = joined([zipOf(t, tree).subarray(0, -2), Buffer.from('\x04\0note')]);
+  for (const zip of [zipOf(t, tree), zipOf(t, tree, ['-fz']), commented]) {
+    for (const zeros of [0, 1, 10_000, 700_000]) {
+      const result = await read(joined([zip, Buffer.alloc(zeros)]));
+      assert.deepEqual([namesOf(result), result.warnings], [['a', 'b'], []]);
+    }
+  }
+});
+
 test('zip entries that overlap are read once', async (t) => {
   const zip = zipOf(t, namedTree(t, ['a', 'b']), ['-X']);
   zip.writeUInt32LE(0, zip.lastIndexOf('PK\x01\x02') + 42);

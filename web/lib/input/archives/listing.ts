@@ -15,6 +15,22 @@ export interface Expansion {
   namesSize: number;
 }
 
+const strictUtf8 = new TextDecoder('utf-8', { fatal: true });
+
+/** Nothing says which code page an old name is in, so its bytes show as `%A4`. That keeps such names apart. */
+export function nameFrom(bytes: Uint8Array): string {
+  try {
+    return strictUtf8.decode(bytes);
+  } catch {
+    // In Shift JIS and Big5, the second byte of a character can be that of a backslash.
+    return Array.from(bytes, (byte, at) =>
+      byte > 0x7f || (byte === 0x5c && bytes[at - 1]! > 0x7f)
+        ? `%${byte.toString(16).toUpperCase()}`
+        : String.fromCharCode(byte),
+    ).join('');
+  }
+}
+
 /** Names are only labels: they are made relative and free of `..`, and no file is ever created by one. */
 function segmentsOf(name: string): string[] {
   return name

@@ -2,7 +2,7 @@
 import { parseTarHeader, type TarHeader } from '@remix-run/tar-parser';
 import { type Input, isSeekable } from '../input.js';
 import { type Cursor, withCursor } from './cursor.js';
-import { isClutter, type Listing } from './listing.js';
+import { isClutter, type Listing, nameFrom } from './listing.js';
 import { Spool } from './spool.js';
 import { partOf } from './views.js';
 
@@ -10,6 +10,10 @@ export const BLOCK_BYTES = 512;
 const NAME_BYTES = 100;
 const MODE_BYTES = 8;
 const TYPE_AT = 156;
+const LINK_AT = 157;
+const MAGIC_AT = 257;
+const PREFIX_AT = 345;
+const PREFIX_BYTES = 155;
 /** Extended attributes can be this large. */
 const MAX_PAX_BYTES = 8 << 20;
 
@@ -39,7 +43,12 @@ export function mayStartTar(head: Uint8Array): boolean {
 export function readTarHeader(block: Uint8Array): TarHeader | undefined {
   try {
     const header = parseTarHeader(block);
-    return Number.isSafeInteger(header.size) && header.size >= 0 ? header : undefined;
+    if (!Number.isSafeInteger(header.size) || header.size < 0) return undefined;
+    // The library would give names that are not UTF-8 all the same replacement characters.
+    const text = (at: number, size: number): string => nameFrom(untilNul(block.subarray(at, at + size)));
+    const prefix = text(MAGIC_AT, 6) === 'ustar' ? text(PREFIX_AT, PREFIX_BYTES) : '';
+    const name = (prefix && `${prefix}/`) + text(0, NAME_BYTES);
+    return { ...header, name, linkname: text(LINK_AT, NAME_BYTES) };
   } catch {
     return undefined;
   }
@@ -53,7 +62,7 @@ function readPax(body: Uint8Array, overrides: Overrides): void {
     const space = rest.indexOf(0x20);
     const size = space > 0 ? Number(utf8.decode(rest.subarray(0, space))) : 0;
     if (!(size > space + 1)) return;
-    const [, key, value] = /^([^=]*)=(.*)$/s.exec(utf8.decode(rest.subarray(space + 1, size - 1))) ?? [];
+    const [, key, value] = /^([^=]*)=(.*)$/s.exec(nameFrom(rest.subarray(space + 1, size - 1))) ?? [];
     if (key && /^(path|linkpath|size|GNU\.sparse\.(name|size))$/.test(key)) overrides.set(key, value!);
     rest = rest.subarray(size);
   }
@@ -121,7 +130,7 @@ class TarWalk {
       throw this.listing.error('limit', `a header in the archive is larger than ${MAX_PAX_BYTES >> 20} MiB`);
     const body = await this.cursor.take(size);
     if (type === 'x') readPax(body, this.#overrides);
-    else this.#overrides.set(type === 'L' ? 'path' : 'linkpath', utf8.decode(untilNul(body)));
+    else this.#overrides.set(type === 'L' ? 'path' : 'linkpath', nameFrom(untilNul(body)));
   }
 
   async #readFile(name: string, size: number): Promise<void> {

@@ -1,9 +1,7 @@
-// Finds the entries of a zip archive: from its central directory, or by walking it if that is lost.
-import { unzipRaw } from 'unzipit';
-import { TraceError } from '../../api/problems.js';
+// The parts of a zip archive that precede its directory. Walking them finds the entries if that is lost.
 import type { SeekableInput } from '../input.js';
 import { type Cursor, withCursor } from './cursor.js';
-import { type Listing, MAX_ENTRIES } from './listing.js';
+import { type Listing, nameFrom } from './listing.js';
 import { partOf } from './views.js';
 
 export interface ZipEntry {
@@ -19,26 +17,25 @@ export interface ZipEntry {
 }
 
 const LOCAL_SIGNATURE = 0x04034b50;
-const CENTRAL_SIGNATURE = 0x02014b50;
-const END_SIGNATURE = 0x06054b50;
+export const END_SIGNATURE = 0x06054b50;
 const DESCRIPTOR_SIGNATURE = 0x08074b50;
 const LOCAL_HEADER_BYTES = 30;
 const DESCRIPTOR_BYTES = 16;
 const DESCRIPTOR64_BYTES = 24;
-const ENCRYPTED_FLAG = 1;
+export const ENCRYPTED_FLAG = 1;
 const DESCRIPTOR_FLAG = 8;
 const ZIP64_FIELD = 1;
-const SYMBOLIC_LINK_MODE = 0o12;
-const MAX_DIRECTORY_BYTES = 64 << 20;
-const SCAN_BYTES = 256 << 10;
+const SEE_ZIP64 = 0xffffffff;
+export const SCAN_BYTES = 256 << 10;
 
-const viewOf = (bytes: Uint8Array): DataView => new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+export const viewOf = (bytes: Uint8Array): DataView =>
+  new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
 
 export function startsZip(head: Uint8Array): boolean {
   return head.length >= 4 && [LOCAL_SIGNATURE, END_SIGNATURE].includes(viewOf(head).getUint32(0, true));
 }
 
-function* placesOf(signature: number, bytes: Uint8Array): Generator<number> {
+export function* placesOf(signature: number, bytes: Uint8Array): Generator<number> {
   const view = viewOf(bytes);
   for (let at = 0; ; at++) {
     at = bytes.indexOf(signature & 0xff, at);
@@ -47,45 +44,30 @@ function* placesOf(signature: number, bytes: Uint8Array): Generator<number> {
   }
 }
 
-function readRange(archive: SeekableInput, listing: Listing, start: number, size: number) {
+export function readRange(archive: SeekableInput, listing: Listing, start: number, size: number) {
   return withCursor(partOf(archive, start, start + size), listing.pace, (cursor) => cursor.take(size));
 }
 
-/** `undefined` if the directory is missing or damaged. */
-export async function readDirectory(
-  archive: SeekableInput,
-  listing: Listing,
-): Promise<ZipEntry[] | undefined> {
-  const read = async (start: number, size: number): Promise<Uint8Array<ArrayBuffer>> => {
-    if (start < 0 || start + size > archive.size) throw new RangeError('past the end of the archive');
-    // The library makes an object for each entry at once, so the limit is checked first.
-    if (size > MAX_DIRECTORY_BYTES) throw listing.tooManyEntries();
-    const bytes = await readRange(archive, listing, start, size);
-    if ([...placesOf(CENTRAL_SIGNATURE, bytes)].length > MAX_ENTRIES) throw listing.tooManyEntries();
-    return bytes;
-  };
-  try {
-    const { entries } = await unzipRaw({ getLength: async () => archive.size, read });
-    return entries.map((entry) => {
-      listing.countEntry(entry.name);
-      // Its own streams check no CRC, and lose what they hold when they fail. So only the place is taken.
-      // biome-ignore lint/complexity/useLiteralKeys: the offset and the CRC have no public accessor
-      const { relativeOffsetOfLocalHeader: offset, crc32: crc } = entry['_rawEntry'];
-      return {
-        name: entry.name,
-        offset,
-        method: entry.compressionMethod,
-        isEncrypted: entry.encrypted,
-        isSymbolicLink: entry.externalFileAttributes >>> 28 === SYMBOLIC_LINK_MODE,
-        compressedSize: entry.compressedSize,
-        check: { crc, size: entry.size },
-      };
-    });
-  } catch (error) {
-    listing.pace.signal?.throwIfAborted();
-    if (error instanceof TraceError) throw error;
-    return undefined;
-  }
+/** What follows the fixed part of a header, which has their two sizes at `sizesAt`. `undefined` if cut short. */
+export async function readNameAndExtra(cursor: Cursor, fixed: DataView, sizesAt: number) {
+  const nameSize = fixed.getUint16(sizesAt, true);
+  const size = nameSize + fixed.getUint16(sizesAt + 2, true);
+  const bytes = await cursor.take(size);
+  if (bytes.length < size) return undefined;
+  return { name: nameFrom(bytes.subarray(0, nameSize)), extra: viewOf(bytes.subarray(nameSize)) };
+}
+
+/** The numbers at these places of a header. Those that need 64 bits follow each other in an extra field. */
+export function widened(fixed: DataView, places: readonly number[], extra: DataView): number[] {
+  let at = 0;
+  while (at + 4 <= extra.byteLength && extra.getUint16(at, true) !== ZIP64_FIELD)
+    at += 4 + extra.getUint16(at + 2, true);
+  return places.map((place) => {
+    const narrow = fixed.getUint32(place, true);
+    if (narrow !== SEE_ZIP64 || at + 12 > extra.byteLength) return narrow;
+    at += 8;
+    return Number(extra.getBigUint64(at - 4, true));
+  });
 }
 
 interface LocalHeader {
@@ -98,21 +80,8 @@ interface LocalHeader {
 export async function readLocalHeader(cursor: Cursor): Promise<LocalHeader | undefined> {
   const fixed = viewOf(await cursor.take(LOCAL_HEADER_BYTES));
   if (fixed.byteLength < LOCAL_HEADER_BYTES || fixed.getUint32(0, true) !== LOCAL_SIGNATURE) return undefined;
-  const nameSize = fixed.getUint16(26, true);
-  const size = nameSize + fixed.getUint16(28, true);
-  const rest = await cursor.take(size);
-  if (rest.length < size) return undefined;
-  const name = new TextDecoder().decode(rest.subarray(0, nameSize));
-  return { fixed, name, extra: viewOf(rest.subarray(nameSize)) };
-}
-
-/** The size and the compressed size. */
-function statedSizes({ fixed, extra }: LocalHeader): [number, number] {
-  for (let at = 0; at + 20 <= extra.byteLength; at += 4 + extra.getUint16(at + 2, true)) {
-    if (extra.getUint16(at, true) === ZIP64_FIELD)
-      return [Number(extra.getBigUint64(at + 4, true)), Number(extra.getBigUint64(at + 12, true))];
-  }
-  return [fixed.getUint32(22, true), fixed.getUint32(18, true)];
+  const rest = await readNameAndExtra(cursor, fixed, 26);
+  return rest && { fixed, ...rest };
 }
 
 /** A streamed entry ends at the descriptor that states its own distance from the start of the data. */
@@ -145,7 +114,7 @@ export function walkEntries(archive: SeekableInput, listing: Listing): Promise<Z
       listing.countEntry(header.name);
       const start = cursor.position;
       const flags = header.fixed.getUint16(6, true);
-      const [size, compressedSize] = statedSizes(header);
+      const [size = 0, compressedSize = 0] = widened(header.fixed, [22, 18], header.extra);
       const stated = {
         compressedSize,
         end: start + compressedSize,

@@ -4,7 +4,8 @@ import { withCursor } from './cursor.js';
 import type { Codecs } from './inflate.js';
 import { isClutter, type Listing } from './listing.js';
 import { partOf, prefixed } from './views.js';
-import { readDirectory, readLocalHeader, walkEntries, type ZipEntry } from './zip-records.js';
+import { readDirectory } from './zip-directory.js';
+import { readLocalHeader, walkEntries, type ZipEntry } from './zip-records.js';
 
 const STORED = 0;
 const DEFLATED = 8;
