@@ -1,9 +1,12 @@
 /* VizTracer's .cvf. Calls are gathered by thread and name, and counters by their keys too, so that each
  * record has its name once. Whatever those records cannot hold goes into blocks of JSON unchanged. */
+#include <stdlib.h>
+
 #include "base/decimal.h"
 #include "codecs/deflate.h"
 #include "model/args.h"
 #include "model/pile.h"
+#include "writers/cvf_order.h"
 #include "writers/json_event.h"
 #include "writers/output_format.h"
 #include "writers/track_ids.h"
@@ -17,7 +20,7 @@ enum {
   SOURCES = 0x11
 };
 enum { INTEGER_CELL = 0x23, FLOAT_CELL = 0x24, DECIMAL_CELL = 0x25 };
-enum { VERSION = 1, NS_PER_UNIT = 10, MAX_NAME = 510 /* VizTracer's reader loses its place after that. */ };
+enum { VERSION = 1, MAX_NAME = 510 /* VizTracer's reader loses its place after that. */ };
 
 #define GATHERED_BYTES ((size_t)40 << 20)
 #define BLOCK_BYTES ((size_t)1 << 20)
@@ -34,6 +37,8 @@ typedef struct json_block {
 typedef struct record {
   td_buffer head; /* All that precedes the count. */
   uint64_t count;
+  uint64_t rank;
+  size_t serial;
   td_pile calls; /* With a site as `track`, and an offset into the gathered args as `detail`. */
   td_buffer points;
   bool has_args;
@@ -52,7 +57,8 @@ typedef struct cvf_writer {
   td_output *output;
   td_json_events events;
   gathering gathered;
-  size_t full_at; /* In bytes of the heap. */
+  TD_VECTOR(td_cvf_thread) threads; /* By track. */
+  size_t full_at;                   /* In bytes of the heap. */
   size_t next_record;
   td_buffer keys;
   td_buffer cells;
@@ -150,9 +156,18 @@ static void write_calls(cvf_writer *writer, record *of) {
   write_array(writer, &writer->args);
 }
 
+static int compare_records(const void *first, const void *second) {
+  const record *a = first;
+  const record *b = second;
+  if (a->rank != b->rank) return a->rank < b->rank ? -1 : 1;
+  return (a->serial > b->serial) - (a->serial < b->serial);
+}
+
 /* Returns false if the output filled up first. */
 static bool write_gathered(cvf_writer *writer) {
   td_buffer *out = &writer->output->bytes;
+  if (writer->next_record == 0 && writer->gathered.records.count > 1)
+    qsort(writer->gathered.records.at, writer->gathered.records.count, sizeof(record), compare_records);
   for (; writer->next_record < writer->gathered.records.count; writer->next_record++) {
     if (td_output_full(writer->output)) return false;
     record *next = &writer->gathered.records.at[writer->next_record];
@@ -189,7 +204,10 @@ static record *record_for(cvf_writer *writer, const td_batch *batch, uint32_t in
   uint64_t place = (uint64_t)batch->track[index] << 32 | batch->name[index];
   uint32_t entry = td_map_get(&gathered->record_by_key, place, kind);
   if (!entry) {
-    record added = {.head = {.heap = gathered->heap}, .points = {.heap = gathered->heap}};
+    record added = {.head = {.heap = gathered->heap},
+                    .rank = tag == CALLS ? kind >> 2 : TD_CVF_USUAL_RANK,
+                    .serial = gathered->records.count,
+                    .points = {.heap = gathered->heap}};
     const td_track *track = td_batch_track(batch, batch->track[index]);
     if (!add_head(&added.head, tag, track, td_batch_string(batch, batch->name[index]))) return NULL;
     TD_PUSH(gathered->heap, &gathered->records, added);
@@ -207,11 +225,8 @@ static bool has_fields(td_bytes args) {
   return false;
 }
 
-TD_INLINE int64_t in_units(int64_t ns) {
-  return (ns < 0 ? ns - (NS_PER_UNIT - 1) : ns) / NS_PER_UNIT;
-}
-
-static bool gather_call(cvf_writer *writer, const td_batch *batch, uint32_t index) {
+static bool gather_call(cvf_writer *writer, const td_batch *batch, uint32_t index,
+                        const td_cvf_thread *thread) {
   td_bytes cat = td_tables_string(batch->tables, batch->cat[index]);
   td_bytes args = td_row_args(batch, index);
   const td_site *site = &batch->tables->sites.at[batch->site[index]];
@@ -221,13 +236,12 @@ static bool gather_call(cvf_writer *writer, const td_batch *batch, uint32_t inde
   if (batch->dur[index] < 0 || !batch->tables->tracks.at[batch->track[index]].tid.present) return false;
   if (args.size > 0 && has_fields(args)) return false;
   bool has_args = args.size > 0 || site->file || site->line || batch->flags[index] & TD_ROW_EMPTY_ARGS;
-  record *calls = record_for(writer, batch, index, CALLS, has_args);
+  record *calls = record_for(writer, batch, index, CALLS, td_cvf_rank(thread) << 2 | has_args);
   if (!calls) return false;
 
   calls->has_args = has_args;
-  /* Rounding both ends down keeps callees inside their callers. */
-  td_piled call = {in_units(batch->ts[index]), 0, 0, batch->site[index]};
-  call.dur = in_units(batch->ts[index] + batch->dur[index]) - call.ts;
+  td_piled call = {td_cvf_units(batch->ts[index]), 0, 0, batch->site[index]};
+  call.dur = td_cvf_units(batch->ts[index] + batch->dur[index]) - call.ts;
   if (args.size > 0) {
     td_buffer *all = &writer->gathered.args;
     call.detail = (uint32_t)all->size;
@@ -235,6 +249,17 @@ static bool gather_call(cvf_writer *writer, const td_batch *batch, uint32_t inde
   }
   td_pile_add(&calls->calls, writer->gathered.heap, call);
   return true;
+}
+
+static bool take_slice(cvf_writer *writer, const td_batch *batch, uint32_t index) {
+  TD_COVER(writer->heap, &writer->threads, batch->track[index]);
+  td_cvf_thread *thread = &writer->threads.at[batch->track[index]];
+  td_cvf_place(thread, batch->ts[index], batch->dur[index]);
+  /* Blocks follow the records, so what lies inside a slice of a block has to go there too. */
+  bool is_inside_block = thread->depth > 0 && thread->is_last_in_block;
+  thread->is_last_in_block =
+      is_inside_block || !batch->name[index] || !gather_call(writer, batch, index, thread);
+  return !thread->is_last_in_block;
 }
 
 static bool is_integer(td_bytes number) {
@@ -274,7 +299,7 @@ static bool gather_point(cvf_writer *writer, const td_batch *batch, uint32_t ind
     if (!add_cell(&writer->cells, &arg)) return false;
     add_str(&writer->keys, arg.key);
   }
-  uint64_t kind = td_hash_bytes(td_buffer_bytes(&writer->keys)) | 2; /* Calls have 0 and 1. */
+  uint64_t kind = td_hash_bytes(td_buffer_bytes(&writer->keys)) | 2; /* That bit is 0 for calls. */
   record *counter = record_for(writer, batch, index, COUNTER, kind);
   if (!counter) return false;
   if (counter->count == 1) {
@@ -302,25 +327,31 @@ static bool write_track_name(cvf_writer *writer, const td_batch *batch, uint32_t
 
 static bool take_compactly(cvf_writer *writer, const td_batch *batch, uint32_t index) {
   if (batch->ph[index] == 'M') return write_track_name(writer, batch, index);
-  if (batch->flags[index] & (TD_ROW_NO_TS | TD_ROW_NO_DUR) || !batch->name[index]) return false;
-  if (batch->ph[index] == 'X') return gather_call(writer, batch, index);
-  return batch->ph[index] == 'C' && gather_point(writer, batch, index);
+  if (batch->flags[index] & (TD_ROW_NO_TS | TD_ROW_NO_DUR)) return false;
+  if (batch->ph[index] == 'X') return take_slice(writer, batch, index);
+  return batch->ph[index] == 'C' && batch->name[index] && gather_point(writer, batch, index);
+}
+
+/* Writes all that is held, the records first. Returns false if the output filled up first. */
+static bool write_held(cvf_writer *writer) {
+  if (!write_gathered(writer)) return false;
+  if (writer->others.is_open) write_other_events(writer);
+  start_gathering(writer);
+  return true;
 }
 
 static uint32_t write_cvf(void *state, const td_batch *batch, uint32_t index) {
   cvf_writer *writer = state;
   td_json_events_sync(&writer->events, batch->tables);
-  if (batch->length > 0 && (writer->next_record > 0 || td_heap_used(writer->heap) > writer->full_at)) {
-    if (!write_gathered(writer)) return index;
-    start_gathering(writer);
-  }
+  bool is_due = writer->next_record > 0 || td_heap_used(writer->heap) > writer->full_at;
+  if (batch->length > 0 && is_due && !write_held(writer)) return index;
   gathering *gathered = &writer->gathered;
   if (gathered->generation != batch->tables->strings.generation) td_map_release(&gathered->record_by_key);
   gathered->generation = batch->tables->strings.generation;
 
   for (; index < batch->length && !td_output_full(writer->output); index++) {
+    if (writer->others.stored.size >= BLOCK_BYTES && !write_held(writer)) break;
     if (take_compactly(writer, batch, index)) continue;
-    if (writer->others.stored.size >= BLOCK_BYTES) write_other_events(writer);
     td_json_event(&writer->events, start_element(writer, &writer->others), batch, index);
   }
   return index;

@@ -66,6 +66,29 @@ for (const [title, source] of Object.entries(TRACES)) {
   });
 }
 
+test('CVF keeps the order of slices that have one extent', async () => {
+  const foldedOf = async (source) => parseFolded(await convertedBytes(source, { to: 'folded' }));
+  const slice = (name, ts, dur, rest) => ({ ph: 'X', name, pid: 1, tid: 1, ts, dur, ...rest });
+  const random = seeded(5);
+  const stacks = Array.from({ length: 300 }, (_, at) =>
+    Array.from({ length: 1 + random(5) }, () =>
+      slice('abcd'[random(4)], at, 1, random(9) ? {} : { cat: 'own' }),
+    ),
+  );
+  const byDepth = [0, 1, 2, 3, 4].flatMap((depth) => stacks.flatMap((stack) => stack[depth] ?? []));
+  const withoutCategory = byDepth.map(({ cat, ...event }) => event);
+  for (const source of [TRACES.vmprof, jsonOf(stacks.flat()), jsonOf(withoutCategory)]) {
+    const once = await convertedBytes(source, { to: 'cvf' });
+    const twice = await convertedBytes(once, { to: 'cvf' });
+    const paths = async (trace) =>
+      [...(await foldedOf(trace))].filter(([, ns]) => ns >= 1000).map(([path]) => path);
+    assert.deepEqual((await paths(once)).sort(), (await paths(source)).sort());
+    assert.deepEqual(await foldedOf(twice), await foldedOf(once));
+  }
+  const calleeFirst = jsonOf([slice('inner', 1.002, 1), slice('outer', 1, 1.005)]);
+  assert.equal((await foldedOf(await convertedBytes(calleeFirst, { to: 'cvf' }))).get('outer;inner'), 1000);
+});
+
 test('Spall keeps its own args and backward times, and has other args as JSON', async () => {
   const source = fixturePath('spall/v1-clock-steps-back/trace.spall');
   assert.deepEqual(await through(source, 'spall'), (await read(source)).events);
