@@ -7,6 +7,8 @@
 #define QUOTE(value) #value
 #define QUOTE_VALUE(macro) QUOTE(macro)
 #define UNICODE_ESCAPE_BYTES 6
+/* Only this much of a string tells whether it was escaped, since a long one is passed on in pieces. */
+#define TELLING_BYTES 4096
 
 void td_json_reader_init(td_json_reader *reader, td_heap *heap) {
   *reader = (td_json_reader){.unescaped_key = {.heap = heap}, .unescaped_text = {.heap = heap}};
@@ -34,7 +36,7 @@ static size_t match_unicode_escape(const uint8_t *at, uint32_t *unit) {
   return size;
 }
 
-/* Returns the size of the escape at `at`, or 0 if it takes more bytes to tell. */
+/* Returns the size of the escape at `at`: 1 if it is invalid, or 0 if it takes more bytes to tell. */
 static size_t read_escape(const uint8_t *at, const uint8_t *end, uint32_t *code_point) {
   static const uint8_t letters[] = "n\"\\tr/bf";
   static const uint8_t meanings[] = "\n\"\\\t\r/\b\f";
@@ -57,17 +59,39 @@ static size_t read_escape(const uint8_t *at, const uint8_t *end, uint32_t *code_
   return size + low_size;
 }
 
+/* The same where a backslash stands for itself. A quote behind it is the closing one if it looks so. */
+static size_t read_backslash(const uint8_t *at, const uint8_t *end, td_buffer *out) {
+  if (at + 1 + (at[1] == '"') >= end) return 0;
+  bool is_inner_quote = at[1] == '"' && !memchr(",:}]\r\n", at[2], 6);
+  td_buffer_add(out, (td_bytes){at, 1U + is_inner_quote});
+  return 1U + is_inner_quote;
+}
+
 /* Returns the position of the closing quote, or of the first character that may not be all there. */
-static TD_NOINLINE const uint8_t *unescape(td_buffer *out, const uint8_t *at, const uint8_t *end) {
-  for (out->size = 0;;) {
+static TD_NOINLINE const uint8_t *unescape(td_json_reader *reader, td_buffer *out, const uint8_t *start) {
+  td_json_place *place = &reader->place;
+  const uint8_t *end = reader->end;
+  place->is_verbatim &= place->is_in_string;
+  out->size = 0;
+  for (const uint8_t *at = start;;) {
     const uint8_t *special = td_json_skip_plain(at);
     td_buffer_add(out, td_bytes_between(at, special));
     at = special;
     if (*at == '"' || at == end) return at;
-    if (*at == '\\') {
+    if (*at == '\\' && place->is_verbatim) {
+      size_t size = read_backslash(at, end, out);
+      if (size == 0) return at;
+      at += size;
+    } else if (*at == '\\') {
       uint32_t code_point;
       size_t size = read_escape(at, end, &code_point);
       if (size == 0) return at;
+      if (size == 1 && !place->is_in_string && at - start < TELLING_BYTES) {
+        place->is_verbatim = true;
+        out->size = 0;
+        td_utf8_repair(out, td_bytes_between(start, at));
+        continue;
+      }
       td_buffer_commit(out, td_utf8_encode(td_buffer_room(out, 4), code_point));
       at += size;
     } else if (*at >= 0x80) {
@@ -81,12 +105,12 @@ static TD_NOINLINE const uint8_t *unescape(td_buffer *out, const uint8_t *at, co
 }
 
 /* Reads from behind an opening quote, and returns as `unescape` does. */
-TD_INLINE const uint8_t *read_characters(const uint8_t *at, const uint8_t *end, td_buffer *spare,
+TD_INLINE const uint8_t *read_characters(td_json_reader *reader, const uint8_t *at, td_buffer *spare,
                                          td_bytes *text) {
   const uint8_t *stop = td_json_skip_plain(at);
   *text = td_bytes_between(at, stop);
   if (TD_UNLIKELY(*stop != '"')) {
-    stop = unescape(spare, at, end);
+    stop = unescape(reader, spare, at);
     *text = td_buffer_bytes(spare);
   }
   return stop;
@@ -100,9 +124,10 @@ TD_INLINE td_json_token end_value(td_json_reader *reader, const uint8_t *at, td_
 }
 
 static td_json_token read_string(td_json_reader *reader, const uint8_t *at) {
-  const uint8_t *stop = read_characters(at, reader->end, &reader->unescaped_text, &reader->text);
+  const uint8_t *stop = read_characters(reader, at, &reader->unescaped_text, &reader->text);
   if (*stop == '"') return end_value(reader, stop + 1, TD_JSON_STRING);
-  if (!reader->splits_strings || stop == at) return fault(reader, reader->end, "a string is not closed");
+  if (!reader->splits_strings || stop - at < (reader->place.is_in_string ? 1 : TELLING_BYTES))
+    return fault(reader, reader->end, "a string is not closed");
   reader->place.at = stop;
   reader->place.is_in_string = true;
   return TD_JSON_STRING_PIECE;
@@ -194,7 +219,7 @@ td_json_token td_json_next(td_json_reader *reader) {
 
   if (is_object) {
     if (*at != '"') return fault(reader, at, "expected a key in double quotes");
-    at = read_characters(at + 1, reader->end, &reader->unescaped_key, &reader->key);
+    at = read_characters(reader, at + 1, &reader->unescaped_key, &reader->key);
     if (*at != '"') return fault(reader, reader->end, "a string is not closed");
     at = td_json_skip_space(at + 1);
     if (*at != ':') return fault(reader, at, "expected ':'");

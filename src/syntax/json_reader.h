@@ -1,8 +1,9 @@
 /* Reads JSON token by token, from a text that may still be arriving.
  *
  * It takes what real producers write: NaN and Infinity (printf's "nan" and "inf" too), a comma before a
- * closing bracket, several values in a row at the top level, and in strings raw control bytes, invalid UTF-8
- * and backslashes that escape nothing. */
+ * closing bracket, several values in a row at the top level, and in strings raw control bytes and invalid
+ * UTF-8. A string with an invalid escape was never escaped, as Windows paths from PyTorch are not, so all of
+ * its backslashes stay. */
 #ifndef TD_SYNTAX_JSON_READER_H
 #define TD_SYNTAX_JSON_READER_H
 
@@ -34,6 +35,7 @@ typedef struct td_json_place {
   uint32_t depth;
   bool is_after_value;
   bool is_in_string;
+  bool is_verbatim; /* That string was never escaped. */
 } td_json_place;
 
 typedef struct td_json_reader {
@@ -59,7 +61,7 @@ void td_json_reader_release(td_json_reader *reader);
 
 td_json_token td_json_next(td_json_reader *reader);
 
-/* The same, but gives what there is of a string value that has not all arrived. */
+/* The same, but gives what there is of a long string value that has not all arrived. */
 td_json_token td_json_next_piece(td_json_reader *reader);
 
 /* Goes on at `at`, inside an object that counts as the outermost value. */

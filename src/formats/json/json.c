@@ -10,7 +10,6 @@
 /* Events can go on, as in files that were joined, unless this much else has come since the last. Then
  * consumers are told that no event follows, so that they need not hold the rest. */
 #define MAX_MIB_BETWEEN_EVENTS 8
-#define MAX_ORIGIN_DIGITS 20
 
 typedef enum json_stage { AT_TOP, IN_EVENTS, AMONG_MEMBERS, IN_EXTRA } json_stage;
 
@@ -115,7 +114,7 @@ static bool take_origin(const td_json_source *source, td_json_token token) {
   const td_json_reader *reader = &source->reader;
   int64_t ns;
   if (token != TD_JSON_STRING && token != TD_JSON_NUMBER) return false;
-  if (reader->text.size > MAX_ORIGIN_DIGITS || !td_json_to_int(reader->text, &ns)) return false;
+  if (!td_json_to_int(reader->text, &ns)) return false;
   int64_t *stated = &source->sink->stated_origin_ns;
   if (*stated == 0) *stated = td_clamp_time(ns);
   if (*stated != td_clamp_time(ns)) {
@@ -129,7 +128,6 @@ static td_json_pause read_member(json_document *document) {
   td_json_source *source = &document->file.source;
   td_json_reader *reader = &source->reader;
   if (source->sink->rows.batch.length > 0) return TD_JSON_SINK_FULL;
-  td_json_place before = reader->place;
   td_json_token token = td_json_next_piece(reader);
   if (token == TD_JSON_MORE) return TD_JSON_NEEDS_TEXT;
   if (td_json_is_fault(token)) {
@@ -149,13 +147,8 @@ static td_json_pause read_member(json_document *document) {
     document->events.is_unproven = false;
     return start_events(document, reader->place.at);
   }
-  if (td_bytes_equal(reader->key, TD_LITERAL("originNs"))) {
-    if (take_origin(source, token)) return TD_JSON_FINISHED;
-    if (token == TD_JSON_STRING_PIECE && reader->text.size <= MAX_ORIGIN_DIGITS) {
-      reader->place = before;
-      return TD_JSON_NEEDS_TEXT;
-    }
-  }
+  if (td_bytes_equal(reader->key, TD_LITERAL("originNs")) && take_origin(source, token))
+    return TD_JSON_FINISHED;
   td_json_extra_start(&document->extra, reader->key, 1, token);
   document->stage = IN_EXTRA;
   return TD_JSON_FINISHED;
