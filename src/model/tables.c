@@ -61,10 +61,10 @@ static td_track inside(const td_tables *tables, td_track_kind kind, uint32_t pro
 }
 
 uint32_t td_tables_thread(td_tables *tables, uint32_t process, td_id tid) {
-  if (!tid.present) return process;
   track_key key = key_of(TD_TRACK_THREAD, process, tid);
   uint32_t found = find(tables, key);
   if (found) return found - 1;
+  if (!tid.present) tid.number = FIRST_MADE_UP_ID + (int64_t)tables->made_up_ids++;
   return enter(tables, key, inside(tables, TD_TRACK_THREAD, process, with_stand_in(tables, tid)));
 }
 

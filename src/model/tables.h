@@ -35,7 +35,7 @@ TD_INLINE td_bytes td_tables_string(const td_tables *tables, td_string string) {
 
 /* These find a track, or add it. */
 uint32_t td_tables_process(td_tables *tables, td_id pid);
-uint32_t td_tables_thread(td_tables *tables, uint32_t process, td_id tid); /* With no tid: `process`. */
+uint32_t td_tables_thread(td_tables *tables, uint32_t process, td_id tid); /* Also the one with no tid. */
 uint32_t td_tables_async(td_tables *tables, uint32_t process, td_string category);
 
 /* A new thread with a small tid that no other thread of the process has. */

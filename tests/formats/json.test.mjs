@@ -195,6 +195,45 @@ test('damage costs only the event that it hits', async () => {
   assert.equal(info.warnings[0].offset, 21);
 });
 
+test('a string with an invalid escape was never escaped', async () => {
+  const paths = [
+    'pkg\\utils\\tree.py',
+    'a\\nn\\layers\\fold.py',
+    'C:\\temp\\dir\\',
+    '\\\\host\\é\\u12\\"x\\" y',
+  ];
+  for (const path of paths) {
+    const long = `${path}${'\\t'.repeat(5000)}`;
+    const text = `{"traceEvents":[{"ph":"i","name":"${path}","ts":1,"args":{"a":"${path}","b":"\\t"}}],"c":"${long}"}`;
+    const { events, extras, warnings } = await readText(text);
+    assert.deepEqual(events, [{ ph: 'i', name: path, ts: 1, args: { a: path, b: '\t' } }]);
+    assert.deepEqual([extras, warnings], [{ c: long }, []]);
+  }
+  const { extras } = await readText(`{"traceEvents":[],"late":"${'\\n'.repeat(3000)}\\q"}`);
+  assert.equal(extras.late, `${'\n'.repeat(3000)}\\q`);
+});
+
+test('a main thread without a tid is a thread, and its records keep having none', async () => {
+  const main = [
+    { ph: 'M', name: 'thread_name', pid: 4, args: { name: 'app' } },
+    { ph: 'X', name: 'main', pid: 4, ts: 1, dur: 9 },
+    { ph: 'i', name: 'tick', pid: 4, ts: 2 },
+  ];
+  const shared = [
+    { ph: 'C', name: 'heap', pid: 4, ts: 3, args: { bytes: 1 } },
+    { ph: 'i', name: 'flush', pid: 4, ts: 4, s: 'p' },
+  ];
+  const other = { ph: 'X', name: 'helper', pid: 4, tid: 0, ts: 5, dur: 1 };
+  const source = utf8(JSON.stringify([...main, ...shared, other]));
+  assert.deepEqual((await read(source)).events, [...main, ...shared, other]);
+  const namesOn = async (thread) =>
+    (await read(source, { filter: { thread } })).events
+      .filter(({ ph }) => ph !== 'M')
+      .map(({ name }) => name);
+  assert.deepEqual(await namesOn('app'), ['main', 'tick', 'heap', 'flush']);
+  assert.deepEqual(await namesOn(0), ['heap', 'flush', 'helper']);
+});
+
 test('offsets count the bytes of the file, also in UTF-16', async () => {
   const good = `\ufeff[${B},{"ph"`;
   const { info } = await readText(Buffer.from(`${good}?},${C}]`, 'utf16le'));

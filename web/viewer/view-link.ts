@@ -9,7 +9,7 @@ function trackName(tracks: Map<number, Track>, track: Track): string {
   return track.kind === 'process'
     ? `${pid}`
     : track.kind === 'thread'
-      ? `${pid}/${track.ownId}`
+      ? `${pid}/${track.ownId ?? ''}`
       : `${pid}/async/${track.name ?? ''}`;
 }
 

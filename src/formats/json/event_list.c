@@ -26,6 +26,36 @@ TD_INLINE bool is_number(td_id id, int64_t number) {
   return id.present && !id.text && id.number == number;
 }
 
+/* Whether an event with no tid belongs to a thread, as those of uftrace's main thread do. */
+static bool needs_thread(const td_sink *sink, const td_json_record *record) {
+  td_bytes args = td_sink_pending_args(sink);
+  td_arg scope;
+  switch (record->ph) {
+    case 'X':
+    case 'B':
+    case 'E':
+    case 's':
+    case 't':
+    case 'f':
+      return true;
+    case 'i':
+    case 'I':
+      return !td_args_find_field(&args, "s", &scope) || scope.type != TD_ARG_TEXT ||
+             td_bytes_equal(scope.text, TD_LITERAL("t"));
+    case 'M':
+      return td_starts_with(td_tables_string(&sink->tables, record->name), TD_LITERAL("thread_"));
+    default:
+      return false;
+  }
+}
+
+static TD_NOINLINE uint32_t track_of(td_json_events *events, const td_json_record *record) {
+  td_sink *sink = events->source->sink;
+  if (record->tid.present || needs_thread(sink, record))
+    return td_json_track(events, record->pid, record->tid);
+  return td_tables_process(&sink->tables, record->pid);
+}
+
 /* A series has no point where its value is NaN or infinite. */
 static TD_NOINLINE void drop_values_not_finite(td_sink *sink, td_row *row) {
   td_bytes rest = td_sink_pending_args(sink);
@@ -48,7 +78,7 @@ static TD_NOINLINE void name_track(td_sink *sink, const td_row *row) {
   td_bytes kind = td_tables_string(tables, row->name);
   uint32_t process = tables->tracks.at[row->track].process;
   bool names_process = td_bytes_equal(kind, TD_LITERAL("process_name"));
-  bool names_thread = td_bytes_equal(kind, TD_LITERAL("thread_name")) && row->track != process;
+  bool names_thread = td_bytes_equal(kind, TD_LITERAL("thread_name"));
   td_bytes args = td_sink_pending_args(sink);
   td_arg name;
   if ((names_process || names_thread) && td_args_find(&args, "name", &name) && name.type == TD_ARG_TEXT)
@@ -78,7 +108,7 @@ TD_INLINE void add_event(td_json_events *events, const td_json_record *record) {
                 .dur = record->dur};
   bool is_on_same_track =
       events->has_track && is_number(record->pid, events->pid) && is_number(record->tid, events->tid);
-  row.track = is_on_same_track ? events->track : td_json_track(events, record->pid, record->tid);
+  row.track = is_on_same_track ? events->track : track_of(events, record);
   if (row.ph != 'X') {
     if (!(row.flags & TD_ROW_NO_DUR)) keep_dur_as_field(sink, row.dur);
     row.flags &= (uint8_t)~TD_ROW_NO_DUR;

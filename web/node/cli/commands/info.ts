@@ -19,6 +19,9 @@ const PHASE_NAMES: Record<string, string> = {
   e: 'async ends',
 };
 
+/** With no `tid`, these are on a thread that has none. */
+const SLICE_PHASES = [...'XB'].map((phase) => phase.charCodeAt(0));
+
 class Tally {
   readonly #byPhase = new Float64Array(256);
   readonly #threadsByProcess = new Map<number, Set<number>>();
@@ -29,6 +32,7 @@ class Tally {
     for (let i = 0; i < length; i++) {
       this.#byPhase[ph[i]!]!++;
       if (i === 0 || pid[i] !== pid[i - 1] || tid[i] !== tid[i - 1]) this.#addThread(pid[i]!, tid[i]!);
+      if (tid[i] === -1 && SLICE_PHASES.includes(ph[i]!)) this.#threadsByProcess.get(pid[i]!)!.add(-1);
       if (ph[i] === METADATA) continue;
       this.#start = Math.min(this.#start, ts[i]!);
       this.#end = Math.max(this.#end, ts[i]! + dur[i]!);
