@@ -10,7 +10,9 @@ export class Camera implements Range {
   end = 1;
   /** The farthest that it zooms out. */
   limits: Range = { start: 0, end: 1 };
-  /** Until someone navigates, it shows all of a trace that is still growing. */
+  /** What a trace opens on. */
+  #home = this.limits;
+  /** Until someone navigates, it stays at home, also while the trace grows. */
   followsTrace = true;
   readonly listeners = new Set<() => void>();
 
@@ -18,15 +20,29 @@ export class Camera implements Range {
     return this.end - this.start;
   }
 
-  setExtent({ start, end }: Range): void {
+  get showsAll(): boolean {
+    return this.start === this.limits.start && this.end === this.limits.end;
+  }
+
+  #withMargin({ start, end }: Range): Range {
     const margin = Math.max((end - start) * MARGIN, this.#minSpan(start, end) / 2);
-    this.limits = { start: start - margin, end: end + margin };
-    if (this.followsTrace) this.showAll();
+    return { start: start - margin, end: end + margin };
+  }
+
+  setExtent(whole: Range, home?: Range): void {
+    this.limits = this.#withMargin(whole);
+    this.#home = home ? this.#withMargin(home) : this.limits;
+    if (this.followsTrace) this.goHome();
+  }
+
+  goHome(): void {
+    this.show(this.#home);
+    this.followsTrace = true;
   }
 
   showAll(): void {
     this.show(this.limits);
-    this.followsTrace = true;
+    this.followsTrace = this.#home === this.limits;
   }
 
   /** Far from 0, a double no longer tells the pixels of a few nanoseconds apart. */

@@ -58,8 +58,11 @@ export class TracedropViewer extends HTMLElement {
     // An effect that changes the state must not start a render inside the one that it belongs to.
     if (this.#isRendering) return void queueMicrotask(() => this.#render());
     this.#isRendering = true;
+    const focused = this.#root.activeElement;
     try {
       render(h(App, { viewer: this.#viewer, host: this }), this.#root);
+      // The keys go on working when the control that was clicked has gone, or has been disabled.
+      if (focused && (!focused.isConnected || focused.matches(':disabled'))) this.#viewer.stage?.focus();
     } finally {
       this.#isRendering = false;
     }

@@ -1,7 +1,7 @@
 // Gets a trace out of the viewer: as a download, as one HTML file, or into Perfetto.
 import { OUTPUT_FORMATS, type OutputFormat } from '../lib/api/output-formats.js';
 import type { Range } from '../lib/store/store-model.js';
-import { describeView, linkText } from './view-link.js';
+import { describeView, linkText } from './view/link.js';
 import type { Viewer } from './viewer.js';
 
 /** The build wraps the whole viewer in this function, so that it can write itself into a file. */

@@ -1,10 +1,29 @@
 // Opens traces, each in a worker of its own, and takes `state.load` from phase to phase.
 import { TraceError } from '../lib/api/problems.js';
 import type { Range } from '../lib/store/store-model.js';
+import { compareWith } from './comparison.js';
 import { splitSpanRules } from './dropped-files.js';
 import { Connection, isAbort, type Remote } from './rpc.js';
-import { type Load, NO_TRACE, type Status, shownLoad, statusOf, type ViewerState } from './state.js';
+import {
+  type Load,
+  NO_TRACE,
+  type Reading,
+  type Status,
+  shownLoad,
+  statusOf,
+  takesSpanRules,
+  type ViewerState,
+} from './state.js';
 import { type TraceContents, type TraceFile, type TraceSource, titleOf } from './trace-files.js';
+import {
+  applyView,
+  describeView,
+  findItem,
+  isSameReading,
+  type Link,
+  readingIn,
+  usualPanel,
+} from './view/link.js';
 import type { Viewer } from './viewer.js';
 import type { WorkerMethods } from './worker/main.js';
 import type { LoadOptions, Report, Trace } from './worker/trace-host.js';
@@ -22,13 +41,14 @@ function startWorker(): TraceWorker {
 
 export class Loader {
   memoryBudget: () => number | undefined = () => undefined;
-  /** Runs once a trace is whole, before it is first drawn as such. */
-  onLoaded: (() => Promise<void>) | undefined;
 
   /** The workers of the trace on screen, of files that are being tried, and for the next ones. */
   #shown: TraceWorker | undefined;
   #tried: TraceWorker | undefined;
   #spare: TraceWorker | undefined;
+  /** The view for the trace on screen, until that has been read. */
+  #pendingView: Link | undefined;
+  #rereading: Promise<void> | undefined;
 
   constructor(readonly viewer: Viewer) {}
 
@@ -71,6 +91,7 @@ export class Loader {
   close(): void {
     this.#giveUpTrying();
     this.#replace(undefined, { load: { phase: 'empty' } });
+    this.viewer.history.trail.begin(undefined);
   }
 
   dispose(): void {
@@ -91,9 +112,20 @@ export class Loader {
     return worker;
   }
 
-  /** Closes the trace and opens another. Resolves to the status that this leaves, and rejects if it is `error`. */
-  open(source: TraceSource): Promise<Status> {
-    return this.#read(this.#startTrying(false), source);
+  /**
+   * Closes the trace and opens another. Resolves to the status that this leaves, and rejects if it is `error`.
+   * With a link, the history already has an entry for it.
+   */
+  open(source: TraceSource, link?: Link): Promise<Status> {
+    return this.#read(this.#startTrying(false), source, link);
+  }
+
+  /** Shows a view of the trace on screen, as soon as that has been read. */
+  async showView(link: Link, isForeign: boolean): Promise<void> {
+    const { viewer } = this;
+    if (viewer.state.load.phase === 'trying') this.cancel();
+    if (viewer.state.load.phase === 'reading') this.#pendingView = link;
+    else await viewer.history.restore(link, isForeign);
   }
 
   /**
@@ -112,41 +144,45 @@ export class Loader {
 
   async #acceptRules(worker: TraceWorker, spans: Uint8Array): Promise<void> {
     const { viewer } = this;
-    if (shownLoad(viewer.state).phase === 'ready' && viewer.state.trace?.format === 'ctf') {
-      // Other rules make other tracks.
-      const rereading = this.#reread({ spans }, { selection: undefined, pinned: [], collapsed: new Set() });
+    const reading = { ...viewer.state.reading, spans };
+    if (shownLoad(viewer.state).phase === 'ready' && takesSpanRules(viewer.state.trace)) {
+      const changing = this.changeReading(reading);
       this.cancel();
-      return rereading;
+      return changing;
     }
     try {
       await worker.call.checkSpans(spans);
-      viewer.update({ spans });
+      viewer.update({ reading });
       viewer.toast('These span rules will apply to the next CTF trace that you open.');
     } finally {
       if (worker === this.#tried) this.cancel();
     }
   }
 
-  async #read(worker: TraceWorker, source: TraceSource): Promise<Status> {
+  async #read(worker: TraceWorker, source: TraceSource, link?: Link): Promise<Status> {
     const { viewer } = this;
     try {
       const contents = await source.list();
-      if (worker === this.#tried) await this.#finish(worker, await this.#load(worker, source, contents));
+      if (worker === this.#tried) await this.#load(worker, source, contents, link);
     } catch (error) {
       if (worker !== this.#tried && worker !== this.#shown) return statusOf(viewer.state);
       this.#fail(worker, error as Error);
+      if (!link && !this.#shown) viewer.history.trail.begin(undefined);
       throw error;
     }
     return statusOf(viewer.state);
   }
 
-  async #load(worker: TraceWorker, source: TraceSource, contents: TraceContents): Promise<Trace> {
+  async #load(worker: TraceWorker, source: TraceSource, contents: TraceContents, link?: Link): Promise<void> {
     const { viewer } = this;
     const title = titleOf(contents.files);
-    const spans = contents.spans ?? viewer.state.spans;
+    const reading = readingIn(link ?? new URLSearchParams(), contents.spans ?? viewer.state.reading.spans);
     const show = (trace: Trace): void => {
+      const load: Load = { phase: 'reading', progress: undefined };
       this.#tried = undefined;
-      this.#replace(worker, { source, title, spans, trace, load: { phase: 'reading', progress: undefined } });
+      this.#pendingView = link ?? viewer.history.trail.begin(source);
+      const sourceSpans = source.isPermanent ? contents.spans : undefined;
+      this.#replace(worker, { source, sourceSpans, title, reading, trace, load });
     };
     worker.onReport = (report) => {
       if ('exporting' in report) return viewer.update(report);
@@ -157,19 +193,19 @@ export class Loader {
       else if ('progress' in load) this.#enter({ ...load, progress }, trace && { trace });
     };
     worker.onReport({ progress: { loaded: 0, total: undefined } });
-    const trace = await worker.call.open(contents.files, { spans, memoryBudget: this.memoryBudget() });
+    const trace = await worker.call.open(contents.files, { ...reading, memoryBudget: this.memoryBudget() });
     if (worker === this.#tried) show(trace);
-    return trace;
-  }
-
-  async #finish(worker: TraceWorker, trace: Trace): Promise<void> {
-    const { viewer } = this;
-    // A sampled profile has little to say in time order.
-    const panel = viewer.state.panel ?? (trace.metadata.axis === 'samples' ? 'flame' : undefined);
-    viewer.update({ trace, panel });
+    viewer.update({ trace, panel: viewer.state.panel ?? usualPanel(trace, false) });
     await this.#checkSelected();
-    if (worker === this.#shown) await this.onLoaded?.();
-    await viewer.stage?.drawn();
+    if (contents.compared && worker === this.#shown) viewer.attempt(compareWith(viewer, contents.compared));
+    do {
+      const view = this.#pendingView;
+      if (worker !== this.#shown) return;
+      this.#pendingView = undefined;
+      // One that says nothing leaves the view as the user has made it meanwhile.
+      if (view && [...view.keys()].some((key) => key !== 'url')) await viewer.history.restore(view, true);
+      await viewer.stage?.drawn();
+    } while (this.#pendingView);
     if (worker === this.#shown) this.#enter({ phase: 'ready' });
   }
 
@@ -197,26 +233,55 @@ export class Loader {
     });
   }
 
-  /** Reads the files again. If that fails or is cancelled, the trace stays as it was. Otherwise `change` applies. */
-  async #reread(options: LoadOptions, change?: Partial<ViewerState>): Promise<void> {
+  /** If that fails or is cancelled, the trace stays as it was. The view stays either way. */
+  async #reread(reading: Reading, focus?: LoadOptions['focus']): Promise<void> {
     const { viewer } = this;
     const worker = this.#shown!;
-    const { spans = viewer.state.spans, focus } = options;
+    const before = shownLoad(viewer.state);
     this.#enter({ phase: 'rereading', progress: undefined });
     try {
-      const trace = await worker.call.reload({ spans, focus, memoryBudget: this.memoryBudget() });
-      viewer.update({ trace, spans, focus, selected: undefined, hitCounts: undefined, ...change });
+      const trace = await worker.call.reload({ ...reading, focus, memoryBudget: this.memoryBudget() });
+      const view = describeView(viewer);
+      viewer.update({
+        trace,
+        reading,
+        focus,
+        selected: undefined,
+        selection: undefined,
+        hitCounts: undefined,
+      });
+      const selected = await findItem(viewer, view);
+      applyView(viewer, view, selected, false);
       await viewer.stage?.drawn();
     } catch (error) {
       if (error instanceof TraceError) viewer.toast(`The trace stays as it was: ${error.message}`);
       else if (!isAbort(error)) return this.#fail(worker, error as Error);
+    } finally {
+      this.#rereading = undefined;
     }
-    if (worker === this.#shown) this.#enter({ phase: 'ready' });
+    if (worker === this.#shown) this.#enter(before);
+  }
+
+  /** Reads the files again, unless they have been read in this way. It overtakes an earlier call. */
+  async readAs(reading: Reading): Promise<void> {
+    while (this.#rereading) await Promise.all([this.worker.stop(), this.#rereading]);
+    const { state } = this.viewer;
+    if (!state.trace || isSameReading(reading, state.reading, state.trace)) return;
+    this.#rereading = this.#reread(reading);
+    await this.#rereading;
+  }
+
+  /** The same, as a step of the history. */
+  changeReading(change: Reading): Promise<void> {
+    const { history, state } = this.viewer;
+    return history.jump(() => this.readAs({ ...state.reading, ...change }));
   }
 
   /** For a thinned trace: reads the file again, and keeps all of this range. */
   loadInFull({ start, end }: Range): Promise<void> {
-    return this.#reread({ focus: { start, end, minDur: this.viewer.state.trace?.minDur ?? 0 } });
+    const { reading, trace } = this.viewer.state;
+    this.#rereading = this.#reread(reading, { start, end, minDur: trace?.minDur ?? 0 });
+    return this.#rereading;
   }
 
   /** Gives up what is being read. A trace that was there before stays. */
@@ -225,7 +290,8 @@ export class Loader {
     const { load } = viewer.state;
     if (load.phase === 'trying') {
       this.#giveUpTrying();
-      viewer.update({ load: load.beneath });
+      if (this.#shown) viewer.update({ load: load.beneath });
+      else this.close();
     } else if (load.phase === 'rereading') {
       viewer.attempt(this.worker.stop());
     } else {

@@ -1,6 +1,7 @@
 // All that the viewer shows, apart from the camera. Times are nanoseconds on the trace's `ts` axis.
 import type { Progress } from '../lib/bindings/pump.js';
 import type { ItemDetails, Range } from '../lib/store/store-model.js';
+import type { Comparison } from './comparison.js';
 import type { TraceSource } from './trace-files.js';
 import type { Trace } from './worker/trace-host.js';
 
@@ -21,15 +22,25 @@ export interface Selection extends Range {
   tracks?: number[] | undefined;
 }
 
+/** The part of the view that decides how the files are read. */
+export interface Reading {
+  /** Span rules, which stay in force for later traces. */
+  spans?: Uint8Array | undefined;
+}
+
 export interface Settings {
   theme: 'system' | 'light' | 'dark';
   wheelZooms: boolean;
   hasSeenDragHint: boolean;
+  /** Of the column of titles, once it has been changed. */
+  titlesWidth: number | undefined;
 }
 
 /** What starts afresh with each trace. */
 export interface TraceState {
   source: TraceSource | undefined;
+  /** The span rules that came with the source, which a link need not hold. */
+  sourceSpans: Uint8Array | undefined;
   title: string;
   /** While loading, what there is so far. */
   trace: Trace | undefined;
@@ -50,6 +61,9 @@ export interface TraceState {
   hitCounts: ArrayLike<number> | undefined;
   /** The open tab below the timeline. */
   panel: string | undefined;
+  /** What the tabs have added to the view, by key; see view/choices.ts. */
+  choices: ReadonlyMap<string, string>;
+  comparison: Comparison | undefined;
 
   trackFilter: string;
   /** Keys from timeline/tracks.ts. */
@@ -60,14 +74,14 @@ export interface TraceState {
 
 export interface ViewerState extends TraceState, Settings {
   load: Load;
-  /** Span rules, which stay in force for later traces. */
-  spans: Uint8Array | undefined;
+  reading: Reading;
   isHelpOpen: boolean;
   toast: string | undefined;
 }
 
 export const NO_TRACE: TraceState = {
   source: undefined,
+  sourceSpans: undefined,
   title: '',
   trace: undefined,
   refusal: undefined,
@@ -80,6 +94,8 @@ export const NO_TRACE: TraceState = {
   isRegex: false,
   hitCounts: undefined,
   panel: undefined,
+  choices: new Map(),
+  comparison: undefined,
   trackFilter: '',
   collapsed: new Set(),
   pinned: [],
@@ -100,6 +116,10 @@ export function isWhole(state: ViewerState): boolean {
   return ['ready', 'rereading'].includes(shownLoad(state).phase);
 }
 
+export function takesSpanRules(trace: Trace | undefined): boolean {
+  return trace?.format === 'ctf';
+}
+
 const SETTINGS_KEY = 'tracedrop.settings';
 
 export function loadSettings(): Settings {
@@ -113,12 +133,13 @@ export function loadSettings(): Settings {
     theme: stored.theme === 'light' || stored.theme === 'dark' ? stored.theme : 'system',
     wheelZooms: stored.wheelZooms === true,
     hasSeenDragHint: stored.hasSeenDragHint === true,
+    titlesWidth: Number(stored.titlesWidth) || undefined,
   };
 }
 
-export function saveSettings({ theme, wheelZooms, hasSeenDragHint }: Settings): void {
+export function saveSettings({ theme, wheelZooms, hasSeenDragHint, titlesWidth }: Settings): void {
   try {
-    localStorage.setItem(SETTINGS_KEY, JSON.stringify({ theme, wheelZooms, hasSeenDragHint }));
+    localStorage.setItem(SETTINGS_KEY, JSON.stringify({ theme, wheelZooms, hasSeenDragHint, titlesWidth }));
   } catch {
     // They then last for this visit.
   }

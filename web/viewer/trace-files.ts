@@ -16,11 +16,18 @@ export interface TraceContents {
   files: TraceFile[];
   /** Span rules that come with them. */
   spans?: Uint8Array | undefined;
+  /** The files of a trace to compare them with. */
+  compared?: TraceFile[] | undefined;
 }
 
 /** Where a trace comes from. */
 export interface TraceSource {
+  /** Called anew for each opening. */
   list(): Promise<TraceContents>;
+  /** Those of a link's `url`. */
+  addresses?: string[];
+  /** It comes with the page, and so with every link to that. */
+  isPermanent?: boolean;
 }
 
 function canTransferStreams(): boolean {

@@ -3,56 +3,60 @@ import type { JSX } from 'preact';
 import { useRef } from 'preact/hooks';
 import { FIGURES, type Figure, formatChange, formatFigure } from '../../lib/presentation/changes.js';
 import { type ComparedFigures, type Figures, NO_FIGURES, type Order } from '../../lib/store/query-model.js';
+import { compareWith, stopComparing } from '../comparison.js';
 import { chosenFiles, droppedFiles } from '../dropped-files.js';
 import { isAbort } from '../rpc.js';
 import { type TraceFile, titleOf } from '../trace-files.js';
+import { viewSwitch } from '../view/choices.js';
 import type { ViewerProps } from '../viewer.js';
 import { Empty, Panel, perTrace, useAnswer, useScoped, wholeTotalsNote } from './answer.js';
 import { NameTable, PAGE_ROWS, type TableColumn } from './name-table.js';
 
 const TITLES = { self: 'Self', total: 'Total', count: 'Count' };
 
-interface Choices {
-  order: Order;
-  /** The other trace is the earlier one. */
-  isSwapped: boolean;
-  /** It has its warnings once it has been read. */
-  other?: { title: string; warnings?: string[] } | undefined;
-  error?: string | undefined;
-}
+/** The other trace is the earlier one. */
+const swapOf = viewSwitch('swap');
 
-const choicesOf = perTrace<Choices>({ order: { column: 'self' }, isSwapped: false });
+/** `reading` is the title of files that will replace the comparison, and `error` is why the last have not. */
+const choicesOf = perTrace<{ order: Order; reading?: string | undefined; error?: string | undefined }>({
+  order: { column: 'self' },
+});
 
 export function Compare({ viewer }: ViewerProps): JSX.Element {
-  const [{ order, isSwapped, other, error }, choose] = choicesOf(viewer);
+  const [{ order, reading, error }, choose] = choicesOf(viewer);
+  const [isSwapped, setSwapped] = swapOf(viewer);
+  const other = viewer.state.comparison;
   const fileInput = useRef<HTMLInputElement>(null);
-  const [first, setFirst] = useScoped([other, order], 0);
-  const answer = useAnswer(viewer, [other, order, first], async () =>
-    other?.warnings ? viewer.worker.changes(order, first, PAGE_ROWS) : undefined,
+  const [first, setFirst] = useScoped([other?.number, order], 0);
+  const answer = useAnswer(viewer, [other?.number, order, first], async () =>
+    viewer.worker.changes(order, first, PAGE_ROWS),
   );
-  const page = other?.warnings && answer.value;
+  const page = other && answer.value;
 
-  const compareWith = async (listing?: TraceFile[] | Promise<TraceFile[]>): Promise<void> => {
+  const read = async (listing: TraceFile[] | Promise<TraceFile[]>): Promise<void> => {
     try {
       const files = await listing;
-      const title = files && titleOf(files);
-      choose({ other: title ? { title } : undefined, error: undefined });
-      const warnings = await viewer.worker.compareWith(files);
-      if (title) choose({ other: { title, warnings } });
+      choose({ reading: titleOf(files), error: undefined });
+      await compareWith(viewer, files);
+      choose({ reading: undefined });
     } catch (failure) {
-      if (!isAbort(failure)) choose({ other: undefined, error: (failure as Error).message });
+      if (!isAbort(failure)) choose({ reading: undefined, error: (failure as Error).message });
     }
+  };
+  const cancel = (): void => {
+    choose({ reading: undefined });
+    viewer.attempt(viewer.worker.cancelComparing());
   };
   // A drop that went on to the viewer would replace the open trace.
   const onDrag = (event: DragEvent): void => {
     if (!event.dataTransfer?.types.includes('Files')) return;
     event.preventDefault();
     event.stopPropagation();
-    if (event.type === 'drop') compareWith(droppedFiles(event.dataTransfer));
+    if (event.type === 'drop') read(droppedFiles(event.dataTransfer));
   };
   const onChosen = (): void => {
     const input = fileInput.current!;
-    if (input.files?.length) compareWith(chosenFiles(input.files));
+    if (input.files?.length) read(chosenFiles(input.files));
     input.value = '';
   };
 
@@ -87,21 +91,21 @@ export function Compare({ viewer }: ViewerProps): JSX.Element {
     <div class="compare" onDragOver={onDrag} onDrop={onDrag}>
       <input type="file" multiple hidden ref={fileInput} onChange={onChosen} aria-label="Trace to compare" />
       <Panel
-        answer={{ ...answer, ...(error && { error }) }}
-        note={page && (other.warnings?.[0] ?? wholeTotalsNote(viewer.state))}
+        answer={answer}
+        note={page && (other.warnings[0] ?? wholeTotalsNote(viewer.state))}
         bar={
           <>
             <button type="button" onClick={() => fileInput.current!.click()}>
               Choose a trace…
             </button>
-            {other && (
-              <button type="button" onClick={() => compareWith()}>
-                {other.warnings ? 'Remove' : 'Cancel'}
+            {(reading || other) && (
+              <button type="button" onClick={reading ? cancel : () => viewer.attempt(stopComparing(viewer))}>
+                {reading ? 'Cancel' : 'Remove'}
               </button>
             )}
             {page && (
               <>
-                <button type="button" onClick={() => choose({ isSwapped: !isSwapped })}>
+                <button type="button" onClick={() => setSwapped(!isSwapped)}>
                   Swap
                 </button>
                 <span>
@@ -113,7 +117,8 @@ export function Compare({ viewer }: ViewerProps): JSX.Element {
           </>
         }
       >
-        {page ? (
+        {error && <p role="alert">{error}</p>}
+        {page && !reading ? (
           <NameTable
             viewer={viewer}
             page={page}
@@ -125,8 +130,8 @@ export function Compare({ viewer }: ViewerProps): JSX.Element {
           />
         ) : (
           <Empty>
-            {other
-              ? `Reading ${other.title}…`
+            {reading
+              ? `Reading ${reading}…`
               : 'Drop a second trace here, of any format, to see what changed for each name.'}
           </Empty>
         )}

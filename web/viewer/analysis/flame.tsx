@@ -5,12 +5,12 @@ import { formatShare } from '../../lib/presentation/changes.js';
 import { formatDuration } from '../../lib/presentation/units.js';
 import { BOTTOM_UP, type FlameBox, TOP_DOWN } from '../../lib/store/query-model.js';
 import { cssColor, readTheme } from '../theme.js';
+import { viewSwitch } from '../view/choices.js';
 import type { ViewerProps } from '../viewer.js';
 import {
   counted,
   Empty,
   Panel,
-  perTrace,
   Scope,
   selectionOf,
   shownName,
@@ -59,11 +59,12 @@ function describe(box: FlameBox, root: FlameBox): string {
   return `${time}${root.id === TOP_DOWN ? `, self ${formatDuration(box.self)}` : ''}, ${counted(box.count, 'slice')}`;
 }
 
-const choicesOf = perTrace({ root: TOP_DOWN });
+const bottomUpOf = viewSwitch('bottom-up');
 
 export function FlameGraph({ viewer }: ViewerProps): JSX.Element {
   const selection = selectionOf(viewer.state);
-  const [{ root }, choose] = choicesOf(viewer);
+  const [isBottomUp, setBottomUp] = bottomUpOf(viewer);
+  const root = isBottomUp ? BOTTOM_UP : TOP_DOWN;
   /** From the root down to the focus. */
   const [path, setPath] = useScoped<FlameBox[]>([selection, root], []);
   const [pointedAt, pointAt] = useState<PlacedBox | undefined>(undefined);
@@ -114,7 +115,7 @@ export function FlameGraph({ viewer }: ViewerProps): JSX.Element {
     <button
       type="button"
       aria-pressed={root === id}
-      onClick={() => (root === id ? setPath([]) : choose({ root: id }))}
+      onClick={() => (root === id ? setPath([]) : setBottomUp(id === BOTTOM_UP))}
     >
       {title}
     </button>

@@ -1,5 +1,6 @@
 // The worker's side of the analysis panels.
 import { expandArchives } from '../../lib/input/archives/index.js';
+import type { Input } from '../../lib/input/input.js';
 import { Flame, Instances, Search, Table } from '../../lib/store/queries.js';
 import type { Bookmark, Order, SearchTerms, Selection, Subject } from '../../lib/store/query-model.js';
 import type { Store } from '../../lib/store/store.js';
@@ -36,7 +37,8 @@ export function analysisMethods(host: TraceHost) {
   const flames = new Slot<Flame>(host);
   const instanceSets = new Slot<Instances>(host);
   const searches = new Slot<Search>(host);
-  let comparison: Table | undefined;
+  /** The other trace's totals, and the store that is their baseline. */
+  let comparison: { table: Table; store: WeakRef<Store> } | undefined;
 
   const running = new Map<string, AbortController>();
   /** Aborts the last call of this kind, and gives the signal for the new one. */
@@ -47,6 +49,17 @@ export function analysisMethods(host: TraceHost) {
   const instances = (subject: Subject, selection: Selection): Instances =>
     instanceSets.get([subject, selection], (store) => new Instances(store, subject, selection));
   const search = (terms: SearchTerms): Search => searches.get(terms, (store) => new Search(store, terms));
+  const compare = async (files: Input[], signal: AbortSignal): Promise<Table> => {
+    const { store } = host;
+    const options = { spans: host.options.spans, signal };
+    const inputs = await expandArchives(files, options);
+    const baseline = new Table(store);
+    const table = await Table.read(inputs, options, baseline).finally(() => baseline.close());
+    signal.throwIfAborted();
+    comparison = { table, store: new WeakRef(store) };
+    host.compared = files;
+    return table;
+  };
 
   return {
     totals: (selection: Selection, order: Order, first: number, count: number) =>
@@ -69,20 +82,24 @@ export function analysisMethods(host: TraceHost) {
     hit: (terms: SearchTerms, from: Place | number, isBackward: boolean) =>
       search(terms).hit(from, isBackward),
 
-    /** Reads another trace, with the open one as its baseline, and gives its warnings. No files: forgets it. */
-    async compareWith(files?: TraceFile[]): Promise<string[]> {
-      const options = { spans: host.options.spans, signal: overtake('compareWith') };
-      comparison = undefined;
-      if (!files) return [];
-      const inputs = await expandArchives(await inputsOf(files), options);
-      const baseline = new Table(host.store);
-      const table = await Table.read(inputs, options, baseline).finally(() => baseline.close());
-      options.signal.throwIfAborted();
-      comparison = table;
-      return table.core.info.warnings.map(String);
+    /** Reads another trace, with the open one as its baseline, and gives its warnings. */
+    async compareWith(files: TraceFile[]): Promise<string[]> {
+      const signal = overtake('compareWith');
+      return (await compare(await inputsOf(files), signal)).core.info.warnings.map(String);
     },
 
-    changes: (order: Order, first: number, count: number) =>
-      comparison?.page(order, first, count, overtake('changes')),
+    cancelComparing: () => void overtake('compareWith'),
+
+    stopComparing(): void {
+      overtake('compareWith');
+      comparison = undefined;
+      host.compared = [];
+    },
+
+    async changes(order: Order, first: number, count: number) {
+      const signal = overtake('changes');
+      if (comparison && comparison.store.deref() !== host.store) await compare(host.compared, signal);
+      return comparison?.table.page(order, first, count, signal);
+    },
   };
 }

@@ -235,7 +235,7 @@ class Drawing {
     const covered = tracks && new Set(tracks);
     for (const { band, y, clipTop } of this.frame.scene.bands) {
       const top = this.#y(Math.max(y, clipTop));
-      const isCovered = !covered || (covered.has(band.track) && band.key.startsWith('track'));
+      const isCovered = !covered || (covered.has(band.track) && band.isTrack);
       if (isCovered) this.#fill(this.#theme.wash, left, top, right - left, this.#y(y + band.height) - top);
     }
     this.#fill(this.#theme.wash, left, 0, right - left, this.#y(0));

@@ -43,11 +43,11 @@ export class KeyInput {
     const hasModifier =
       (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState('AltGraph');
     if (isTyping(event) || hasModifier || event.defaultPrevented) return;
-    const isOnTimeline = [this.stage.elements.canvas, document.body].includes(
-      event.composedPath()[0] as HTMLElement,
-    );
+    // In the panel, the keys that would only scroll the tracks scroll the panel.
+    const [target] = event.composedPath();
+    const isInPanel = target instanceof Element && target.closest('.panel') !== null;
     if (MOTIONS[event.code]) this.#hold(event.code);
-    else if (!this.#run(event.key) && !(isOnTimeline && this.#runArrow(event.key))) return;
+    else if (!this.#run(event) && !this.#runArrow(event.key, !isInPanel)) return;
     event.preventDefault();
   }
 
@@ -87,7 +87,7 @@ export class KeyInput {
     requestAnimationFrame(step);
   }
 
-  #run(key: string): boolean {
+  #run({ key, shiftKey }: KeyboardEvent): boolean {
     const { viewer } = this.stage;
     const { selected, selection } = viewer.state;
     const extent = selected && { start: selected.start, end: selected.start + selected.dur };
@@ -95,13 +95,14 @@ export class KeyInput {
       '+': () => this.#zoom(0.5),
       '=': () => this.#zoom(0.5),
       '-': () => this.#zoom(2),
-      '0': () => viewer.camera.showAll(),
+      '0': () => viewer.attempt(viewer.history.jump(() => viewer.camera.showAll())),
+      backspace: () => viewer.history.go(shiftKey ? 1 : -1),
       f: () => {
-        const range = extent ?? selection;
-        if (range) viewer.camera.frame(range, 0.9);
+        if (selected) viewer.attempt(viewer.zoomTo(selected));
+        else if (selection) viewer.attempt(viewer.history.jump(() => viewer.camera.frame(selection, 0.9)));
       },
       m: () => {
-        if (!extent) return;
+        if (!extent || extent.start === extent.end) return;
         viewer.update({
           selection: selection?.start === extent.start && selection.end === extent.end ? undefined : extent,
         });
@@ -115,7 +116,7 @@ export class KeyInput {
     return Object.hasOwn(actions, key.toLowerCase());
   }
 
-  #runArrow(key: string): boolean {
+  #runArrow(key: string, mayScroll: boolean): boolean {
     const { stage } = this;
     const { viewer } = stage;
     const { selected } = viewer.state;
@@ -125,8 +126,9 @@ export class KeyInput {
       else viewer.camera.pan(direction * ARROW_PAN);
     } else if (key === 'ArrowUp' || key === 'ArrowDown') {
       if (selected) viewer.attempt(this.#climb(selected, direction));
-      else stage.scrollBy(direction * ARROW_SCROLL);
-    } else if (key === 'PageUp' || key === 'PageDown') {
+      else if (mayScroll) stage.scrollBy(direction * ARROW_SCROLL);
+      else return false;
+    } else if (mayScroll && (key === 'PageUp' || key === 'PageDown')) {
       stage.scrollBy(direction * 0.9 * stage.elements.scroller.clientHeight);
     } else {
       return false;
@@ -143,7 +145,7 @@ export class KeyInput {
       (await viewer.worker.describe({ ...state.selected, index: state.selected.index + direction }));
     for (const row of state.selected ? [] : scene.rows)
       item ??= await viewer.worker.pick(row.shelf.id, row.depth, camera.start, camera.span);
-    if (item) await viewer.reveal(item, false);
+    if (item) await viewer.moveTo(item);
   }
 
   /** Selects the parent or the first child; past those, the nearest item of the next row. */
@@ -162,7 +164,7 @@ export class KeyInput {
       let item = await viewer.worker.pick(id, depth, from.start, isKin ? Infinity : viewer.camera.span);
       if (item && isKin && direction > 0 && item.start < from.start)
         item = await viewer.worker.describe({ ...item, index: item.index + 1 });
-      if (item && (!isKin || item.start <= from.start + from.dur)) return viewer.reveal(item, false);
+      if (item && (!isKin || item.start <= from.start + from.dur)) return viewer.moveTo(item);
     }
     this.stage.scrollBy(direction * ARROW_SCROLL);
   }

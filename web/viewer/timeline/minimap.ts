@@ -45,8 +45,8 @@ export class Minimap {
     readonly canvas: HTMLCanvasElement,
     readonly viewer: Viewer,
   ) {
-    canvas.onpointerdown = (down) => this.#drag(down);
-    canvas.ondblclick = () => viewer.camera.showAll();
+    canvas.onpointerdown = (down) => viewer.attempt(viewer.history.jump(() => this.#drag(down)));
+    canvas.ondblclick = () => viewer.attempt(viewer.history.jump(() => viewer.camera.showAll()));
   }
 
   #timeAt(event: PointerEvent): number {
@@ -55,12 +55,12 @@ export class Minimap {
     return start + Math.max(0, Math.min(1, (event.clientX - left) / width)) * (end - start);
   }
 
-  #drag(down: PointerEvent): void {
+  async #drag(down: PointerEvent): Promise<void> {
     const { camera } = this.viewer;
-    const { start, end, span, followsTrace } = camera;
+    const { start, end, span, showsAll } = camera;
     const grabbed = this.#timeAt(down);
     const slack = (4 * (camera.limits.end - camera.limits.start)) / this.canvas.clientWidth;
-    const movesWindow = !followsTrace && grabbed >= start - slack && grabbed <= end + slack;
+    const movesWindow = !showsAll && grabbed >= start - slack && grabbed <= end + slack;
     let hasMoved = false;
     this.canvas.setPointerCapture(down.pointerId);
     this.canvas.onpointermove = (move) => {
@@ -69,10 +69,11 @@ export class Minimap {
       if (movesWindow) camera.moveTo(start + time - grabbed, span);
       else if (hasMoved) camera.moveTo(Math.min(time, grabbed), Math.abs(time - grabbed));
     };
-    this.canvas.onlostpointercapture = () => {
-      this.canvas.onpointermove = null;
-      if (!hasMoved) camera.moveTo(grabbed - span / 2, span);
-    };
+    await new Promise((resolve) => {
+      this.canvas.onlostpointercapture = resolve;
+    });
+    this.canvas.onpointermove = null;
+    if (!hasMoved) camera.moveTo(grabbed - span / 2, span);
   }
 
   /** Has the worker paint it, unless nothing that it shows has changed. */
@@ -136,7 +137,7 @@ export class Minimap {
       if (hitCounts[i])
         fill(theme.hit, { start: trace.start + i * part, end: trace.start + (i + 1) * part }, height * 0.7);
     }
-    if (camera.followsTrace) return;
+    if (camera.showsAll) return;
     const lineWidth = Math.round(1.5 * devicePixelRatio);
     context.strokeStyle = theme.accent;
     context.lineWidth = lineWidth;

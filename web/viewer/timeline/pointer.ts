@@ -1,8 +1,12 @@
 // The timeline's mouse, wheel, trackpad and touch input.
 import type { Item } from '../../lib/store/store-model.js';
+import { RULER_HEIGHT } from './draw.js';
+import { measure } from './measure.js';
 import type { TimelineStage } from './stage.js';
 
 const DRAG_FROM_PIXELS = 4;
+/** A finger that rests this long before it moves selects a range. */
+const LONG_PRESS_MS = 400;
 const LINE_PIXELS = 16;
 /** A pinch gives many small deltas and a wheel few large ones, so each step is capped. */
 const ZOOM_PER_PIXEL = 0.01;
@@ -17,9 +21,21 @@ export type HoverListener = (item: Item | undefined, at: Point) => void;
 
 interface Press extends Point {
   origin: Point;
-  originTime: number;
-  pans: boolean;
-  isDrag: boolean;
+  pressedAt: number;
+  /** Where on the axis a range begins. */
+  originTime?: Promise<number>;
+  /** Unknown until it has moved. */
+  drag?: 'pan' | 'select';
+  /** The selection follows the pointer when the worker has found the edges there. */
+  selecting?: Promise<void> | undefined;
+}
+
+function dragOf({ origin, pressedAt }: Press, event: PointerEvent): Press['drag'] {
+  const selects =
+    event.pointerType === 'touch'
+      ? origin.y < RULER_HEIGHT || event.timeStamp - pressedAt >= LONG_PRESS_MS
+      : event.buttons === 1 && !event.shiftKey;
+  return selects ? 'select' : 'pan';
 }
 
 export class PointerInput {
@@ -27,8 +43,9 @@ export class PointerInput {
   position: Point | undefined;
   readonly #presses = new Map<number, Press>();
   #isPicking = false;
-  /** What the last two clicks hit. */
-  #clicked: Promise<Item | undefined>[] = [];
+  /** What the last click hit, if it was on the canvas. */
+  #clicked: Promise<Item | undefined> | undefined;
+  #wasDragged = false;
 
   constructor(
     readonly stage: TimelineStage,
@@ -38,12 +55,16 @@ export class PointerInput {
     const { signal } = stage;
     canvas.onpointerdown = (event) => this.#down(event);
     canvas.onpointermove = (event) => this.#move(event);
-    canvas.onpointerup = canvas.onpointercancel = (event) => this.#up(event);
+    canvas.onpointerup = canvas.onpointercancel = (event) => stage.viewer.attempt(this.#up(event));
     canvas.onpointerleave = () => {
       this.position = undefined;
       this.#showHover(undefined);
     };
-    canvas.ondblclick = () => stage.viewer.attempt(this.#zoomToClicked());
+    // The second click of two can land on the panel that the first has opened.
+    for (const type of ['mousedown', 'click'])
+      canvas
+        .getRootNode()
+        .addEventListener(type, (event) => this.#onClick(event as MouseEvent), { capture: true, signal });
     canvas.oncontextmenu = (event) => event.preventDefault();
     scroller.addEventListener('wheel', (event) => this.#wheel(event), { passive: false, signal });
     const hideHover = (): void => this.#showHover(undefined);
@@ -80,15 +101,9 @@ export class PointerInput {
 
   #down(event: PointerEvent): void {
     const point = this.#pointOf(event);
-    const pans = event.pointerType === 'touch' || event.shiftKey || event.button !== 0;
-    this.#presses.set(event.pointerId, {
-      ...point,
-      origin: point,
-      originTime: this.stage.timeAt(point.x),
-      pans,
-      isDrag: false,
-    });
-    if (this.#presses.size > 1) for (const press of this.#presses.values()) press.isDrag = true;
+    this.#presses.set(event.pointerId, { ...point, origin: point, pressedAt: event.timeStamp });
+    if (this.#presses.size > 1) for (const press of this.#presses.values()) press.drag ??= 'pan';
+    this.#wasDragged = false;
     if (event.isTrusted) this.stage.elements.canvas.setPointerCapture(event.pointerId);
     if (event.button === 1) event.preventDefault(); // Or the browser starts scrolling by itself.
   }
@@ -101,14 +116,16 @@ export class PointerInput {
       if (!this.#isPicking) this.stage.viewer.attempt(this.#pickUnderMouse());
       return;
     }
-    press.isDrag ||= Math.hypot(point.x - press.origin.x, point.y - press.origin.y) >= DRAG_FROM_PIXELS;
-    if (!press.isDrag) return;
+    if (!press.drag && Math.hypot(point.x - press.origin.x, point.y - press.origin.y) < DRAG_FROM_PIXELS)
+      return;
+    press.drag ??= dragOf(press, event);
+    this.#wasDragged = true;
     this.#showHover(undefined);
     const other = [...this.#presses.values()].find((candidate) => candidate !== press);
     if (other) this.#pinch(press, point, other);
-    else if (press.pans) this.#pan(press, point);
-    else this.#selectRange(press, point);
+    else if (press.drag === 'pan') this.#pan(press, point);
     Object.assign(press, point);
+    if (!other && press.drag === 'select') press.selecting ??= this.#followWithRange(press, !event.altKey);
   }
 
   /** The time under the finger that rests stays there, and the one under the moving finger follows it. */
@@ -122,43 +139,62 @@ export class PointerInput {
     this.stage.scrollBy(from.y - to.y);
   }
 
-  #selectRange({ origin, originTime }: Press, { x, y }: Point): void {
+  /** One request at a time, until the range has caught up with the pointer. */
+  async #followWithRange(press: Press, snaps: boolean): Promise<void> {
     const { stage } = this;
-    const time = stage.timeAt(Math.max(0, Math.min(stage.width, x)));
-    const start = Math.round(Math.min(time, originTime));
-    const end = Math.max(start + 1, Math.round(Math.max(time, originTime)));
-    stage.viewer.update({
-      selection: { start, end, tracks: stage.tracksBetween(origin.y, y) },
-      isSelecting: true,
-    });
+    const timeAt = async ({ x, y }: Point): Promise<number> => {
+      const inside = Math.max(0, Math.min(stage.width, x));
+      return snaps ? stage.snappedTimeAt(inside, y).catch(() => stage.timeAt(inside)) : stage.timeAt(inside);
+    };
+    stage.viewer.update({ isSelecting: true });
+    press.originTime ??= timeAt(press.origin);
+    for (let at: Point | undefined; at?.x !== press.x || at.y !== press.y; ) {
+      at = { x: press.x, y: press.y };
+      const times = await Promise.all([press.originTime, timeAt(at)]);
+      if (stage.signal.aborted) return;
+      const start = Math.round(Math.min(...times));
+      const end = Math.max(start + 1, Math.round(Math.max(...times)));
+      stage.viewer.update({ selection: { start, end, tracks: stage.tracksBetween(press.origin.y, at.y) } });
+    }
+    press.selecting = undefined;
   }
 
-  #up(event: PointerEvent): void {
+  async #up(event: PointerEvent): Promise<void> {
     const press = this.#presses.get(event.pointerId);
     const { viewer } = this.stage;
     this.#presses.delete(event.pointerId);
-    if (press && !press.isDrag && event.type === 'pointerup' && event.button === 0)
-      viewer.attempt(this.#click(press));
-    if (!viewer.state.isSelecting) return;
+    if (press?.drag !== 'select') return;
+    await press.selecting;
+    if (this.stage.signal.aborted) return;
     viewer.finishSelecting();
-    if (viewer.state.hasSeenDragHint) return;
+    if (viewer.state.hasSeenDragHint || event.pointerType === 'touch') return;
     viewer.changeSettings({ hasSeenDragHint: true });
     viewer.toast('Dragging selects a range. To pan, hold Shift as you drag, or press A and D.');
   }
 
-  async #click({ x, y }: Point): Promise<void> {
+  #onClick(event: MouseEvent): void {
+    const { stage } = this;
+    const { viewer } = stage;
+    const first = event.detail === 2 && !event.shiftKey ? this.#clicked : undefined;
+    if (first) {
+      event.preventDefault();
+      event.stopPropagation();
+      if (event.type === 'click') viewer.attempt(first.then((item) => item && viewer.zoomTo(item)));
+    } else if (event.type === 'click') {
+      const { x, y } = this.#pointOf(event);
+      const isOnCanvas = event.target === stage.elements.canvas && !this.#wasDragged;
+      this.#clicked = isOnCanvas ? stage.itemAt(x, y) : undefined;
+      if (this.#clicked) viewer.attempt(this.#clicked.then((item) => this.#choose(item, event.shiftKey)));
+    }
+  }
+
+  async #choose(item: Item | undefined, measures: boolean): Promise<void> {
     const { viewer } = this.stage;
-    this.#clicked = [...this.#clicked.slice(-1), this.stage.itemAt(x, y)];
-    const item = await this.#clicked.at(-1);
+    const { selected } = viewer.state;
+    if (measures && selected) return item && measure(viewer, selected, item);
     await viewer.select(item, 'details');
     if (item) this.stage.scrollTo(item);
     else viewer.update({ selection: undefined });
-  }
-
-  async #zoomToClicked(): Promise<void> {
-    // The first click of the two, since the details that it opens may move the rows.
-    const item = await this.#clicked[0];
-    if (item?.dur) this.stage.viewer.camera.frame({ start: item.start, end: item.start + item.dur }, 0.9);
   }
 
   #showHover(item: Item | undefined): void {

@@ -3,13 +3,13 @@ import { prepareCanvas } from '../canvas.js';
 import { isAbort } from '../rpc.js';
 import type { ViewerState } from '../state.js';
 import { readTheme, type Theme } from '../theme.js';
-import type { Stage, Viewer } from '../viewer.js';
+import type { ScrollPosition, Stage, Viewer } from '../viewer.js';
 import { drawTimeline, RULER_HEIGHT } from './draw.js';
 import { Minimap } from './minimap.js';
 import { Picture, paintRequest, type RowRequest } from './picture.js';
 import { ticksOf } from './ruler.js';
 import { rowAt, rowKey, type Scene, sceneOf } from './scene.js';
-import { type Band, bandsOf, type Layout, layOut, ROW_HEIGHT } from './tracks.js';
+import { type Band, bandsOf, type Layout, layOut, type PlacedBand, ROW_HEIGHT } from './tracks.js';
 
 export interface StageElements {
   scroller: HTMLElement;
@@ -21,8 +21,15 @@ export interface StageElements {
   rulerBase: HTMLElement;
 }
 
+/** The middle of a row, from the top of the tracks on screen. */
+interface Spot {
+  band: PlacedBand;
+  y: number;
+}
+
 const TICK_SPACING = 110;
 const PICK_TOLERANCE = 3;
+const SNAP_DISTANCE = 6;
 const LAYOUT_INPUTS = ['trace', 'showsUsedInstants', 'trackFilter', 'collapsed', 'pinned'] as const;
 
 /** Keeps the timeline's canvases in step with the state: lays out, asks the worker to paint, and draws. */
@@ -59,6 +66,7 @@ export class TimelineStage implements Stage {
     viewer.camera.listeners.add(onCamera);
     viewer.listeners.add(onState);
     sizes.observe(elements.scroller);
+    sizes.observe(elements.gutter);
     signal.addEventListener('abort', () => {
       viewer.camera.listeners.delete(onCamera);
       viewer.listeners.delete(onState);
@@ -120,6 +128,7 @@ export class TimelineStage implements Stage {
   #updateScene(): void {
     this.scene = sceneOf(this.#layout, this.elements.scroller.scrollTop, this.#height - RULER_HEIGHT);
     this.onScene?.(this.scene);
+    this.viewer.history.trail.touch();
     this.#invalidate();
   }
 
@@ -216,11 +225,53 @@ export class TimelineStage implements Stage {
     if (trackFilter && this.scene.rowMiddle(shelf, depth) === undefined)
       this.viewer.update({ trackFilter: '' });
     this.#resize(); // The panel may just have opened.
-    const y = this.scene.rowMiddle(shelf, depth);
-    const top = band && this.viewer.state.pinned.includes(band.key) ? 0 : this.scene.fixedHeight;
-    const bottom = this.#height - RULER_HEIGHT;
-    if (y !== undefined && (y < top + ROW_HEIGHT / 2 || y > bottom - ROW_HEIGHT))
-      this.scrollBy(y - (top + bottom) / 2);
+    this.#bringIntoSight(this.#spotOf({ shelf, depth }));
+  }
+
+  #spotOf({ shelf, depth }: Omit<Place, 'index'>): Spot | undefined {
+    const band = this.#layout.bands.find(({ shelves }) => shelves.some(({ id }) => id === shelf));
+    return band && { band, y: this.scene.rowMiddle(shelf, depth)! };
+  }
+
+  /** The row of the selected item, or else the first of the selected range's tracks. */
+  #selectedSpot(): Spot | undefined {
+    const { selected, selection } = this.viewer.state;
+    if (selected) return this.#spotOf(selected);
+    const band = this.#layout.bands.find(
+      ({ isTrack, track }) => isTrack && selection?.tracks?.includes(track),
+    );
+    return band && this.#spotOf({ shelf: band.blocks[0]!.shelf.id, depth: 0 });
+  }
+
+  #isFixed(band: PlacedBand): boolean {
+    return band.top < this.scene.fixedHeight;
+  }
+
+  #isInSight({ band, y }: Spot): boolean {
+    const top = this.scene.fixedHeight + ROW_HEIGHT / 2;
+    return this.#isFixed(band) || (y >= top && y <= this.#height - RULER_HEIGHT - ROW_HEIGHT);
+  }
+
+  #bringIntoSight(spot: Spot | undefined): void {
+    if (spot && !this.#isInSight(spot))
+      this.scrollBy(spot.y - (this.scene.fixedHeight + this.#height - RULER_HEIGHT) / 2);
+  }
+
+  get scroll(): ScrollPosition | undefined {
+    const { scrollTop } = this.elements.scroller;
+    const spot = this.#selectedSpot();
+    const seen = spot && this.#isInSight(spot) ? [spot] : [];
+    if (scrollTop === 0 && (!spot || seen.length > 0)) return undefined;
+    const band = [...seen, ...this.scene.bands].find((candidate) => !this.#isFixed(candidate.band))?.band;
+    return band && { band: band.key, y: band.top - scrollTop };
+  }
+
+  restoreScroll(position: ScrollPosition | undefined, isForeign: boolean): void {
+    this.#resize(); // The panel may just have opened.
+    const band = this.#layout.bands.find(({ key }) => key === position?.band);
+    this.scrollBy((band ? band.top - position!.y : 0) - this.elements.scroller.scrollTop);
+    const spot = this.#selectedSpot();
+    if (isForeign && (!band || band === spot?.band)) this.#bringIntoSight(spot);
   }
 
   /** `x` and `y` are CSS pixels on the canvas. */
@@ -246,21 +297,27 @@ export class TimelineStage implements Stage {
     return undefined;
   }
 
+  /** The time at `x`, or that of an item's edge close by in the row at `y`. */
+  async snappedTimeAt(x: number, y: number): Promise<number> {
+    const row = rowAt(this.scene, y - RULER_HEIGHT);
+    const time = this.timeAt(x);
+    const reach = (SNAP_DISTANCE / this.width) * this.viewer.camera.span;
+    const item = row && (await this.viewer.worker.pick(row.shelf.id, row.depth, time, reach));
+    const edges = item ? [item.start, item.start + item.dur] : [];
+    const [nearest = Infinity] = edges.sort((a, b) => Math.abs(a - time) - Math.abs(b - time));
+    return Math.abs(nearest - time) <= reach ? nearest : time;
+  }
+
   /** The tracks between two heights on the canvas; `undefined` where that is all of them. */
   tracksBetween(y0: number, y1: number): number[] | undefined {
     const top = Math.min(y0, y1) - RULER_HEIGHT;
     const bottom = Math.max(y0, y1) - RULER_HEIGHT;
-    const isTrack = ({ key }: Band): boolean => key.startsWith('track');
+    const isTrack = (band: Band): boolean => band.isTrack === true;
     const covered = this.scene.bands.filter(
       ({ band, y, clipTop }) => isTrack(band) && Math.max(y, clipTop) <= bottom && y + band.height > top,
     );
     const isAll =
       y0 < RULER_HEIGHT || covered.length === 0 || covered.length === this.#bands.filter(isTrack).length;
     return isAll ? undefined : covered.map(({ band }) => band.track);
-  }
-
-  /** The keys of all bands that have rows. */
-  get bandKeys(): string[] {
-    return this.#bands.filter(({ isHeading }) => !isHeading).map(({ key }) => key);
   }
 }

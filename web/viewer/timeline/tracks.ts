@@ -3,11 +3,13 @@
 import { formatValue } from '../../lib/presentation/units.js';
 import type { Outline, Shelf, Track } from '../../lib/store/store-model.js';
 import type { TraceState } from '../state.js';
+import { numbering, seriesName, trackNames } from './names.js';
 
 export const ROW_HEIGHT = 17;
 const COUNTER_HEIGHT = 38;
 const HEADING_HEIGHT = 24;
 const MIN_BAND_HEIGHT = 23;
+const LINE_HEIGHT = 15;
 const PADDING = 3;
 /** A collapsed band paints this many depths over each other, so that it still shows what goes on. */
 const COLLAPSED_DEPTHS = 6;
@@ -23,6 +25,7 @@ export interface Block {
 }
 
 export interface Band {
+  /** Links name it by this. */
   key: string;
   title: string;
   note: string;
@@ -31,6 +34,10 @@ export interface Band {
   /** It stands for a whole process: a heading, or an only thread in its place. */
   isProcess?: true;
   track: number;
+  /** It holds the slices and instants of that track, so a range can cover it. */
+  isTrack?: true;
+  /** The title of its process, where there are several. */
+  process: string;
   /** The key of its process's heading. */
   group: string;
   shelves: Shelf[];
@@ -91,23 +98,33 @@ function valueRange({ low, high }: Shelf): string {
   return [...new Set([low, high].filter((value) => value !== undefined).map(formatValue))].join(' to ');
 }
 
-function bandsOfTrack(track: Track, shelves: Shelf[]): Band[] {
-  const common = { isHeading: false, track: track.id, group: `process ${track.process}`, note: '' };
+function bandsOfTrack(track: Track, key: string, shelves: Shelf[], heading: Band): Band[] {
+  const common = { isHeading: false, track: track.id, group: heading.key, process: heading.process };
   const standsAlone = ({ kind }: Shelf): boolean => kind === 'frames' || kind === 'counter';
   const alone = shelves.filter(standsAlone).map((shelf) => {
     const title =
       shelf.kind === 'counter' ? counterTitle(shelf) : shelf.name === 'Frame' ? 'Frames' : (shelf.name ?? '');
-    return { ...common, key: `shelf ${shelf.id}`, title, note: valueRange(shelf), shelves: [shelf] };
+    return {
+      ...common,
+      key: `${key}/${shelf.kind}/${seriesName(shelf)}`,
+      title,
+      note: valueRange(shelf),
+      shelves: [shelf],
+    };
   });
   const rest = shelves.filter((shelf) => !standsAlone(shelf));
   if (rest.length === 0) return alone;
   const title = track.kind === 'process' ? 'Events' : trackTitle(track);
   const note = track.kind === 'async' ? 'async' : threadId(track);
-  return [...alone, { ...common, key: `track ${track.id}`, title, note, shelves: rest }];
+  const ownKey = track.kind === 'process' ? `${key}/events` : key;
+  return [...alone, { ...common, key: ownKey, title, note, isTrack: true, shelves: rest }];
 }
 
 /** Every band of a trace, in order. Counters follow the threads of their process. */
-export function bandsOf({ tracks, shelves }: Outline, showsUsedInstants: boolean): Band[] {
+export function bandsOf(trace: Outline, showsUsedInstants: boolean): Band[] {
+  const { tracks, shelves } = trace;
+  const names = trackNames(trace);
+  const unique = numbering();
   const shown = shelves.filter(
     ({ kind }) => kind !== 'flows' && (showsUsedInstants || kind !== 'used-instants'),
   );
@@ -119,33 +136,36 @@ export function bandsOf({ tracks, shelves }: Outline, showsUsedInstants: boolean
   );
   const processes = tracks.filter(({ id }) => tracksByProcess.has(id)).sort(byOrder(undefined));
   return processes.flatMap((process) => {
+    const key = unique(names.get(process.id)!);
+    const heading: Band = {
+      key,
+      group: key,
+      title: trackTitle(process),
+      note: process.name && process.ownId ? String(process.ownId) : '',
+      process: processes.length > 1 ? trackTitle(process) : '',
+      isHeading: true,
+      isProcess: true,
+      track: process.id,
+      shelves: [],
+    };
     const bands = tracksByProcess
       .get(process.id)!
       .sort(byOrder(process))
-      .flatMap((track) => bandsOfTrack(track, shelvesByTrack.get(track.id)!));
+      .flatMap((track) => bandsOfTrack(track, names.get(track.id)!, shelvesByTrack.get(track.id)!, heading))
+      .map((band) => ({ ...band, key: unique(band.key) }));
     bands.sort((a, b) => Number(a.shelves[0]!.kind === 'counter') - Number(b.shelves[0]!.kind === 'counter'));
     // A heading that says no more than its only track does would halve what fits of a kernel trace.
     const [only] = bands;
     const isRepeated =
       bands.length === 1 && only!.title === process.name && only!.note === String(process.ownId);
-    if (isRepeated) return [{ ...only!, isProcess: true }];
-    if (processes.length === 1 && !process.name) return bands;
-    const key = `process ${process.id}`;
-    const note = process.name && process.ownId ? String(process.ownId) : '';
-    return [
-      {
-        key,
-        group: key,
-        title: trackTitle(process),
-        note,
-        isHeading: true,
-        isProcess: true,
-        track: process.id,
-        shelves: [],
-      },
-      ...bands,
-    ];
+    if (isRepeated) return [{ ...only!, isProcess: true, process: '' }];
+    return processes.length === 1 && !process.name ? bands : [heading, ...bands];
   });
+}
+
+/** The keys of all bands that have rows. */
+export function allBandKeys(trace: Outline, showsUsedInstants: boolean): string[] {
+  return bandsOf(trace, showsUsedInstants).flatMap(({ key, isHeading }) => (isHeading ? [] : key));
 }
 
 function matching(bands: Band[], filter: string): Band[] {
@@ -180,21 +200,29 @@ function place(band: Band, top: number, isCollapsed: boolean, isPinned: boolean)
   });
   const canCollapse =
     band.shelves.length !== 1 || band.shelves[0]!.depth > 1 || band.shelves[0]!.kind === 'counter';
-  height = band.isHeading ? HEADING_HEIGHT : Math.max(height + PADDING, MIN_BAND_HEIGHT);
+  // Away from its heading, a band has its process on a second line, as a chart has its range.
+  const lines = 1 + Number(isPinned && band.process !== '') + Number(blocks[0]?.rowHeight === COUNTER_HEIGHT);
+  height = band.isHeading
+    ? HEADING_HEIGHT
+    : Math.max(height + PADDING, MIN_BAND_HEIGHT + (lines - 1) * LINE_HEIGHT);
   return { ...band, top, height, blocks, canCollapse, isCollapsed, isPinned };
 }
 
 export function layOut(all: Band[], { trackFilter, collapsed, pinned }: TraceState): Layout {
   const layout: Layout = { bands: [], height: 0, pinnedHeight: 0 };
+  // A filter shows what it finds, also inside a collapsed process.
+  const isFiltered = trackFilter.trim() !== '';
   const add = (band: Band, isPinned: boolean): void => {
     const placed = place(band, layout.height, collapsed.has(band.key), isPinned);
+    if (isFiltered && band.isHeading) placed.canCollapse = placed.isCollapsed = false;
     layout.bands.push(placed);
     layout.height += placed.height;
     if (isPinned) layout.pinnedHeight = layout.height;
   };
   for (const key of pinned) for (const band of all) if (band.key === key) add(band, true);
   for (const band of matching(all, trackFilter)) {
-    if (band.isHeading || !(pinned.includes(band.key) || collapsed.has(band.group))) add(band, false);
+    const isHidden = pinned.includes(band.key) || (!isFiltered && collapsed.has(band.group));
+    if (band.isHeading || !isHidden) add(band, false);
   }
   return layout;
 }

@@ -84,6 +84,7 @@ export function App({ viewer, host }: ViewerProps & { host: HTMLElement }): JSX.
     <div
       class={`app ${isDraggedOver ? 'dragged-over' : ''}`}
       data-theme={theme}
+      tabIndex={-1}
       ref={root}
       onDragOver={(event) => setDraggedOver(event.dataTransfer?.types.includes('Files') ?? false)}
       onDragLeave={() => setDraggedOver(false)}

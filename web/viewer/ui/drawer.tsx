@@ -6,9 +6,9 @@ import { isWhole } from '../state.js';
 import type { ViewerProps } from '../viewer.js';
 import { Details } from './details.js';
 import { IconButton } from './icons.js';
+import { Resizer } from './resizer.js';
 
 const DEFAULT_HEIGHT = 270;
-const MIN_HEIGHT = 90;
 
 export function Drawer({ viewer }: ViewerProps): JSX.Element {
   const { panel, trace } = viewer.state;
@@ -23,19 +23,16 @@ export function Drawer({ viewer }: ViewerProps): JSX.Element {
   ];
   const open = panel === undefined ? undefined : (tabs.find(({ id }) => id === panel) ?? tabs[0]);
 
-  const resize = (down: PointerEvent): void => {
-    const handle = down.currentTarget as HTMLElement;
-    const grabbedAt = down.clientY + body.current!.offsetHeight;
-    handle.setPointerCapture(down.pointerId);
-    handle.onpointermove = ({ clientY }) => setHeight(Math.max(MIN_HEIGHT, grabbedAt - clientY));
-    handle.onlostpointercapture = () => {
-      handle.onpointermove = null;
-    };
-  };
-
   return (
     <section class="drawer" aria-label="Details and answers">
-      {open && <div class="resizer" onPointerDown={resize} />}
+      {open && (
+        <Resizer
+          label="Height of the panel"
+          axis="y"
+          size={() => body.current!.offsetHeight}
+          onSize={setHeight}
+        />
+      )}
       <div class="tabs">
         <div role="tablist">
           {tabs.map(({ id, title }) => (

@@ -8,8 +8,10 @@ import { KeyInput } from '../timeline/keys.js';
 import { type Point, PointerInput } from '../timeline/pointer.js';
 import type { Scene, VisibleBand } from '../timeline/scene.js';
 import { TimelineStage } from '../timeline/stage.js';
+import { allBandKeys } from '../timeline/tracks.js';
 import type { ViewerProps } from '../viewer.js';
 import { Icon, IconButton } from './icons.js';
+import { Resizer } from './resizer.js';
 
 const TITLE_HEIGHT = 23;
 
@@ -36,7 +38,9 @@ function BandTitle({
       <button
         type="button"
         class="band-title"
-        title={`${band.title} ${band.note}`}
+        title={[`${band.title} ${band.note}`.trim(), !band.isHeading && band.process]
+          .filter(Boolean)
+          .join(', in ')}
         aria-expanded={band.canCollapse ? !band.isCollapsed : undefined}
         disabled={!band.canCollapse}
         onClick={toggleCollapsed}
@@ -46,7 +50,10 @@ function BandTitle({
           {band.title} {!isChart && <small>{band.note}</small>}
         </span>
       </button>
-      {isChart && <small class="value-range">{band.note}</small>}
+      <small class="band-lines">
+        {band.isPinned && band.process && <div>{band.process}</div>}
+        {isChart && <div class="value-range">{band.note}</div>}
+      </small>
       {!band.isHeading && (
         <IconButton
           class="pin"
@@ -93,15 +100,21 @@ export function Timeline({ viewer, keyTarget }: ViewerProps & { keyTarget: Event
     setScene(created.scene);
     return () => {
       created.close();
-      viewer.stage = undefined;
+      if (viewer.stage === created) viewer.stage = undefined;
     };
   }, [viewer, keyTarget]);
 
-  const { trace, trackFilter, collapsed, showsUsedInstants } = viewer.state;
+  const { trace, trackFilter, collapsed, showsUsedInstants, titlesWidth } = viewer.state;
   const bands = scene?.bands ?? [];
   const hasCollapsed = collapsed.size > 0;
   return (
-    <main class="timeline" ref={root}>
+    <main class="timeline" ref={root} style={titlesWidth ? { '--titles-width': `${titlesWidth}px` } : {}}>
+      <Resizer
+        label="Width of the titles"
+        axis="x"
+        size={() => stage.current!.elements.gutter.offsetWidth}
+        onSize={(width) => viewer.changeSettings({ titlesWidth: width })}
+      />
       <div class="overview">
         <div class="corner">
           <input
@@ -114,7 +127,11 @@ export function Timeline({ viewer, keyTarget }: ViewerProps & { keyTarget: Event
           <IconButton
             icon={hasCollapsed ? 'unfold' : 'fold'}
             label={hasCollapsed ? 'Expand all tracks' : 'Collapse all tracks'}
-            onClick={() => viewer.update({ collapsed: new Set(hasCollapsed ? [] : stage.current?.bandKeys) })}
+            onClick={() =>
+              viewer.update({
+                collapsed: new Set(hasCollapsed ? [] : allBandKeys(trace!, showsUsedInstants)),
+              })
+            }
           />
           {trace?.shelves.some(({ kind }) => kind === 'used-instants') && (
             <label title="Show the instants that begin and end spans">

@@ -7,10 +7,11 @@ import { formatBytes, formatCount, formatDuration } from '../../lib/presentation
 import { SearchBox } from '../analysis/index.js';
 import { exportTrace, openInPerfetto, saveAsHtml } from '../exporting.js';
 import type { Load } from '../state.js';
+import type { Step } from '../view/history.js';
 import type { ViewerProps } from '../viewer.js';
 import type { Trace } from '../worker/trace-host.js';
 import type { Choosers } from './app.js';
-import { IconButton } from './icons.js';
+import { IconButton, type IconName } from './icons.js';
 import { Menu } from './menu.js';
 
 export const FORMAT_TITLES = {
@@ -110,6 +111,23 @@ function LoadingControls({
   );
 }
 
+function HistoryButtons({ viewer: { history } }: ViewerProps): JSX.Element {
+  const button = (step: Step, icon: IconName, label: string): JSX.Element => (
+    <IconButton
+      icon={icon}
+      label={label}
+      disabled={!history.trail.canGo(step)}
+      onClick={() => history.go(step)}
+    />
+  );
+  return (
+    <div class="history">
+      {button(-1, 'back', 'Previous view')}
+      {button(1, 'forward', 'Next view')}
+    </div>
+  );
+}
+
 export function Toolbar({ viewer, chooseFiles, chooseFolder }: ViewerProps & Choosers): JSX.Element {
   const { load, title, trace, theme } = viewer.state;
   const toggleTheme = (): void => {
@@ -127,6 +145,7 @@ export function Toolbar({ viewer, chooseFiles, chooseFolder }: ViewerProps & Cho
       {'progress' in load && <LoadingControls viewer={viewer} load={load} />}
       {load.phase === 'ready' && (
         <>
+          <HistoryButtons viewer={viewer} />
           <SearchBox viewer={viewer} />
           <Menu icon="open" label="Open">
             <button type="button" onClick={chooseFiles}>

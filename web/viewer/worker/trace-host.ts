@@ -59,6 +59,8 @@ function traceOf(store: Store, isPartial = false): Trace {
 export class TraceHost {
   /** As they were given, with archives still packed. */
   files: Input[] = [];
+  /** Likewise, those of a trace that it is compared with. */
+  compared: Input[] = [];
   inputs: Input[] = [];
   options: LoadOptions = {};
   #load: Load | undefined;
