@@ -1,13 +1,14 @@
 import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
-import { createReadStream, openAsBlob, readdirSync, symlinkSync } from 'node:fs';
+import { chmodSync, cpSync, createReadStream, openAsBlob, readdirSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:http';
-import { join, relative } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { test } from 'node:test';
 import { gunzipSync } from 'node:zlib';
 import { convert, decode } from 'tracedrop';
-import { temporaryFolder } from '../support/cli.mjs';
+import { CLI, temporaryFolder } from '../support/cli.mjs';
 import { chunksOf, endless, endlessTrace, oneSlice, sample } from '../support/samples.mjs';
 import { compressed, tarOf, writeTree } from '../support/tools.mjs';
 import { convertedJson, fixture, read } from '../support/traces.mjs';
@@ -86,6 +87,31 @@ test('a folder is read in depth and in order, without hidden files, and each fil
   symlinkSync('b', join(folder, 'latest'));
   assert.deepEqual(await namesIn(folder), ['a/z', 'b', 'c']);
   assert.deepEqual(await namesIn(join(folder, '.hidden')), ['.hidden']);
+});
+
+test('what cannot be read in a folder is left out, with a warning', (t) => {
+  const files = { a: oneSlice('a'), 'lost+found/b': oneSlice('b'), secret: oneSlice('c') };
+  const top = temporaryFolder(t);
+  const folder = writeTree(join(top, 'run'), files);
+  symlinkSync('loop', join(folder, 'loop'));
+  // Root can read everything, and another user perhaps not this project.
+  cpSync(dirname(CLI), top, { recursive: true, filter: (path) => !path.endsWith('types') });
+  writeTree(top, { 'package.json': '{"type":"module"}' });
+  const modes = { '.': 0o755, 'run/lost+found': 0, 'run/secret': 0 };
+  for (const [path, mode] of Object.entries(modes)) chmodSync(join(top, path), mode);
+  const user = process.getuid() === 0 ? { uid: 65534, gid: 65534 } : {};
+  const info = (path) =>
+    spawnSync(process.execPath, ['cli.js', 'info', '--json', path], { cwd: top, encoding: 'utf8', ...user });
+  const [whole, named] = [info('run'), info('run/secret')];
+  chmodSync(join(folder, 'lost+found'), 0o700);
+
+  assert.equal(JSON.parse(whole.stdout).events, 1);
+  assert.deepEqual(whole.stderr.trim().split('\n'), [
+    'warning: run/loop: too many symbolic links encountered, so it is left out',
+    'warning: run/lost+found: permission denied, so it is left out',
+    'warning: run/secret: permission denied, so it is left out',
+  ]);
+  assert.deepEqual([named.status, named.stderr], [1, 'error: run/secret: permission denied\n']);
 });
 
 test('a stray file beside a trace is a warning', async () => {

@@ -1,12 +1,13 @@
 // A real LTTng recording in the page: as a folder, as archives, and with span rules.
 import assert from 'node:assert/strict';
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { drop, summaryOf, viewPage, waitForState } from '../support/browser.mjs';
-import { temporaryFolder } from '../support/cli.mjs';
+import { temporaryFolder, tracedrop } from '../support/cli.mjs';
 import { compressed, streamedZipOf, tarOf } from '../support/tools.mjs';
 import { fixturePath, read, slicesOf } from '../support/traces.mjs';
+import { exported } from './support.mjs';
 
 const FOLDER = fixturePath('ctf/whippet-generational-mmc/trace');
 const { events } = await read(FOLDER);
@@ -76,6 +77,24 @@ test('span rules apply when dropped on an open trace, or given to `view`', async
   const path = join(temporaryFolder(t), 'rules.json');
   writeFileSync(path, rules);
   await assertShowsRecording(await viewPage(t, [FOLDER, '--spans', path]), slices);
+});
+
+test('a saved page opens when dropped, with its own span rules, and is saved without its viewer', async (t) => {
+  const spans = {
+    version: 1,
+    spans: [{ name: 'life', begin: 'whippet:init', end: 'whippet:mutator_removed' }],
+  };
+  const { events: withRules } = await read(FOLDER, { spans });
+  const saved = tracedrop(['convert', FOLDER, '-', '--to', 'html'], { input: JSON.stringify(spans) }).stdout;
+  const page = await viewPage(t, [FOLDER]);
+  await assertShowsRecording(page);
+  await drop(page, { 'earlier.json': '{"version":1,"spans":[]}' });
+  assert.equal(await drop(page, { 'saved.html': saved }), 'ready');
+  await assertShowsRecording(page, slicesOf(withRules).length);
+
+  const again = readFileSync(await (await exported(page, 'Save as HTML')).path());
+  assert.ok(again.length < saved.length * 1.1);
+  assert.deepEqual((await read(again, { strict: true })).events, withRules);
 });
 
 test('span rules with a mistake leave the open trace as it is, and do not apply to the next', async (t) => {

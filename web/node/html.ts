@@ -7,6 +7,7 @@ import { Instance } from '../lib/bindings/instance.js';
 import { startSession } from '../lib/bindings/session.js';
 import { bytesInput, type Input, streamInput } from '../lib/input/input.js';
 import { sharedFolders } from '../lib/input/paths.js';
+import { sideOptions } from '../lib/input/side-inputs.js';
 import { htmlPieces } from '../lib/presentation/saved-html.js';
 import { viewerScript } from './site.js';
 
@@ -23,7 +24,11 @@ export async function readWhole(input: Input): Promise<Buffer> {
 /** The files go in as they are, which is smallest; so they are decoded once, only to know that they can be. */
 async function checkedFiles(inputs: readonly Input[], options: DecodeOptions): Promise<Input[]> {
   const files = await Promise.all(
-    inputs.map(async (input) => (input.isOneShot ? bytesInput(input.path, await readWhole(input)) : input)),
+    inputs.map(async (input) =>
+      input.isOneShot
+        ? { ...input, isOneShot: false, ...bytesInput(input.path, await readWhole(input)) }
+        : input,
+    ),
   );
   const { batches } = await startSession(await Instance.create(), files, TD_ORDER_WHOLE, options);
   for await (const _ of batches);
@@ -48,7 +53,7 @@ export async function* savedHtmlPieces(
   yield* htmlPieces(viewerScript(), {
     files: named,
     view: '',
-    spans: options.spans as Uint8Array | undefined,
+    spans: sideOptions(inputs, options).options.spans as Uint8Array | undefined,
   });
 }
 

@@ -1,8 +1,8 @@
 // Files and folders as inputs.
 import { closeSync, createReadStream, openSync, readdirSync, readSync, type Stats, statSync } from 'node:fs';
 import { basename, join, resolve, sep } from 'node:path';
-import { ioError } from '../lib/api/problems.js';
-import { type ByteReader, type Input, streamReader } from '../lib/input/input.js';
+import { ioError, TraceWarning } from '../lib/api/problems.js';
+import { type ByteReader, type Input, streamReader, withWarnings } from '../lib/input/input.js';
 
 /** A trace can have more stream files than a process may open, so the oldest are closed in between. */
 const MAX_OPEN_FILES = 64;
@@ -66,34 +66,46 @@ function fileInput(path: string, stats: Stats): Input {
   };
 }
 
-/** `seen` has what is already listed, so that links can neither loop nor give a file twice. */
-function collect(path: string, stats: Stats, seen: Set<string>, inputs: Input[]): void {
-  // CTF traces can share their metadata through links, and each needs it.
-  const hasIdentity =
-    stats.ino > 0 && Number.isSafeInteger(stats.ino) && !(stats.isFile() && basename(path) === 'metadata');
-  const key = hasIdentity ? `${stats.dev}:${stats.ino}` : resolve(path);
-  if (seen.has(key)) return;
-  seen.add(key);
-  if (!stats.isDirectory()) {
-    inputs.push(fileInput(path, stats));
-    return;
+class Walk {
+  readonly inputs: Input[] = [];
+  readonly warnings: TraceWarning[] = [];
+  /** What is already listed, so that links can neither loop nor give a file twice. */
+  readonly #seen = new Set<string>();
+
+  add(path: string, stats: Stats): void {
+    // CTF traces can share their metadata through links, and each needs it.
+    const hasIdentity =
+      stats.ino > 0 && Number.isSafeInteger(stats.ino) && !(stats.isFile() && basename(path) === 'metadata');
+    const key = hasIdentity ? `${stats.dev}:${stats.ino}` : resolve(path);
+    if (this.#seen.has(key)) return;
+    this.#seen.add(key);
+    if (!stats.isDirectory()) this.inputs.push(fileInput(path, stats));
+    else
+      for (const name of readdirSync(path).sort())
+        if (!name.startsWith('.')) this.#addInner(join(path, name));
   }
-  for (const name of readdirSync(path).sort()) {
-    const inner = name.startsWith('.') ? undefined : statSync(join(path, name), { throwIfNoEntry: false });
-    if (inner?.isFile() || inner?.isDirectory()) collect(join(path, name), inner, seen, inputs);
+
+  /** Nobody has asked for it by name, so if it cannot be read, the rest still is. */
+  #addInner(path: string): void {
+    try {
+      const stats = statSync(path);
+      if (stats.isFile()) closeSync(openSync(path, 'r'));
+      if (stats.isFile() || stats.isDirectory()) this.add(path, stats);
+    } catch (error) {
+      this.warnings.push(new TraceWarning('io', `${ioError(error).message}, so it is left out`, path));
+    }
   }
 }
 
 /** The files at these paths, with folders listed in depth and their hidden files left out. */
 export function openPaths(paths: readonly string[]): Input[] {
-  const inputs: Input[] = [];
-  const seen = new Set<string>();
+  const walk = new Walk();
   for (const path of paths) {
     try {
-      collect(path, statSync(path), seen, inputs);
+      walk.add(path, statSync(path));
     } catch (error) {
-      throw ioError(error, (error as NodeJS.ErrnoException).path ?? path);
+      throw ioError(error, path);
     }
   }
-  return inputs;
+  return withWarnings(walk.inputs, walk.warnings);
 }

@@ -1,7 +1,6 @@
 // Lists what was dropped, folders included, and tells span rules from traces.
+import { spanRulesIn } from '../lib/input/span-rules.js';
 import type { TraceFile } from './trace-files.js';
-
-const MAX_RULE_FILE_BYTES = 1 << 20;
 
 async function filesIn(entry: FileSystemEntry): Promise<TraceFile[]> {
   if (entry.isFile) {
@@ -39,29 +38,13 @@ export function chosenFiles(list: FileList): TraceFile[] {
     .map((data) => ({ path: data.webkitRelativePath || data.name, data }));
 }
 
-async function asSpanRules(file: TraceFile, isAlone: boolean): Promise<Uint8Array | undefined> {
-  const isCandidate = isAlone || /\.json$/i.test(file.path);
-  if (
-    !isCandidate ||
-    !('data' in file) ||
-    !(file.data instanceof Blob) ||
-    file.data.size > MAX_RULE_FILE_BYTES
-  )
-    return undefined;
-  const bytes = new Uint8Array(await file.data.arrayBuffer());
-  // Without its zeros, UTF-16 reads as ASCII. The core judges whether the rules are valid.
-  const text = new TextDecoder('latin1').decode(bytes.filter((byte) => byte > 0 && byte < 0x80));
-  // Jaeger's and OpenTelemetry's files have "spans" too.
-  return /^\s*\{/.test(text) &&
-    /"spans"\s*:/.test(text) &&
-    !/"(traceEvents|ph|traceId|traceID|trace_id)"\s*:/.test(text)
-    ? bytes
-    : undefined;
-}
-
+/** The worker finds rules too, but those that come loose can apply to the open trace and to later ones. */
 export async function splitSpanRules(
   all: TraceFile[],
 ): Promise<{ files: TraceFile[]; spans: Uint8Array | undefined }> {
-  const rules = await Promise.all(all.map((file) => asSpanRules(file, all.length === 1)));
-  return { files: all.filter((_, index) => !rules[index]), spans: rules.find(Boolean) };
+  const rules = await Promise.all(
+    all.map((file) => ('data' in file && file.data instanceof Blob ? spanRulesIn(file.data) : undefined)),
+  );
+  const first = rules.findIndex(Boolean);
+  return { files: all.filter((_, index) => index !== first), spans: rules[first] };
 }

@@ -176,8 +176,10 @@ export class Loader {
   async #load(worker: TraceWorker, source: TraceSource, contents: TraceContents, link?: Link): Promise<void> {
     const { viewer } = this;
     const title = titleOf(contents.files);
-    const reading = readingIn(link ?? new URLSearchParams(), contents.spans ?? viewer.state.reading.spans);
+    const earlierSpans = link?.has('spans') ? undefined : viewer.state.reading.spans;
+    const given = readingIn(link ?? new URLSearchParams(), contents.spans);
     const show = (trace: Trace): void => {
+      const reading = { ...given, spans: given.spans ?? (trace.bringsSpans ? undefined : earlierSpans) };
       const load: Load = { phase: 'reading', progress: undefined };
       this.#tried = undefined;
       this.#pendingView = link ?? viewer.history.trail.begin(source);
@@ -193,7 +195,11 @@ export class Loader {
       else if ('progress' in load) this.#enter({ ...load, progress }, trace && { trace });
     };
     worker.onReport({ progress: { loaded: 0, total: undefined } });
-    const trace = await worker.call.open(contents.files, { ...reading, memoryBudget: this.memoryBudget() });
+    const trace = await worker.call.open(
+      contents.files,
+      { ...given, memoryBudget: this.memoryBudget() },
+      earlierSpans,
+    );
     if (worker === this.#tried) show(trace);
     viewer.update({ trace, panel: viewer.state.panel ?? usualPanel(trace, false) });
     await this.#checkSelected();

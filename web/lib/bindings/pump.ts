@@ -31,7 +31,7 @@ class Feeder {
   readonly #unfed: (Uint8Array | undefined)[] = [];
   readonly #unopened: Set<Input>;
   readonly #chunkBytes: number;
-  /** The first problem with an archive or a folder, which the decoder cannot see for itself. */
+  /** The first problem with an archive, which the decoder cannot see for itself. */
   damage: TraceWarning | undefined;
 
   constructor(
@@ -98,7 +98,7 @@ class Feeder {
   }
 
   warn(warning: TraceWarning): void {
-    if (warning.code !== 'notice') this.damage ??= warning;
+    if (!['notice', 'io', 'invalid-span-rules'].includes(warning.code)) this.damage ??= warning;
     this.core.warn(warning);
   }
 
@@ -142,7 +142,7 @@ export async function* pump(
       if (pace.isDue) await pace.pause();
     }
     await feeder.skipToChecksums();
-    if (feeder.damage && feeder.damage.code !== 'io' && core.eventCount === 0) throw errorFrom(feeder.damage);
+    if (feeder.damage && core.eventCount === 0) throw errorFrom(feeder.damage);
     // Index files, and what follows a format's own end, are never read.
     if (total !== undefined && loaded < total) onProgress?.({ loaded: total, total });
   } catch (error) {

@@ -1,5 +1,6 @@
 import { storeFilter } from '../api/filter.js';
-import type { Input } from '../input/input.js';
+import { type Input, withWarnings } from '../input/input.js';
+import { sideOptions } from '../input/side-inputs.js';
 import { CoreDecoder, type DecoderOptions } from './core-decoder.js';
 import { TD_ORDER_WHOLE, type td_order } from './generated.js';
 import type { Instance } from './instance.js';
@@ -32,10 +33,13 @@ function overTwoPasses(onProgress: PumpOptions['onProgress']) {
 /** Everything that reads a whole trace starts here. */
 export async function startSession(
   instance: Instance,
-  inputs: readonly Input[],
+  files: readonly Input[],
   order: td_order,
-  options: DecoderOptions & PumpOptions,
+  given: DecoderOptions & PumpOptions,
 ): Promise<Session> {
+  const side = sideOptions(files, given);
+  const options = { ...given, ...side.options };
+  const inputs = withWarnings(files, side.notices);
   options.signal?.throwIfAborted();
   const paths = inputs.map((input) => input.path);
   const filter = storeFilter(instance, options);

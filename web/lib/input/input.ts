@@ -1,4 +1,4 @@
-import { TraceError, TraceWarning } from '../api/problems.js';
+import { errorFrom, TraceError, TraceWarning } from '../api/problems.js';
 
 /** Ends a file early. The bytes so far still count, so it becomes a warning. */
 export class Damage extends Error {
@@ -26,6 +26,13 @@ export interface ByteReader {
   close(): void;
 }
 
+/** A file that tells how to read a trace. Its kind is the option that it stands for. */
+export interface SideInput {
+  readonly kind: 'spans';
+  readonly path: string;
+  readonly bytes: Uint8Array;
+}
+
 /** One file of a trace. */
 export interface Input {
   readonly path: string;
@@ -36,7 +43,9 @@ export interface Input {
   readonly isRemote?: boolean;
   /** Then a checksum may wait behind its last byte. */
   readonly isInArchive?: boolean;
-  /** What is wrong with the archive that it comes from. */
+  /** Those that were among the same files. */
+  readonly sideInputs?: readonly SideInput[];
+  /** What is wrong with the archives and folders around it. The first input tells of all. */
   readonly warnings?: readonly TraceWarning[];
   open(): ByteReader;
   /** Only where it costs nothing to start in the middle. The range lies within `size`. */
@@ -55,6 +64,14 @@ export function seekableInput(
   openRange: (start: number, end: number) => ByteReader,
 ): SeekableInput {
   return { path, size, openRange, open: () => openRange(0, size) };
+}
+
+/** Adds to the warnings that the first input carries. With no input, the first warning is the error. */
+export function withWarnings(inputs: readonly Input[], warnings: readonly TraceWarning[]): Input[] {
+  if (warnings[0] && !inputs[0]) throw errorFrom(warnings[0]);
+  return inputs.map((input, index) =>
+    index === 0 ? { ...input, warnings: [...(input.warnings ?? []), ...warnings] } : input,
+  );
 }
 
 /** `undefined` where a stream does not say. */

@@ -68,7 +68,7 @@ function openPaths(paths: readonly string[]): Promise<Input[]> {
   return platform.openPaths(paths);
 }
 
-/** The files of a source, with archives replaced by the files in them. */
+/** The files of a source, with archives replaced by the files in them, and side inputs set apart. */
 export async function openSource(
   source: Source,
   options: { signal?: AbortSignal | undefined } = {},

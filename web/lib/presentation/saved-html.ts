@@ -1,5 +1,5 @@
 // Writes the viewer's page, also as one file with a trace inside. docs/hosting.md describes that file, and
-// web/viewer/page/embedded-trace.ts reads it.
+// web/lib/input/saved-trace.ts reads it.
 
 import { ioError } from '../api/problems.js';
 import type { Input } from '../input/input.js';

@@ -1,10 +1,10 @@
 // The operands and flags of every command that reads a trace.
 import { readFileSync } from 'node:fs';
 import type { DecodeOptions } from '../../lib/api/decode.js';
-import { ioError, TraceError } from '../../lib/api/problems.js';
-import { createDecoder } from '../../lib/api/push-decoder.js';
+import { ioError } from '../../lib/api/problems.js';
 import type { Format } from '../../lib/bindings/core-decoder.js';
 import type { Input } from '../../lib/input/input.js';
+import { checkSideInput } from '../../lib/input/side-inputs.js';
 import { type NamedData, openSource } from '../../lib/input/sources.js';
 import { type Flags, type FlagValues, UsageError } from './command.js';
 import { printMessage, showProgress } from './terminal.js';
@@ -42,13 +42,11 @@ export function inputsOf(paths: readonly string[]): Promise<Input[]> {
 export async function readSpans(path: string | undefined): Promise<Uint8Array | undefined> {
   if (path === undefined) return undefined;
   try {
-    const spans = readFileSync(path);
-    (await createDecoder({ spans })).close();
-    return spans;
+    const bytes = readFileSync(path);
+    await checkSideInput({ kind: 'spans', path, bytes });
+    return bytes;
   } catch (error) {
-    throw error instanceof TraceError
-      ? new TraceError(error.code, error.message, path)
-      : ioError(error, path);
+    throw ioError(error, path);
   }
 }
 

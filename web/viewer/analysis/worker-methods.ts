@@ -1,6 +1,7 @@
 // The worker's side of the analysis panels.
 import { expandArchives } from '../../lib/input/archives/index.js';
 import type { Input } from '../../lib/input/input.js';
+import { sideOptions } from '../../lib/input/side-inputs.js';
 import { Flame, Instances, Search, Table } from '../../lib/store/queries.js';
 import type { Bookmark, Order, SearchTerms, Selection, Subject } from '../../lib/store/query-model.js';
 import type { Store } from '../../lib/store/store.js';
@@ -51,8 +52,8 @@ export function analysisMethods(host: TraceHost) {
   const search = (terms: SearchTerms): Search => searches.get(terms, (store) => new Search(store, terms));
   const compare = async (files: Input[], signal: AbortSignal): Promise<Table> => {
     const { store } = host;
-    const options = { spans: host.options.spans, signal };
-    const inputs = await expandArchives(files, options);
+    const inputs = await expandArchives(files, { signal });
+    const options = { spans: sideOptions(inputs, {}).options.spans ?? host.options.spans, signal };
     const baseline = new Table(store);
     const table = await Table.read(inputs, options, baseline).finally(() => baseline.close());
     signal.throwIfAborted();

@@ -2,6 +2,7 @@
 import { type ConvertOptions, convertInputs } from '../../lib/api/convert.js';
 import { Pace } from '../../lib/bindings/pace.js';
 import type { Progress, PumpOptions } from '../../lib/bindings/pump.js';
+import { expandArchives } from '../../lib/input/archives/index.js';
 import { type Input, totalSize } from '../../lib/input/input.js';
 import { htmlPieces } from '../../lib/presentation/saved-html.js';
 import { report } from '../rpc.js';
@@ -73,13 +74,11 @@ export function exportMethods(host: TraceHost) {
     },
 
     saveHtml: (viewerScript: string, view: string) =>
-      write((watch) =>
-        htmlPieces(viewerScript, {
-          files: watched(host.files, watch),
-          view,
-          spans: host.options.spans,
-        }),
-      ),
+      write(async function* (watch) {
+        // A page in a page would carry two viewers.
+        const files = await expandArchives(host.files, { ...watch, only: 'page' });
+        yield* htmlPieces(viewerScript, { files: watched(files, watch), view, spans: host.options.spans });
+      }),
 
     cancelExport: () => running?.abort(),
   };

@@ -3,6 +3,7 @@ import type { Format, TraceInfo } from '../../lib/bindings/core-decoder.js';
 import type { Progress } from '../../lib/bindings/pump.js';
 import { expandArchives } from '../../lib/input/archives/index.js';
 import type { Input } from '../../lib/input/input.js';
+import { sideOptions } from '../../lib/input/side-inputs.js';
 import type { Store, StoreOptions } from '../../lib/store/store.js';
 import type { Outline } from '../../lib/store/store-model.js';
 import { report } from '../rpc.js';
@@ -20,6 +21,8 @@ export interface Trace extends Outline {
   warnings: string[];
   /** The load ended before the files did. */
   isPartial: boolean;
+  /** There are span rules among its files. */
+  bringsSpans: boolean;
 }
 
 /** What the worker tells the page unasked. */
@@ -40,7 +43,7 @@ function metadataOf(info: TraceInfo): Args {
   return { ...Object.fromEntries(facts.filter(([, value]) => typeof value !== 'object')), ...info.metadata };
 }
 
-function traceOf(store: Store, isPartial = false): Trace {
+function traceOf(store: Store, inputs: Input[], isPartial = false): Trace {
   const { info } = store.core;
   const { format, version, originNs, warnings } = info;
   return {
@@ -52,6 +55,7 @@ function traceOf(store: Store, isPartial = false): Trace {
     events: store.core.eventCount,
     warnings: warnings.map(String),
     isPartial,
+    bringsSpans: sideOptions(inputs, {}).options.spans !== undefined,
   };
 }
 
@@ -70,11 +74,13 @@ export class TraceHost {
     return this.#load.store;
   }
 
-  async open(files: TraceFile[], options: LoadOptions): Promise<Trace> {
+  /** Span rules from before count only for files that bring none. */
+  async open(files: TraceFile[], given: LoadOptions, earlierSpans?: Uint8Array): Promise<Trace> {
     const load: Load = { phase: 'reading', stopped: new AbortController() };
     this.#load = load;
     this.files = await inputsOf(files);
     this.inputs = await expandArchives(this.files, {});
+    const options = { ...given, spans: sideOptions(this.inputs, given).options.spans ?? earlierSpans };
     const { store, isStopped } = await readStore(
       this.inputs,
       { ...options, signal: load.stopped.signal },
@@ -82,15 +88,17 @@ export class TraceHost {
         show: (shown) => {
           load.store = shown;
         },
-        report: (progress) => report<Report>({ progress, trace: load.store && traceOf(load.store) }),
+        report: (progress) =>
+          report<Report>({ progress, trace: load.store && traceOf(load.store, this.inputs) }),
       },
     );
     this.#load = { phase: 'ready', store };
     this.options = options;
-    return traceOf(store, isStopped);
+    return traceOf(store, this.inputs, isStopped);
   }
 
-  async reload(options: LoadOptions): Promise<Trace> {
+  async reload(given: LoadOptions): Promise<Trace> {
+    const options = { ...given, ...sideOptions(this.inputs, given).options };
     const stopped = new AbortController();
     const load: Load = { phase: 'rereading', stopped, store: this.store };
     this.#load = load;
@@ -103,7 +111,7 @@ export class TraceHost {
       stopped.signal.throwIfAborted();
       load.store = store;
       this.options = options;
-      return traceOf(store);
+      return traceOf(store, this.inputs);
     } finally {
       this.#load = { phase: 'ready', store: load.store };
     }

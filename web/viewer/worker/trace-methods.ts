@@ -1,7 +1,5 @@
 // What the page can ask of the worker about the timeline.
-import { CoreDecoder } from '../../lib/bindings/core-decoder.js';
-import { TD_ORDER_WHOLE } from '../../lib/bindings/generated.js';
-import { Instance } from '../../lib/bindings/instance.js';
+import { checkSideInput } from '../../lib/input/side-inputs.js';
 import type { PaintRequest, Place } from '../../lib/store/store-model.js';
 import type { TraceFile } from '../trace-files.js';
 import type { LoadOptions, TraceHost } from './trace-host.js';
@@ -33,10 +31,10 @@ function findSource(fileInfo: unknown, name: string): SourceExcerpt | undefined 
 
 export function traceMethods(host: TraceHost) {
   return {
-    open: (files: TraceFile[], options: LoadOptions) => host.open(files, options),
+    open: (files: TraceFile[], options: LoadOptions, earlierSpans?: Uint8Array) =>
+      host.open(files, options, earlierSpans),
     reload: (options: LoadOptions) => host.reload(options),
-    checkSpans: async (spans: Uint8Array) =>
-      void new CoreDecoder(await Instance.create(), [''], TD_ORDER_WHOLE, { spans }),
+    checkSpans: (bytes: Uint8Array) => checkSideInput({ kind: 'spans', path: '', bytes }),
     stop: () => host.stop(),
     paint: (request: PaintRequest) => host.store.paint(request),
     pick: (shelf: number, depth: number, time: number, tolerance: number) =>

@@ -1,11 +1,14 @@
-// Finds archives among inputs by their content, and replaces each by the files in it.
+// Finds archives and side inputs among files by their content, and replaces each archive by the files in it.
 
-import { errorFrom, ioError } from '../../api/problems.js';
+import { ioError } from '../../api/problems.js';
 import { Pace } from '../../bindings/pace.js';
-import { discardInputs, type Input, isSeekable, joinBytes } from '../input.js';
+import { discardInputs, type Input, isSeekable, joinBytes, type SideInput, withWarnings } from '../input.js';
+import { withSideInputs } from '../side-inputs.js';
+import { readSpanRules } from '../span-rules.js';
 import { type Cursor, withCursor } from './cursor.js';
 import { Codecs, MAGIC_BYTES } from './inflate.js';
 import { type Expansion, Listing } from './listing.js';
+import { listPage, startsPage } from './page.js';
 import { spooled } from './spool.js';
 import { BLOCK_BYTES, listTar, mayStartTar, readTarHeader } from './tar.js';
 import { partOf, Recording } from './views.js';
@@ -19,19 +22,22 @@ const MAX_WRAPPERS = 4;
 /** An LZ4 block of 4 MiB gives nothing until it is whole. Usually a few kilobytes tell. */
 const MAX_PEEK_BYTES = 5 << 20;
 
-type Kind = 'zip' | 'tar';
+type Kind = 'zip' | 'tar' | 'page';
+type Found = { kind: Kind } | { kind: 'compressed' } | Omit<SideInput, 'path'>;
 
-async function kindAt(cursor: Cursor, codecs: Codecs): Promise<Kind | 'compressed' | undefined> {
+async function identify(cursor: Cursor, codecs: Codecs): Promise<Found | undefined> {
   let head = await cursor.take(MAGIC_BYTES);
-  if (codecs.isCompressed(head)) return 'compressed';
-  if (startsZip(head)) return 'zip';
-  while (mayStartTar(head)) {
-    if (head.length === BLOCK_BYTES) return readTarHeader(head) && 'tar';
+  if (codecs.isCompressed(head)) return { kind: 'compressed' };
+  if (startsZip(head)) return { kind: 'zip' };
+  while (mayStartTar(head) && head.length < BLOCK_BYTES) {
     const more = await cursor.next(BLOCK_BYTES - head.length);
     if (more.length === 0) break;
     head = joinBytes([head, more]);
   }
-  return undefined;
+  if (head.length === BLOCK_BYTES && mayStartTar(head) && readTarHeader(head)) return { kind: 'tar' };
+  if (await startsPage(head, cursor)) return { kind: 'page' };
+  const bytes = await readSpanRules(head, (size) => cursor.next(size));
+  return bytes && { kind: 'spans', bytes };
 }
 
 /** Its first reader goes on from what was recorded. Later ones start afresh. */
@@ -42,20 +48,22 @@ function resumed({ whole, stream }: Recording): Input {
 
 class Expander implements Expansion {
   readonly warnings: Expansion['warnings'] = [];
+  readonly sideInputs: SideInput[] = [];
   entryCount = 0;
   namesSize = 0;
 
   constructor(
     readonly codecs: Codecs,
     readonly pace: Pace,
+    readonly only: Kind | undefined,
   ) {}
 
-  /** What kind of archive it is, under how many wrappers; `undefined` for any other file. */
-  async #identify(input: Input): Promise<{ kind: Kind; wrappers: number } | undefined> {
+  /** What it is, under how many wrappers; `undefined` for a file of the trace. */
+  async #identify(input: Input) {
     for (let layer = input, wrappers = 0; wrappers <= MAX_WRAPPERS; wrappers++) {
       const start = partOf(layer, 0, MAX_PEEK_BYTES);
-      const kind = await withCursor(start, this.pace, (cursor) => kindAt(cursor, this.codecs));
-      if (kind !== 'compressed') return kind && { kind, wrappers };
+      const found = await withCursor(start, this.pace, (cursor) => identify(cursor, this.codecs));
+      if (found?.kind !== 'compressed') return found && { ...found, wrappers };
       layer = this.codecs.unwrap(start);
     }
     return undefined;
@@ -67,6 +75,7 @@ class Expander implements Expansion {
       throw listing.error('limit', `archives are nested more than ${MAX_NESTING} deep`);
     let archive = input.isOneShot || input.isRemote ? await spooled(input, listing) : input;
     for (let i = 0; i < wrappers; i++) archive = this.codecs.unwrap(archive);
+    if (kind === 'page') return listPage(archive, listing, this.codecs);
     if (kind === 'tar') await listTar(archive, listing);
     else await listZip(isSeekable(archive) ? archive : await spooled(archive, listing), listing, this.codecs);
     return listing.files();
@@ -75,13 +84,20 @@ class Expander implements Expansion {
   /** Takes inputs off `pending`, and adds to `files`. After a failure, the two hold all open streams. */
   async expand(pending: Input[], files: Input[], depth: number): Promise<void> {
     for (pending.reverse(); pending.length > 0; ) {
-      const given = pending.pop()!;
+      const { warnings = [], ...given } = pending.pop()!;
+      this.warnings.push(...warnings);
       const recording = given.isOneShot || given.isRemote ? new Recording(given) : undefined;
       const input = recording ? resumed(recording) : given;
       files.push(input);
       try {
         const found = await this.#identify(recording?.start ?? input);
         if (!found) continue;
+        if ('bytes' in found) {
+          this.sideInputs.push({ kind: found.kind, path: input.path, bytes: found.bytes });
+          discardInputs(files.splice(-1));
+          continue;
+        }
+        if (this.only && found.kind !== this.only) continue;
         const inner = await this.#list(input, found.kind, found.wrappers, depth);
         files.pop();
         await this.expand(inner, files, depth + 1);
@@ -94,23 +110,20 @@ class Expander implements Expansion {
 }
 
 /**
- * Files from an archive have its path before their own, and can be opened more than once. The first input
- * carries the warnings of all archives.
+ * Files from an archive have its path before their own, and can be opened more than once. With `only`,
+ * other archives stay packed.
  */
 export async function expandArchives(
   inputs: readonly Input[],
-  { signal }: { signal?: AbortSignal | undefined } = {},
+  { signal, only }: { signal?: AbortSignal | undefined; only?: Kind } = {},
 ): Promise<Input[]> {
   const pending = [...inputs];
   const files: Input[] = [];
   try {
     signal?.throwIfAborted();
-    const expander = new Expander(await Codecs.get(), new Pace(signal));
+    const expander = new Expander(await Codecs.get(), new Pace(signal), only);
     await expander.expand(pending, files, 0);
-    const { warnings } = expander;
-    if (warnings[0] && !files[0]) throw errorFrom(warnings[0]);
-    if (warnings[0] && files[0]) files[0] = { ...files[0], warnings };
-    return files;
+    return await withSideInputs(withWarnings(files, expander.warnings), expander.sideInputs);
   } catch (error) {
     discardInputs([...files, ...pending]);
     throw error;

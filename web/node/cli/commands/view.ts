@@ -8,7 +8,7 @@ import { openPaths } from '../../paths.js';
 import { type ServedFile, serveViewer } from '../../view-server.js';
 import { defineCommand, parsePort } from '../command.js';
 import { READING_FLAGS, readSpans } from '../reading.js';
-import { print } from '../terminal.js';
+import { print, printMessage } from '../terminal.js';
 
 /** A fixed address keeps the viewer's settings from one run to the next. */
 const USUAL_PORT = 8573;
@@ -31,6 +31,7 @@ async function servedFiles(paths: string[]): Promise<ServedFile[]> {
   const inputs = openPaths(paths.filter((path) => path !== '-'));
   if (paths.includes('-')) inputs.push(streamInput('standard input', process.stdin));
   if (inputs.length === 0) throw new TraceError('empty', 'there is no file to read', paths[0]);
+  for (const warning of inputs[0]?.warnings ?? []) printMessage(`warning: ${warning.message}`);
   const common = commonFolder(inputs.map(({ path }) => path));
   return Promise.all(inputs.map((input) => servedFile(input, input.path.slice(common.length))));
 }
