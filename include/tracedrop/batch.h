@@ -34,6 +34,7 @@ typedef struct td_track {
   /* This track's own index; or, for slices that overlap those of another track without nesting, that
    * track's. Such a spill track has the same kind, pid and tid, and no name of its own. */
   uint32_t base;
+  uint32_t recording; /* An index into td_info's `recordings`. */
 } td_track;
 
 #define TD_NO_COLOR UINT32_MAX
@@ -50,7 +51,8 @@ enum {
   TD_ROW_NO_TS = 1,      /* The record has no time, and its `ts` is 0. */
   TD_ROW_NO_DUR = 2,     /* An 'X' record that came without a duration. Its `dur` is 0. */
   TD_ROW_EMPTY_ARGS = 4, /* The record has an "args" object even if nothing is in it. */
-  TD_ROW_IN_SPAN = 8     /* An instant that begins or ends a derived span. */
+  TD_ROW_IN_SPAN = 8,    /* An instant that begins or ends a derived span. */
+  TD_ROW_UNFINISHED = 16 /* A slice whose end was not recorded. It lasts as long as it can have. */
 };
 
 typedef struct td_tables td_tables;
@@ -76,6 +78,9 @@ typedef struct td_batch {
   bool events_are_over; /* Later batches hold nothing but extras. */
 
   const td_tables *tables;
+  /* For the library's own writers: the samples behind the slices of sample tracks. */
+  const struct td_sample *samples;
+  uint32_t sample_count;
 } td_batch;
 
 td_bytes td_batch_string(const td_batch *batch, td_string string);

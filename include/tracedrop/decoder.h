@@ -27,7 +27,8 @@ typedef enum td_order {
   /* Every slice, async ones too, is a 'B' row and an 'E' row with its depth, properly nested on their
    * track. Both have its name and site. The 'E' row has its `dur` and all of its args, the 'B' row those
    * known at the begin. Formats that record nesting stream in file order, with any backward steps of their
-   * clock. The slices of the others are held, and follow sorted at the end, track after track. */
+   * clock; only a childless slice that lies wholly after the end of its parent comes behind that. The slices
+   * of the others are held, and follow sorted at the end, track after track. */
   TD_ORDER_NESTED
 } td_order;
 
@@ -43,10 +44,42 @@ typedef struct td_decoder_options {
   td_allocator allocator;
   const td_filter *filter;  /* NULL: every event. */
   bool is_survey;           /* Give no events, and only learn what `filter` needs. See filter.h. */
-  const td_decoder *survey; /* One that is done, for the same filter and inputs; or NULL. */
+  const td_decoder *survey; /* One that is done, for the same options and inputs; or NULL. */
+  const char *value;        /* What samples are weighed by: one of td_info's `values`. NULL: the default. */
+  bool aligns_starts;       /* Several recordings all start at 0. It needs a survey. */
 } td_decoder_options;
 
-/* What is known of the trace so far. It is final after TD_DONE. */
+/* What one run of a profiler wrote, in one file or several. */
+typedef struct td_recording {
+  const char *const *paths;
+  uint32_t path_count;
+  const char *format;
+  const char *version; /* Of the format; "" where it has none. */
+  int64_t origin_ns;   /* The time on its own clock at which `ts` is 0. */
+  td_bytes metadata;   /* Facts from its header. Read them with args.h. */
+} td_recording;
+
+typedef enum td_loss_kind {
+  TD_LOSS_UNREADABLE, /* Events that are damaged. */
+  TD_LOSS_UNPAIRED,   /* Ends whose begin is not in the trace. */
+  TD_LOSS_UNSHOWN     /* Data that is sound, and that tracedrop does not show. */
+} td_loss_kind;
+
+/* Something that the input holds, and the events do not. */
+typedef struct td_loss {
+  td_loss_kind kind;
+  const char *name; /* In the plural, such as "context switches". */
+  uint64_t count;
+} td_loss;
+
+/* What an answer can be about: "time" in slices, the number of "samples", or a value of the file's own. */
+typedef struct td_value {
+  const char *name;
+  const char *unit; /* "nanoseconds", "bytes", "count", or the file's own word. */
+} td_value;
+
+/* What is known of the trace so far. It is final after TD_DONE. The first four members describe the first
+ * recording. */
 typedef struct td_info {
   const char *format;  /* NULL until it is known. */
   const char *version; /* Of the format; "" where it has none. */
@@ -54,6 +87,13 @@ typedef struct td_info {
   td_bytes metadata;   /* Facts from the file's header. Read them with args.h. */
   const td_problem *warnings;
   uint32_t warning_count;
+  const td_recording *recordings;
+  uint32_t recording_count;
+  const td_loss *losses;
+  uint32_t loss_count;
+  const td_value *values;
+  uint32_t value_count;
+  td_value value; /* The one that was chosen. */
 } td_info;
 
 /* `options` may be NULL. Returns NULL only when out of memory; wrong options make the first call fail. */

@@ -10,7 +10,10 @@
  *   td_decoder *decoder = td_decoder_new(&options);
  *   td_decoder_free(survey);
  *
- * A decoder that needs a survey and has none fails with TD_CODE_ARGUMENT, before it gives any event. */
+ * A decoder that needs a survey and has none fails with TD_CODE_ARGUMENT, before it gives any event.
+ *
+ * A survey also finds where the clocks of several recordings have their zero, and so places them; it needs no
+ * filter for that. Without one, a recording that states its zero behind its events keeps its own times. */
 #ifndef TRACEDROP_FILTER_H
 #define TRACEDROP_FILTER_H
 
@@ -46,6 +49,10 @@ typedef struct td_filter {
    * trailing `$` its end. */
   const char *const *names;
   uint32_t name_count;
+
+  /* An event's name may contain none of these. They are written likewise. */
+  const char *const *excluded_names;
+  uint32_t excluded_name_count;
 } td_filter;
 
 /* False if the filter needs no survey, whatever the format. */

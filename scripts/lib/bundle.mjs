@@ -55,14 +55,28 @@ async function bundleViewer(define) {
   writeFileSync(join(dist, 'viewer.js'), wrapped);
 }
 
+/** @param {Uint8Array<ArrayBuffer>} bytes of the module @returns {string} what its registry says, as JSON */
+function describeFormats(bytes) {
+  const unused = new Proxy({}, { get: () => () => {} });
+  /** @type {any} */
+  const { exports } = new WebAssembly.Instance(new WebAssembly.Module(bytes), {
+    env: unused,
+    wasi_snapshot_preview1: unused,
+  });
+  exports._initialize();
+  const start = exports.td_describe_formats();
+  const memory = Buffer.from(exports.memory.buffer);
+  return memory.toString('utf8', start, memory.indexOf(0, start));
+}
+
 /** @param {string} built the folder that the module is in */
 export async function bundle(built) {
   mkdirSync(dist, { recursive: true });
   copyFileSync(join(built, 'tracedrop.wasm'), join(dist, 'tracedrop.wasm'));
+  const module = readFileSync(join(built, 'tracedrop.wasm'));
   const define = {
-    PACKED_MODULE: JSON.stringify(
-      gzipSync(readFileSync(join(built, 'tracedrop.wasm')), { level: 9, memLevel: 7 }).toString('base64'),
-    ),
+    FORMAT_REGISTRY: describeFormats(module),
+    PACKED_MODULE: JSON.stringify(gzipSync(module, { level: 9, memLevel: 7 }).toString('base64')),
     VERSION: JSON.stringify(version),
   };
   /** @param {string} entry @param {string} outfile */

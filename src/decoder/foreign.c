@@ -35,7 +35,20 @@ static uint64_t protobuf_fields(td_bytes head, td_bytes *first) {
   return fields;
 }
 
+/* Its first field is a plane, which has a name such as "/host:CPU" where a Perfetto packet has a message. */
+static bool is_xplane(td_bytes head) {
+  td_bytes plane = {0};
+  td_bytes name = {0};
+  protobuf_fields(head, &plane);
+  protobuf_fields(plane, &name);
+  return td_starts_with(name, TD_LITERAL("/host:")) || td_starts_with(name, TD_LITERAL("/device:")) ||
+         td_bytes_equal(name, TD_LITERAL("Task Environment"));
+}
+
 static const char *describe_protobuf(td_bytes head) {
+  if (is_xplane(head))
+    return "this is an XLA profile of TensorFlow or JAX; open it with XProf, or open the .trace.json.gz "
+           "beside it";
   enum { FIELD_1 = 1 << 1, PPROF_FIELDS = 0x7ffe, VALUE_TYPE_FIELDS = 0x6 };
   td_bytes first = {0};
   td_bytes unused = {0};

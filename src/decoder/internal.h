@@ -1,8 +1,23 @@
-/* What the viewer's store needs of a decoder, beyond the public API. */
+/* What the library's own consumers need of a decoder, beyond the public API. */
 #ifndef TD_DECODER_INTERNAL_H
 #define TD_DECODER_INTERNAL_H
 
+#include <tracedrop/decoder.h>
+
 #include "model/sorter.h"
+
+/* What a consumer can do without. All zeros is the public decoder. */
+typedef struct td_decoder_tuning {
+  bool counts_strays;   /* Ends with no begin are counted even where nothing else has to pair them. */
+  bool ignores_placing; /* Times of different recordings are never compared. */
+  bool leaves_sorting; /* In nested order, slices with no recorded nesting come as TD_PAIRS_JOINED gives them.
+                        */
+  bool trims_args;     /* Of the args of events, only those of `kept_args` and what pairing needs are kept. */
+  const char *const *kept_args;
+  uint32_t kept_arg_count;
+} td_decoder_tuning;
+
+td_decoder *td_decoder_new_tuned(const td_decoder_options *options, const td_decoder_tuning *tuning);
 
 td_heap *td_decoder_heap(td_decoder *decoder);
 td_tables *td_decoder_tables(td_decoder *decoder);

@@ -1,9 +1,9 @@
 #include "decoder/reading.h"
 
 #include "decoder/feed.h"
-#include "decoder/foreign.h"
 #include "decoder/registry.h"
 #include "model/nesting.h"
+#include "model/samples.h"
 
 /* A compression bomb may give no event for a long time. Returning now and then lets the caller cancel. */
 #define STEPS_BETWEEN_YIELDS 256
@@ -18,6 +18,7 @@ static void claim_inputs(td_reading *reading) {
     (*format)->claim(scratch, set);
     td_heap_destroy(scratch);
     for (uint32_t i = 0; i < set->count; i++) {
+      set->inputs[i].is_taken = set->inputs[i].is_claimed;
       if (set->inputs[i].is_claimed) reading->claimant = *format;
     }
   }
@@ -34,7 +35,9 @@ static void check_span_rules(const td_reading *reading) {
 
 void td_reading_init(td_reading *reading, td_heap *heap, td_sink *sink, const td_decoder_options *options) {
   uint32_t count = TD_MAX(options->path_count, 1);
-  *reading = (td_reading){.heap = heap, .set = {td_alloc(heap, count, sizeof(td_input)), count, NULL, sink}};
+  *reading =
+      (td_reading){.heap = heap, .set = {td_alloc(heap, count, sizeof(td_input)), count, .sink = sink}};
+  reading->recordings = (td_recordings){.heap = heap, .set = &reading->set};
   for (uint32_t i = 0; i < count; i++) {
     td_input *input = &reading->set.inputs[i];
     input->path = td_duplicate(heap, td_bytes_of(options->path_count ? options->paths[i] : ""));
@@ -47,66 +50,76 @@ void td_reading_init(td_reading *reading, td_heap *heap, td_sink *sink, const td
   claim_inputs(reading);
 }
 
-static bool has_unclaimed_input(const td_reading *reading) {
-  for (uint32_t i = reading->next_input; i < reading->set.count; i++) {
-    if (!reading->set.inputs[i].is_claimed) return true;
-  }
-  return false;
+/* The next input that is still to come, or NULL. */
+static td_input *next_input(td_reading *reading) {
+  td_input_set *set = &reading->set;
+  while (reading->first_untaken < set->count && set->inputs[reading->first_untaken].is_taken)
+    reading->first_untaken++;
+  return reading->first_untaken < set->count ? &set->inputs[reading->first_untaken] : NULL;
 }
 
-static void open_format(td_reading *reading, const td_format *format) {
+static bool is_part(const td_reading *reading, const td_input *input) {
+  return reading->part_key.size > 0 &&
+         td_bytes_equal(reading->recording_format->part_of(td_bytes_of(input->path)), reading->part_key);
+}
+
+/* The next input to come that is a part of the current recording, or that is not; or NULL. */
+static td_input *find_input(td_reading *reading, bool as_part) {
+  td_input *input = as_part && reading->part_key.size == 0 ? NULL : next_input(reading);
+  for (; input && input < reading->set.inputs + reading->set.count; input++) {
+    if (!input->is_taken && is_part(reading, input) == as_part) return input;
+  }
+  return NULL;
+}
+
+static void end_recording(td_reading *reading, td_reading_stage then) {
+  reading->stage = TD_STAGE_CLOSE_SLICES;
+  reading->stage_after_recording = then;
+}
+
+static void begin_recording(td_reading *reading) {
+  const td_format *format = reading->recording_format = reading->format;
+  td_recordings_begin(&reading->recordings, format);
+  bool has_parts = format->part_of && !reading->context.is_claimed;
+  reading->part_key = has_parts ? format->part_of(td_bytes_of(reading->context.input->path)) : (td_bytes){0};
+  reading->kept_metadata_size = 0;
+  reading->has_failed = false;
+  if (reading->recordings.list.count > 1) return;
+  reading->is_first_alone = !find_input(reading, false);
+  reading->is_first_whole = !next_input(reading);
+}
+
+static void open_format(td_reading *reading) {
   td_format_context *context = &reading->context;
-  context->heap = td_heap_child(reading->heap);
-  context->is_last_input = !has_unclaimed_input(reading);
-  if (!reading->first_format) {
-    reading->first_format = format;
-    reading->sole_format = context->is_last_input ? format : NULL;
-  }
-  reading->format = format;
-  reading->stage = TD_STAGE_READ;
-  reading->state = format->open(context);
-}
-
-static void sniff(td_reading *reading) {
-  td_input *input = reading->context.input;
-  td_bytes head = {input->at, TD_MIN(td_input_size(input), TD_FOREIGN_BYTES)};
-  if ((head.size < TD_SNIFF_BYTES && !input->is_last) || td_feed_unwrap(input)) {
-    td_input_wait_for(input, TD_SNIFF_BYTES);
+  if (reading->recordings.is_open && reading->format != reading->recording_format) {
+    end_recording(reading, TD_STAGE_OPEN);
     return;
   }
-  if (head.size == 0) td_input_fail(input, TD_CODE_EMPTY, TD_NO_OFFSET, "the file is empty");
-
-  const td_format *format = td_is_cprofile(head) ? NULL : td_format_sniff(head);
-  if (reading->only_format && format != reading->only_format) {
-    td_input_fail(input, TD_CODE_UNKNOWN_FORMAT, TD_NO_OFFSET, "this is not a %s trace",
-                  reading->only_format->name);
-  }
-  if (format) {
-    open_format(reading, format);
-  } else if (head.size < TD_FOREIGN_BYTES && !input->is_last) {
-    td_input_wait_for(input, TD_FOREIGN_BYTES);
-  } else {
-    const char *foreign = td_describe_foreign(head);
-    td_input_fail(input, TD_CODE_UNKNOWN_FORMAT, TD_NO_OFFSET, "%s",
-                  foreign ? foreign
-                          : "this is not a trace that tracedrop reads (Spall, utracy, Tracy, CVF, vmprof, "
-                            "CTF or Trace Event JSON)");
-  }
+  if (!reading->recordings.is_open) begin_recording(reading);
+  reading->stage = TD_STAGE_READ;
+  if (reading->state) return;
+  if (!context->is_claimed) td_input_join_recording(context->input);
+  context->is_last_input = !next_input(reading);
+  reading->state = reading->format->open(context);
 }
 
 static void choose(td_reading *reading) {
-  td_input_set *set = &reading->set;
-  reading->context = (td_format_context){.sink = set->sink, .spans = reading->spans};
+  td_input *input = reading->recordings.is_open ? find_input(reading, true) : next_input(reading);
   if (reading->claimant) {
-    reading->context.is_claimed = true;
-    reading->context.input = set->inputs;
-    while (!reading->context.input->is_claimed) reading->context.input++;
-    open_format(reading, reading->claimant);
-  } else if (has_unclaimed_input(reading)) {
-    while (set->inputs[reading->next_input].is_claimed) reading->next_input++;
-    reading->context.input = &set->inputs[reading->next_input++];
-    reading->stage = TD_STAGE_SNIFF;
+    input = reading->set.inputs;
+    while (!input->is_claimed) input++;
+  }
+  if (input) {
+    reading->context = (td_format_context){td_heap_child(reading->heap), reading->set.sink, input,
+                                           reading->spans, .is_claimed = input->is_claimed};
+    input->is_taken = true;
+    reading->sniffing = (td_sniffing){0};
+    reading->format = reading->claimant;
+    reading->stage = reading->claimant ? TD_STAGE_OPEN : TD_STAGE_SNIFF;
+  } else if (reading->recordings.is_open) {
+    end_recording(reading, TD_STAGE_CHOOSE);
   } else {
+    td_recordings_finish(&reading->recordings);
     reading->stage = TD_STAGE_NAME_TRACKS;
   }
 }
@@ -123,19 +136,27 @@ static void close_format(td_reading *reading) {
   td_heap_destroy(reading->context.heap);
   reading->context = (td_format_context){0};
   reading->claimant = NULL;
-  reading->stage = TD_STAGE_CLOSE;
+  reading->state = NULL;
+  reading->stage = TD_STAGE_CHOOSE;
   set->awaited = NULL;
+}
+
+static bool has_more_recordings(const td_reading *reading) {
+  return reading->state && reading->format->has_more_recordings &&
+         reading->format->has_more_recordings(reading->state);
 }
 
 /* A format can end before its file does, and the checksum of a wrapper comes last. */
 static void end_format(td_reading *reading) {
   const td_input *input = reading->context.input;
-  if (reading->context.is_claimed || !td_feed_is_wrapped(input)) {
+  if (has_more_recordings(reading)) {
+    end_recording(reading, TD_STAGE_OPEN);
+  } else if (reading->context.is_claimed || !td_feed_is_wrapped(input)) {
     close_format(reading);
-    return;
+  } else {
+    reading->last_to_skip = (uint64_t)td_input_offset(input, input->at) + MAX_SKIPPED_BYTES;
+    reading->stage = TD_STAGE_SKIP_REST;
   }
-  reading->last_to_skip = (uint64_t)td_input_offset(input, input->at) + MAX_SKIPPED_BYTES;
-  reading->stage = TD_STAGE_SKIP_REST;
 }
 
 static void skip_rest(td_reading *reading) {
@@ -148,7 +169,7 @@ static void skip_rest(td_reading *reading) {
   td_input_wait(input);
 }
 
-/* Returns false if the format asks for a pause. */
+/* Returns false if the batch has to go out first. */
 static bool run_stage(td_reading *reading) {
   td_sink *sink = reading->set.sink;
   td_step step = TD_STEP_WAIT;
@@ -157,7 +178,12 @@ static bool run_stage(td_reading *reading) {
       choose(reading);
       break;
     case TD_STAGE_SNIFF:
-      sniff(reading);
+      reading->format = td_sniff_input(&reading->sniffing, reading->context.input, reading->only_format,
+                                       reading->context.heap);
+      if (reading->format) reading->stage = TD_STAGE_OPEN;
+      break;
+    case TD_STAGE_OPEN:
+      open_format(reading);
       break;
     case TD_STAGE_READ:
       step = reading->format->read(reading->state);
@@ -170,8 +196,17 @@ static bool run_stage(td_reading *reading) {
       reading->format->stop(reading->state);
       close_format(reading);
       break;
-    case TD_STAGE_CLOSE:
-      if (td_nesting_close_all(sink)) reading->stage = TD_STAGE_CHOOSE;
+    case TD_STAGE_CLOSE_SLICES:
+      if (td_nesting_close_all(sink)) reading->stage = TD_STAGE_GIVE_SAMPLES;
+      break;
+    case TD_STAGE_GIVE_SAMPLES:
+      if (td_sink_finish_samples(sink) && td_nesting_close_all(sink))
+        reading->stage = TD_STAGE_RECORDING_ENDED;
+      return false;
+    case TD_STAGE_RECORDING_ENDED:
+      td_sink_drop_samples(sink);
+      td_recordings_end(&reading->recordings, reading->has_failed);
+      reading->stage = reading->stage_after_recording;
       break;
     default:
       if (td_sink_add_name_records(sink)) reading->stage = TD_STAGE_DONE;
@@ -209,7 +244,8 @@ td_step td_reading_advance(td_reading *reading) {
   if (td_guard(reading->heap, advance, reading)) return reading->step;
   td_problem problem = *td_heap_failure(reading->heap);
   const td_input *input = reading->context.input;
-  if (problem.code == TD_CODE_OUT_OF_MEMORY || problem.code == TD_CODE_ARGUMENT || !input)
+  bool is_of_input = input && reading->stage < TD_STAGE_CLOSE_SLICES;
+  if (problem.code == TD_CODE_OUT_OF_MEMORY || problem.code == TD_CODE_ARGUMENT || !is_of_input)
     td_raise(reading->heap, problem);
   if (problem.offset == TD_NO_OFFSET && !problem.file[0] && reading->stage == TD_STAGE_READ &&
       !reading->context.is_claimed) {
@@ -217,18 +253,47 @@ td_step td_reading_advance(td_reading *reading) {
     problem.offset = td_input_offset(input, input->at);
   }
   td_warnings_add(&reading->set.sink->warnings, NULL, problem);
+  reading->has_failed = true;
   close_format(reading);
   return TD_STEP_YIELD;
 }
 
-void td_reading_stop(td_reading *reading) {
-  if (reading->stage == TD_STAGE_STOP || reading->stage >= TD_STAGE_NAME_TRACKS) return;
-  reading->next_input = reading->set.count;
+bool td_reading_knows_extent(const td_reading *reading) {
+  if (reading->recordings.list.count == 0) return false;
+  return !reading->recording_format->has_more_recordings || reading->set.sink->clock.has_origin ||
+         !reading->state;
+}
+
+bool td_reading_is_one_recording(const td_reading *reading) {
+  return reading->recordings.list.count == 1 && reading->is_first_alone && !has_more_recordings(reading);
+}
+
+const td_format *td_reading_sole_format(const td_reading *reading) {
+  return td_reading_is_one_recording(reading) && reading->is_first_whole ? reading->recording_format : NULL;
+}
+
+/* The caller still has the current batch, so what the format adds has to go into the next. */
+static void leave_input(td_reading *reading) {
   if (reading->stage == TD_STAGE_READ && reading->format->stop) {
-    /* The caller still has the current batch, so what the format adds has to go into the next. */
     reading->stage = TD_STAGE_STOP;
     reading->set.awaited = NULL;
-  } else {
+  } else if (reading->stage != TD_STAGE_STOP) {
     close_format(reading);
+  }
+}
+
+void td_reading_skip_if_placed(td_reading *reading) {
+  const td_recording_clock *clock = &reading->set.sink->clock;
+  if (reading->stage != TD_STAGE_READ || !clock->has_origin || has_more_recordings(reading)) return;
+  if (clock->has_zero || !reading->format->states_zero_late) leave_input(reading);
+}
+
+void td_reading_stop(td_reading *reading) {
+  reading->first_untaken = reading->set.count;
+  if (reading->stage < TD_STAGE_CLOSE_SLICES) {
+    leave_input(reading);
+  } else {
+    reading->claimant = NULL;
+    reading->stage_after_recording = TD_STAGE_CHOOSE;
   }
 }

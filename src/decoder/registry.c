@@ -10,6 +10,7 @@
 TD_EACH_FORMAT(DECLARE)
 
 const td_format *const td_formats[] = {TD_EACH_FORMAT(ADDRESS) NULL};
+_Static_assert(TD_COUNT(td_formats) <= 64, "sniffing has a bit for each format");
 
 const td_format *td_format_named(td_heap *heap, const char *name) {
   static const char names[] = TD_EACH_FORMAT(NAME);
@@ -19,10 +20,12 @@ const td_format *td_format_named(td_heap *heap, const char *name) {
   td_fail(heap, TD_CODE_ARGUMENT, "there is no format called \"%s\"; the formats are %s", name, names + 2);
 }
 
-const td_format *td_format_sniff(td_bytes head) {
-  head.size = TD_MIN(head.size, TD_SNIFF_BYTES);
+const char *td_format_titles(td_heap *heap) {
+  td_buffer titles = {.heap = heap};
   for (const td_format *const *format = td_formats; *format; format++) {
-    if ((*format)->sniff(head)) return *format;
+    if (titles.size > 0) td_buffer_add(&titles, format[1] ? TD_LITERAL(", ") : TD_LITERAL(" or "));
+    td_buffer_add(&titles, td_bytes_of((*format)->title));
   }
-  return NULL;
+  td_buffer_add_byte(&titles, 0);
+  return (const char *)titles.data;
 }

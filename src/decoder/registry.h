@@ -4,13 +4,13 @@
 
 #include "formats/format.h"
 
-/* Ends with NULL. No two have the same signature, so their order does not matter. */
+/* Ends with NULL. Their order decides nothing, unless two sniffers give the same answer. */
 extern const td_format *const td_formats[];
 
 /* Fails, listing the known names, if there is no such format. */
 const td_format *td_format_named(td_heap *heap, const char *name);
 
-/* The format that starts with these bytes, or NULL. */
-const td_format *td_format_sniff(td_bytes head);
+/* All titles, as "A, B or C". */
+const char *td_format_titles(td_heap *heap);
 
 #endif

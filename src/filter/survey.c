@@ -1,6 +1,6 @@
 #include "filter/survey.h"
 
-#include "filter/selection.h"
+#include "filter/choice.h"
 
 td_needs td_needs_of(const td_filter *filter) {
   return (td_needs){td_filter_needs_start(filter), filter->frame_count > 0,
@@ -37,15 +37,24 @@ void td_survey_take(td_survey *survey, const td_batch *batch) {
       for (td_piled mark; td_pile_take(&survey->marks, heap, &mark);) continue;
       survey->mark_name = td_strings_pin(&tables->strings, batch->name[i]);
     }
-    td_pile_add(&survey->marks, heap, (td_piled){.ts = batch->ts[i]});
+    td_pile_add(&survey->marks, heap,
+                (td_piled){.ts = batch->ts[i] + survey->sink->clock.origin,
+                           .track = tables->tracks.at[batch->track[i]].recording});
   }
 }
 
-void td_survey_finish(td_survey *survey) {
-  const td_sink *sink = survey->sink;
-  if (sink->earliest != INT64_MAX) td_range_set_start(&survey->range, sink->earliest - sink->origin_ns);
-  for (td_piled mark; td_pile_take(&survey->marks, sink->tables.heap, &mark);)
-    td_range_add_frame(&survey->range, mark.ts);
-  td_range_require_frames(&survey->range, sink->tables.heap);
+void td_survey_finish(td_survey *survey, const td_recording_clock *clocks, size_t count) {
+  td_heap *heap = survey->sink->tables.heap;
+  int64_t start = INT64_MAX;
+  for (size_t i = 0; i < count; i++) {
+    if (clocks[i].earliest != INT64_MAX) start = TD_MIN(start, clocks[i].earliest - clocks[i].origin);
+  }
+  if (start != INT64_MAX) td_range_set_start(&survey->range, start);
+  td_pile placed = {0};
+  for (td_piled mark; td_pile_take(&survey->marks, heap, &mark);)
+    td_pile_add(&placed, heap,
+                (td_piled){.ts = td_clamp_time(td_clamp_time(mark.ts) - clocks[mark.track].origin)});
+  for (td_piled mark; td_pile_take(&placed, heap, &mark);) td_range_add_frame(&survey->range, mark.ts);
+  td_range_require_frames(&survey->range, heap);
   survey->is_complete = true;
 }

@@ -1,4 +1,5 @@
-/* The first of two passes over a trace. It finds what a filter needs to know beforehand. */
+/* The first of two passes over a trace. It finds what a filter needs to know beforehand, and
+ * where the recordings lie. */
 #ifndef TD_FILTER_SURVEY_H
 #define TD_FILTER_SURVEY_H
 
@@ -7,9 +8,9 @@
 #include "model/sink.h"
 
 typedef struct td_survey {
-  td_sink *sink; /* It keeps the earliest time and the threads' names. */
+  td_sink *sink; /* It keeps the threads' names. */
   td_range range;
-  td_pile marks;       /* Several files, or JSON, can give them in any order. */
+  td_pile marks;       /* On the clocks of their recordings, which are their `track`. */
   td_string mark_name; /* Of the set of frames in `marks`. */
   bool is_complete;    /* False where the pass was cut short as needless. */
 } td_survey;
@@ -28,6 +29,8 @@ const char *td_survey_reason(td_needs needs, bool is_in_order, bool names_thread
 
 td_survey *td_survey_new(td_heap *heap, td_sink *sink, const td_filter *filter);
 void td_survey_take(td_survey *survey, const td_batch *batch);
-void td_survey_finish(td_survey *survey);
+
+/* `clocks` are those of the recordings, once they are placed. */
+void td_survey_finish(td_survey *survey, const td_recording_clock *clocks, size_t count);
 
 #endif

@@ -43,3 +43,16 @@ void td_input_fail(const td_input *input, td_code code, int64_t offset, const ch
   va_end(values);
   td_raise(input->set->sink->tables.heap, (td_problem){code, input->path, offset, message});
 }
+
+void td_input_join_recording(const td_input *input) {
+  TD_PUSH(input->set->sink->tables.heap, &input->set->recording_paths, input->path);
+}
+
+td_bytes td_path_before_number(td_bytes path, td_bytes ending) {
+  if (!td_ends_with(path, ending)) return (td_bytes){0};
+  path.size -= ending.size;
+  size_t size = path.size;
+  while (size > 0 && path.data[size - 1] >= '0' && path.data[size - 1] <= '9') size--;
+  bool fits = size > 0 && size < path.size && path.data[size - 1] == '.';
+  return (td_bytes){path.data, fits ? size - 1 : 0};
+}

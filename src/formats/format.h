@@ -7,13 +7,30 @@
 
 #include "model/sink.h"
 
-/* `sniff` sees this many bytes, or the whole file if that is shorter. */
-#define TD_SNIFF_BYTES 64
+/* The start of a file. It grows from TD_FIRST_HEAD_BYTES to TD_LAST_HEAD_BYTES in fixed steps, for as long as
+ * no format is certain and one needs more. A format that has said no is not asked again. */
+#define TD_FIRST_HEAD_BYTES 64
+#define TD_LAST_HEAD_BYTES 65536
+
+typedef struct td_head {
+  td_bytes bytes;    /* TD_PADDING zeros follow them. */
+  bool is_whole;     /* They are all of the file. */
+  bool is_last;      /* No longer head follows, so needing more is as good as no. */
+  bool is_asked_for; /* The caller has named this format, so it may take what it would not claim. */
+  td_heap *heap;     /* For scratch. */
+} td_head;
+
+/* Of those that find a file possible, a binary format goes before a text format. */
+typedef enum td_sniff { TD_SNIFF_NO, TD_SNIFF_NEED_MORE, TD_SNIFF_POSSIBLE, TD_SNIFF_CERTAIN } td_sniff;
+
+TD_INLINE td_sniff td_certain_if(bool has_signature) {
+  return has_signature ? TD_SNIFF_CERTAIN : TD_SNIFF_NO;
+}
 
 typedef enum td_step {
   TD_STEP_WAIT,  /* It needs more input. Return this through td_input_wait. */
   TD_STEP_YIELD, /* The sink is full, or it has worked for long. It is called again. */
-  TD_STEP_DONE   /* The rest of the input is ignored, and slices that are still open are closed. */
+  TD_STEP_DONE   /* The rest of the input is ignored. Slices that are still open end with the recording. */
 } td_step;
 
 typedef struct td_input td_input;
@@ -23,6 +40,7 @@ typedef struct td_input_set {
   uint32_t count;
   td_input *awaited;
   td_sink *sink;
+  TD_VECTOR(const char *) recording_paths; /* Those of the current one. */
 } td_input_set;
 
 struct td_input {
@@ -37,6 +55,7 @@ struct td_input {
 
   const char *path;
   bool is_claimed; /* See td_format.claim. */
+  bool is_taken;   /* Its turn has come. */
 
   td_input_set *set;
   uint64_t end_offset; /* The offset of `end` in the file. */
@@ -68,6 +87,9 @@ td_step td_input_wait_inside(td_input *input, const char *what);
  * again. */
 void td_input_close(td_input *input);
 
+/* Lists a claimed input among the paths of the current recording. */
+void td_input_join_recording(const td_input *input);
+
 /* Reports a problem and goes on; repeats of the same `format` in the same file are dropped. Unless the code
  * is TD_CODE_NOTICE, the warning becomes the error of a trace that gives no event. */
 TD_PRINTF(4) void td_input_warn(const td_input *input, td_code code, int64_t offset, const char *format, ...);
@@ -93,17 +115,35 @@ typedef enum td_time_order {
   TD_TIMES_ASCENDING    /* Also, events reach the sink as they begin, so reading can stop at any time. */
 } td_time_order;
 
+/* "run/trace" for "run/trace.12.log" and ".log"; nothing if the path does not end in that way. */
+td_bytes td_path_before_number(td_bytes path, td_bytes ending);
+
+/* The only description of a format. Help texts, the landing page and messages are made from these. */
 typedef struct td_format {
-  const char *name;
-  bool (*sniff)(td_bytes head);
+  const char *name;       /* That of its folder. */
+  const char *title;      /* Such as "VizTracer CVF". */
+  const char *file_names; /* The usual ones, for people: ".cpuprofile .heapprofile". */
+  bool is_text;           /* It has no signature, and is sniffed last. */
+  bool is_sampled;        /* It is a sampling profiler's, and not a tracer's. */
+  bool has_loose_slices;  /* It does not record nesting, so they show only once all is read. */
+  bool states_zero_late;  /* td_sink_state_zero can come behind its events. */
+  bool is_tracy_native;   /* Its metadata has the facts of Tracy's handshake. */
+
+  td_sniff (*sniff)(const td_head *head);
+  /* Optional. Files whose paths give the same text, if any, are parts of one recording. */
+  td_bytes (*part_of)(td_bytes path);
   /* Optional, for formats whose files only make sense together. Sets `is_claimed` on its own, by their
    * paths. It then reads them in any order, as they are and without sniffing. */
   void (*claim)(td_heap *heap, td_input_set *set);
+  /* Optional, where the claimed inputs can be several recordings. It has to be right from the first event on.
+   * If it is true after TD_STEP_DONE, the next call of `read` is for a new recording. */
+  bool (*has_more_recordings)(const void *state);
   /* Optional, for formats that use span rules. Fails if they are not valid. */
   void (*check_spans)(td_heap *heap, td_sink *sink, td_bytes spans);
   void *(*open)(const td_format_context *context);
   td_step (*read)(void *state);
-  /* Optional. Comes in place of the next `read` if the caller wants no more, to finish a member of extras. */
+  /* Optional. Comes in place of the next `read` if the caller wants no more, to finish a member of extras or
+   * to bind samples. */
   void (*stop)(void *state);
   td_time_order time_order;
   bool names_threads_first; /* A thread has its final name before its first event. */

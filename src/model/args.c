@@ -139,3 +139,20 @@ bool td_arg_number(const td_arg *arg, double *value) {
       return false;
   }
 }
+
+td_bytes td_join_args(td_buffer *out, td_bytes earlier, td_bytes later) {
+  enum { MAX_COMPARED_BYTES = 4096 };
+  out->size = 0;
+  const uint8_t *start = earlier.data;
+  for (td_arg arg; td_args_next(&earlier, &arg); start = earlier.data) {
+    td_args_skip(&earlier, &arg);
+    bool is_repeated = false;
+    td_bytes rest = later.size <= MAX_COMPARED_BYTES ? later : (td_bytes){0};
+    for (td_arg other; !is_repeated && td_args_next(&rest, &other); td_args_skip(&rest, &other)) {
+      is_repeated = other.is_field == arg.is_field && td_bytes_equal(other.key, arg.key);
+    }
+    if (!is_repeated) td_buffer_add(out, td_bytes_between(start, earlier.data));
+  }
+  td_buffer_add(out, later);
+  return td_buffer_bytes(out);
+}

@@ -94,4 +94,7 @@ uint32_t td_args_find_color(td_bytes args);
 /* Like td_args_find, for a member of the record itself, such as "id". */
 bool td_args_find_field(td_bytes *args, const char *key, td_arg *arg);
 
+/* Fills `out` with the earlier args, less those that the later give again, and then the later. */
+td_bytes td_join_args(td_buffer *out, td_bytes earlier, td_bytes later);
+
 #endif

@@ -6,7 +6,9 @@ td_stack *td_sink_stack(td_sink *sink, uint32_t track) {
   if (!state->stack) {
     td_stack *stack = TD_NEW(heap, td_stack);
     stack->track = track;
+    stack->last_end = INT64_MIN;
     stack->args.heap = heap;
+    td_tables_traits(&sink->tables, track)->is_nested = true;
     TD_PUSH(heap, &stack->frames, (td_frame){.start = INT64_MIN, .depth = -1});
     state->stack = stack;
   }
@@ -69,8 +71,62 @@ void td_stack_give_held(td_sink *sink, const td_stack *stack, uint32_t parent) {
   const td_frame *end = stack->frames.at + stack->frames.count;
   for (const td_frame *frame = &stack->frames.at[parent + 1]; frame < end; frame++) {
     if (frame->args_size > 0) td_stack_give_args(sink, stack, frame);
-    td_rows_add(&sink->rows, td_frame_row(stack, frame, 'X', frame->start, frame->dur));
+    td_row row = td_frame_row(stack, frame, 'X', frame->start, frame->dur);
+    row.flags = frame->flags;
+    td_rows_add(&sink->rows, row);
   }
+}
+
+/* The row at which a leaf begins that has a parent and ends the batch; or the batch's length. */
+static uint32_t find_last_leaf(const td_sink *sink) {
+  const td_batch *batch = &sink->rows.batch;
+  uint32_t begin = batch->length - 2;
+  /* Rows cannot go back from the longer columns to the usual ones. */
+  if (batch->length < 2 || (sink->rows.longer && begin < TD_USUAL_ROWS)) return batch->length;
+  bool is_leaf = batch->ph[begin] == 'B' && batch->ph[begin + 1] == 'E' && batch->depth[begin] > 0 &&
+                 batch->track[begin] == batch->track[begin + 1];
+  return is_leaf ? begin : batch->length;
+}
+
+static void take_leaf(td_sink *sink, uint32_t begin) {
+  td_leaf *leaf = &sink->last_leaf;
+  const td_batch *batch = td_rows_batch(&sink->rows);
+  for (uint32_t i = 0; i < 2; i++) {
+    leaf->rows[i] = td_row_at(batch, begin + i);
+    leaf->args[i].size = 0;
+    td_buffer_add(&leaf->args[i], td_row_args(batch, begin + i));
+  }
+  td_strings_hold(&sink->tables.strings, leaf->rows[0].name);
+  td_strings_hold(&sink->tables.strings, leaf->rows[0].cat);
+  leaf->is_present = true;
+  sink->rows.batch.length = begin;
+  td_sink_drop_args(sink);
+}
+
+void td_stack_take_late_leaf(td_sink *sink, const td_stack *stack, int64_t end) {
+  const td_batch *batch = &sink->rows.batch;
+  uint32_t begin = find_last_leaf(sink);
+  if (begin == batch->length || batch->track[begin] != stack->track || batch->ts[begin] < end) return;
+  /* An end before its own begin is a step of the clock instead. */
+  if (end < TD_LAST(&stack->frames).start) return;
+  take_leaf(sink, begin);
+  sink->last_leaf.rows[0].depth--;
+  sink->last_leaf.rows[1].depth--;
+}
+
+void td_nesting_hold_back(td_sink *sink) {
+  uint32_t begin = find_last_leaf(sink);
+  if (sink->order == TD_ORDER_NESTED && begin < sink->rows.batch.length) take_leaf(sink, begin);
+}
+
+void td_nesting_give_leaf(td_sink *sink) {
+  td_leaf *leaf = &sink->last_leaf;
+  if (!leaf->is_present) return;
+  leaf->is_present = false;
+  for (size_t i = 0; i < 2; i++)
+    td_rows_add_with_args(&sink->rows, leaf->rows[i], td_buffer_bytes(&leaf->args[i]));
+  td_strings_release(&sink->tables.strings, leaf->rows[0].name);
+  td_strings_release(&sink->tables.strings, leaf->rows[0].cat);
 }
 
 bool td_nesting_close_all(td_sink *sink) {
@@ -78,11 +134,10 @@ bool td_nesting_close_all(td_sink *sink) {
     td_stack *stack = TD_LAST(&sink->active_stacks);
     while (stack->top != 0) {
       if (td_sink_full(sink)) return false;
-      td_sink_end(sink, stack, sink->latest);
+      td_sink_end_as(sink, stack, sink->latest, TD_ROW_UNFINISHED);
     }
     stack->is_active = false;
   }
-  sink->latest = -TD_MAX_TIME;
   return true;
 }
 

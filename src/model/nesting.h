@@ -2,7 +2,11 @@
  * asked for: whole slices, or 'B' and 'E' rows.
  *
  * A slice ends after its children, yet of two with the same extent the outer has to come first. So a slice
- * that starts together with its parent stays on the stack when it ends, and is emitted behind the parent. */
+ * that starts together with its parent stays on the stack when it ends, and is emitted behind the parent.
+ *
+ * A producer that notes the time of an end, and then flushes its buffer in a zone of its own, writes that
+ * zone inside one that it follows. In nested order such a leaf is moved behind the end, where its time lies.
+ */
 #ifndef TD_MODEL_NESTING_H
 #define TD_MODEL_NESTING_H
 
@@ -20,6 +24,7 @@ typedef struct td_frame {
   uint32_t args_mark; /* The size of the stack's args before this frame began. */
   uint32_t args_start;
   uint32_t args_size;
+  uint8_t flags; /* Set once it has ended. */
 } td_frame;
 
 /* The slices of one track that are open or held, in the order of their begins. */
@@ -27,11 +32,12 @@ struct td_stack {
   TD_VECTOR(td_frame) frames; /* The first is a root that no slice starts with. */
   uint32_t top;               /* The innermost open frame; 0 when none is open. */
   uint32_t track;
+  int64_t last_end; /* Only in nested order. */
   bool is_active;
   td_buffer args;
 };
 
-/* The pointer stays valid. Ask again in each file. */
+/* The pointer stays valid. Ask again in each recording. */
 td_stack *td_sink_stack(td_sink *sink, uint32_t track);
 
 /* The number of open slices. */
@@ -52,10 +58,12 @@ TD_INLINE void td_stack_clear_args(td_stack *stack) {
 void td_stack_grow(td_sink *sink, td_stack *stack);
 void td_stack_finish_begin(td_sink *sink, td_stack *stack);
 void td_stack_give_args(td_sink *sink, const td_stack *stack, const td_frame *frame);
+void td_stack_take_late_leaf(td_sink *sink, const td_stack *stack, int64_t end);
+void td_nesting_give_leaf(td_sink *sink);
 void td_stack_give_held(td_sink *sink, const td_stack *stack, uint32_t parent);
 
 TD_INLINE void td_stack_push(td_sink *sink, td_stack *stack, int64_t ts, td_label label) {
-  if (TD_UNLIKELY(ts < sink->earliest)) td_sink_note_earliest(sink, ts);
+  if (TD_UNLIKELY(ts < sink->clock.earliest)) td_sink_note_earliest(sink, ts);
   if (TD_UNLIKELY(stack->frames.count == stack->frames.capacity)) td_stack_grow(sink, stack);
   /* All loads come first. Between stores, each would have to wait for the address of the store before it. */
   int64_t latest = TD_MAX(sink->latest, ts);
@@ -95,34 +103,48 @@ TD_INLINE td_row td_frame_row(const td_stack *stack, const td_frame *frame, uint
 }
 
 /* Closes the innermost slice; an end before its begin gives a duration of 0. Returns false if none is open.
- */
-TD_INLINE bool td_sink_end(td_sink *sink, td_stack *stack, int64_t ts) {
+ * `flags` is TD_ROW_UNFINISHED where the file has no end for it. */
+TD_INLINE bool td_sink_end_as(td_sink *sink, td_stack *stack, int64_t ts, uint8_t flags) {
   sink->latest = TD_MAX(sink->latest, ts);
   uint32_t index = stack->top;
   if (TD_UNLIKELY(index == 0)) return false;
   td_frame *frame = &stack->frames.at[index];
   td_row row = td_frame_row(stack, frame, 'X', frame->start, TD_MAX(ts - frame->start, 0));
+  row.flags = flags;
   size_t count = stack->frames.count;
   bool starts_with_parent = stack->frames.at[frame->parent].start == row.ts;
+  bool steps_back = false;
   stack->top = frame->parent;
   if (sink->order == TD_ORDER_NESTED) {
     row.ph = 'E';
     row.ts += row.dur;
+    steps_back = ts < stack->last_end;
+    stack->last_end = TD_MAX(stack->last_end, row.ts);
+    if (TD_UNLIKELY(steps_back)) td_stack_take_late_leaf(sink, stack, ts);
   } else if (starts_with_parent && count - (size_t)row.depth < TD_MAX_HELD_FRAMES) {
     frame->dur = row.dur;
+    frame->flags = flags;
     return true;
   }
   if (frame->args_size > 0) td_stack_give_args(sink, stack, frame);
   td_rows_add(&sink->rows, row);
+  if (TD_UNLIKELY(steps_back)) td_nesting_give_leaf(sink);
   if (index + 1 < count) td_stack_give_held(sink, stack, index);
   stack->args.size = frame->args_mark;
   stack->frames.count = index;
   return true;
 }
 
+TD_INLINE bool td_sink_end(td_sink *sink, td_stack *stack, int64_t ts) {
+  return td_sink_end_as(sink, stack, ts, 0);
+}
+
 /* The rest is for the decoder and the sink. */
 
-/* Ends what the current file left open. Returns false if the batch filled up first. */
+/* Keeps a leaf at the end of the batch for the next one, since its parent's end may come before it. */
+void td_nesting_hold_back(td_sink *sink);
+
+/* Ends what the current recording left open. Returns false if the batch filled up first. */
 bool td_nesting_close_all(td_sink *sink);
 
 /* Holds or releases the strings of every frame, around a sweep. */

@@ -1,129 +1,257 @@
 #include "model/pairing.h"
 
-#include "model/args.h"
+#include "model/matching.h"
 
-typedef struct open_begin {
-  td_piled edge;
-  uint32_t below; /* The next outer begin with the same key, or the next free entry; plus 1. */
-} open_begin;
+/* What is held is paired when it has grown to this, even before the recording is over. */
+#define MAX_HELD_BYTES ((size_t)512 << 20)
+#define BEGIN_FILTER_BITS 20
 
-typedef struct matcher {
-  const td_pairing *pairing;
+enum { SEEN_IN_BEGIN = 1, SEEN_IN_END = 2 };
+
+struct td_pairer {
   td_heap *heap;
-  TD_VECTOR(open_begin) begins;
-  uint32_t first_free;
-  td_map innermost;
+  td_sink *sink;
+  td_pairs_form form;
+  td_rows out;
   td_buffer joined_args;
-  /* The slices that ended at one time, innermost first. They go on in reverse, so that of two with the same
-   * extent the outer comes first. */
-  TD_VECTOR(td_piled) ended;
-} matcher;
 
-static uint64_t hash_field(td_bytes args, const char *key, bool *is_global) {
-  td_arg arg;
-  if (!td_args_find_field(&args, key, &arg)) return 0;
-  if (arg.type == TD_ARG_OBJECT && td_args_next(&args, &arg)) {
-    *is_global = td_bytes_equal(arg.key, TD_LITERAL("global"));
+  td_matching matching;
+  td_map seen_names; /* By thread and name, until the thread's ends repeat one. */
+  /* A Bloom filter of the thread and time of each 'B' row. An 'X' row that may share them has to wait too, so
+   * that the two keep their order. */
+  uint8_t *begins;
+  int64_t latest;
+  size_t due_at; /* In bytes held. */
+
+  bool is_draining;
+  size_t next_pair;
+  td_pile order; /* For TD_PAIRS_APART. An item's `detail` is a pair, and its `track` 1 for the end. */
+};
+
+td_pairer *td_pairer_new(td_heap *heap, td_sink *sink, td_pairs_form form) {
+  td_pairer *pairer = TD_NEW(heap, td_pairer);
+  *pairer = (td_pairer){.heap = heap,
+                        .sink = sink,
+                        .form = form,
+                        .joined_args.heap = heap,
+                        .matching = {heap, &sink->tables, .innermost.heap = heap, .doubtful.heap = heap},
+                        .seen_names.heap = heap,
+                        .latest = -TD_MAX_TIME,
+                        .due_at = MAX_HELD_BYTES};
+  td_rows_init(&pairer->out, heap, &sink->tables);
+  return pairer;
+}
+
+static uint32_t begin_bit(uint32_t track, int64_t ts) {
+  return (uint32_t)(td_hash_word(track, (uint64_t)ts) >> (64 - BEGIN_FILTER_BITS));
+}
+
+TD_INLINE bool is_held(const td_pairer *pairer, const td_batch *batch, uint32_t index) {
+  uint8_t ph = batch->ph[index];
+  if (batch->depth[index] >= 0 || batch->flags[index] & TD_ROW_NO_TS) return false;
+  if (ph != 'X') return ph == 'B' || ph == 'E' || td_is_async_phase(ph);
+  if (pairer->form == TD_PAIRS_COUNTED) return false;
+  if (batch->flags[index] & TD_ROW_NO_DUR) return true;
+  if (!pairer->begins) return false;
+  uint32_t bit = begin_bit(batch->track[index], batch->ts[index]);
+  return pairer->begins[bit / 8] >> bit % 8 & 1;
+}
+
+static void note_name(td_pairer *pairer, const td_row *row) {
+  td_thread_edges *thread = &pairer->matching.threads.at[row->track];
+  if (thread->ends_repeat_names || !row->name) return;
+  uint32_t before = td_map_get(&pairer->seen_names, row->track, row->name);
+  uint32_t seen = before | (row->ph == 'B' ? SEEN_IN_BEGIN : SEEN_IN_END);
+  if (seen != before) td_map_set(&pairer->seen_names, row->track, row->name, seen);
+  thread->ends_repeat_names = seen == (SEEN_IN_BEGIN | SEEN_IN_END);
+}
+
+static void hold(td_pairer *pairer, td_row row, td_bytes args) {
+  td_matching *matching = &pairer->matching;
+  if (!matching->details.cache)
+    td_details_init(&matching->details, pairer->heap, &pairer->sink->tables.strings);
+  bool needs_args = pairer->form != TD_PAIRS_COUNTED || td_is_async_phase(row.ph);
+  td_piled edge = {row.ts, 0, td_details_add(&matching->details, &row, needs_args ? args : (td_bytes){0}),
+                   row.track};
+  TD_COVER(pairer->heap, &matching->threads, row.track);
+  if (row.ph == 'X') {
+    TD_PUSH(pairer->heap, &matching->slices, (td_piled){row.ts, td_row_length(&row), edge.detail, row.track});
+    edge.track = TD_HELD_SLICE + (uint32_t)matching->slices.count - 1;
+  } else if (td_is_async_phase(row.ph)) {
+    matching->has_unnamed_async_ends |= !row.name;
+  } else {
+    note_name(pairer, &row);
   }
-  if (arg.type == TD_ARG_TEXT || arg.type == TD_ARG_NUMBER) return td_hash_bytes(arg.text);
-  bool is_number = arg.type == TD_ARG_INT || arg.type == TD_ARG_UINT || arg.type == TD_ARG_DOUBLE;
-  return is_number ? td_hash_word(1, (uint64_t)arg.integer) : 0;
+  if (row.ph == 'B') {
+    if (!pairer->begins) pairer->begins = td_alloc(pairer->heap, 1 << BEGIN_FILTER_BITS >> 3, 1);
+    uint32_t bit = begin_bit(row.track, row.ts);
+    pairer->begins[bit / 8] |= (uint8_t)(1 << bit % 8);
+  }
+  matching->begin_count += row.ph == 'B' || row.ph == 'b' || row.ph == 'S';
+  td_pile_add(&matching->edges, pairer->heap, edge);
 }
 
-uint64_t td_hash_id(td_bytes args, uint32_t process) {
-  static const char *const parts[] = {"id", "id2", "scope"};
-  bool is_global = false;
-  uint64_t hash = 0;
-  for (size_t i = 0; i < TD_COUNT(parts); i++)
-    hash = td_hash_word(hash, hash_field(args, parts[i], &is_global));
-  return is_global ? hash : td_hash_word(hash, process);
+static size_t held_bytes(const td_pairer *pairer) {
+  return pairer->matching.edges.count * sizeof(td_piled) + pairer->matching.details.bytes;
 }
 
-uint64_t td_hash_field(td_bytes args, const char *key) {
-  bool is_global;
-  return hash_field(args, key, &is_global);
+static void report_strays(td_pairer *pairer) {
+  td_matching *matching = &pairer->matching;
+  td_sink_lose(pairer->sink, TD_LOSS_UNPAIRED, "ends with no begin", matching->ends_without_begin);
+  td_sink_lose(pairer->sink, TD_LOSS_UNPAIRED, TD_MISNAMED_ENDS, matching->ends_of_other_names);
+  matching->ends_without_begin = matching->ends_of_other_names = 0;
 }
 
-td_bytes td_join_args(td_buffer *out, td_bytes earlier, td_bytes later) {
-  enum { MAX_COMPARED_BYTES = 4096 };
-  out->size = 0;
-  const uint8_t *start = earlier.data;
-  for (td_arg arg; td_args_next(&earlier, &arg); start = earlier.data) {
-    td_args_skip(&earlier, &arg);
-    bool is_repeated = false;
-    td_bytes rest = later.size <= MAX_COMPARED_BYTES ? later : (td_bytes){0};
-    for (td_arg other; !is_repeated && td_args_next(&rest, &other); td_args_skip(&rest, &other)) {
-      is_repeated = other.is_field == arg.is_field && td_bytes_equal(other.key, arg.key);
+/* At one instant ends come first, the shortest and latest ahead; and then begins, the longest and earliest.
+ */
+static void order_edges(td_pairer *pairer) {
+  const td_pair *pairs = pairer->matching.pairs.at;
+  uint32_t count = (uint32_t)pairer->matching.pairs.count;
+  for (uint32_t i = count; i-- > 0;) {
+    int64_t dur = pairs[i].end - pairs[i].start;
+    bool is_whole = td_details_get(&pairer->matching.details, pairs[i].begin)->ph == 'X';
+    if (!pairs[i].is_open && dur > 0 && !is_whole)
+      td_pile_add(&pairer->order, pairer->heap, (td_piled){pairs[i].end, INT64_MAX - dur / 2, i, 1});
+  }
+  for (uint32_t i = 0; i < count; i++) {
+    if (!pairs[i].is_open)
+      td_pile_add(&pairer->order, pairer->heap,
+                  (td_piled){pairs[i].start, TD_MIN(pairs[i].end - pairs[i].start, TD_MAX_TIME), i, 0});
+  }
+}
+
+static void match(td_pairer *pairer, bool ends_recording) {
+  td_match_edges(&pairer->matching);
+  if (ends_recording) td_match_unfinished(&pairer->matching, pairer->latest);
+  report_strays(pairer);
+  if (pairer->form == TD_PAIRS_APART) order_edges(pairer);
+  pairer->next_pair = pairer->form == TD_PAIRS_JOINED ? 0 : pairer->matching.pairs.count;
+  pairer->is_draining = true;
+}
+
+/* Returns the first row that is held, or the batch's length. */
+static uint32_t look_over(td_pairer *pairer, const td_batch *batch) {
+  uint32_t first = batch->length;
+  int64_t latest = pairer->latest;
+  for (uint32_t i = 0; i < batch->length; i++) {
+    if (batch->depth[i] >= 0 || batch->ph[i] == 'M') continue;
+    if (TD_UNLIKELY(batch->flags[i] & TD_ROW_NO_TS)) {
+      bool is_slice = batch->ph[i] == 'X' || batch->ph[i] == 'B' || batch->ph[i] == 'b';
+      td_sink_lose(pairer->sink, TD_LOSS_UNSHOWN, "slices without a time", is_slice);
+      continue;
     }
-    if (!is_repeated) td_buffer_add(out, td_bytes_between(start, earlier.data));
+    latest = TD_MAX(latest, batch->ts[i] + TD_MIN(TD_MAX(batch->dur[i], 0), TD_MAX_TIME - batch->ts[i]));
+    if (i < first && is_held(pairer, batch, i)) first = i;
   }
-  td_buffer_add(out, later);
-  return td_buffer_bytes(out);
+  pairer->latest = latest;
+  return first;
 }
 
-static void emit(matcher *state, td_piled begin, int64_t end, td_bytes end_args) {
-  const td_pairing *pairing = state->pairing;
-  const td_detail *detail = td_details_get(pairing->details, begin.detail);
+const td_batch *td_pairer_take(td_pairer *pairer, const td_batch *batch, bool ends_recording) {
+  uint32_t first = look_over(pairer, batch);
+  ends_recording |= batch->events_are_over;
+  bool passes =
+      pairer->form == TD_PAIRS_COUNTED || (first == batch->length && pairer->matching.edges.count == 0);
+  bool is_copied = !passes && (first < batch->length || batch->events_are_over);
+  td_rows_follow(&pairer->out, batch);
+  for (uint32_t i = is_copied ? 0 : first; i < batch->length; i++) {
+    if (i >= first && is_held(pairer, batch, i)) {
+      hold(pairer, td_row_at(batch, i), td_row_args(batch, i));
+    } else if (is_copied) {
+      td_rows_add_with_args(&pairer->out, td_row_at(batch, i), td_row_args(batch, i));
+    }
+  }
+  if (pairer->matching.edges.count > 0 && (ends_recording || held_bytes(pairer) > pairer->due_at))
+    match(pairer, ends_recording);
+  if (ends_recording) {
+    pairer->latest = -TD_MAX_TIME;
+    td_map_release(&pairer->seen_names);
+    td_free(pairer->heap, pairer->begins);
+    pairer->begins = NULL;
+  }
+  return is_copied ? td_rows_batch(&pairer->out) : batch;
+}
+
+static td_row begin_row(const td_pair *pair, const td_detail *begin) {
+  td_row row = td_detail_row(begin);
+  row.flags = (uint8_t)((row.flags & ~TD_ROW_NO_DUR) | (pair->is_unfinished ? TD_ROW_UNFINISHED : 0));
+  row.track = pair->track;
+  row.depth = -1;
+  row.ts = pair->start;
+  row.dur = pair->end - pair->start;
+  return row;
+}
+
+static void give_joined(td_pairer *pairer, const td_pair *pair) {
+  const td_details *details = &pairer->matching.details;
+  const td_detail *begin = td_details_get(details, pair->begin);
+  td_row row = begin_row(pair, begin);
+  row.ph = td_is_async_phase(row.ph) ? 'b' : 'X';
+  td_bytes args = td_detail_args(begin);
+  td_bytes later =
+      pair->end_detail ? td_detail_args(td_details_get(details, pair->end_detail)) : (td_bytes){0};
+  if (later.size > 0 && !td_bytes_equal(later, args)) args = td_join_args(&pairer->joined_args, args, later);
+  td_rows_add_with_args(&pairer->out, row, args);
+}
+
+static void give_end(td_pairer *pairer, uint32_t number) {
+  const td_pair *pair = &pairer->matching.pairs.at[number];
+  const td_detail *detail =
+      td_details_get(&pairer->matching.details, pair->end_detail ? pair->end_detail : pair->begin);
   td_row row = td_detail_row(detail);
-  if (row.ph == 'b')
-    begin.track = td_tables_async(pairing->tables, pairing->tables->tracks.at[begin.track].process, row.cat);
-  if (end_args.size > 0)
-    begin.detail = td_details_add(pairing->details, &row,
-                                  td_join_args(&state->joined_args, td_detail_args(detail), end_args));
-  begin.dur = TD_MAX(end - begin.ts, 0);
-  TD_PUSH(state->heap, &state->ended, begin);
+  td_bytes args = td_detail_args(detail);
+  row.track = pair->end_detail ? pair->end_track : pair->track;
+  row.depth = TD_PAIR_DEPTH(number);
+  row.ts = pair->end;
+  if (row.ph == 'B') {
+    /* A name would change how the other ends of such a thread are read. */
+    if (!pairer->matching.threads.at[row.track].ends_repeat_names) row.name = 0;
+    args.size = 0;
+  }
+  if (!pair->end_detail) row.ph = row.ph == 'B' ? 'E' : row.ph == 'b' ? 'e' : 'F';
+  td_rows_add_with_args(&pairer->out, row, args);
 }
 
-static void pass_on_ended(matcher *state) {
-  while (state->ended.count > 0)
-    state->pairing->on_slice(state->pairing->context, state->ended.at[--state->ended.count]);
+static void give_begin(td_pairer *pairer, uint32_t number) {
+  const td_pair *pair = &pairer->matching.pairs.at[number];
+  const td_detail *begin = td_details_get(&pairer->matching.details, pair->begin);
+  td_row row = begin_row(pair, begin);
+  if (row.ph != 'X') row.depth = TD_PAIR_DEPTH(number);
+  td_rows_add_with_args(&pairer->out, row, td_detail_args(begin));
+  if (row.ph != 'X' && row.dur == 0) give_end(pairer, number);
 }
 
-static void match(matcher *state, td_piled edge) {
-  const td_detail *detail = td_details_get(state->pairing->details, edge.detail);
-  bool is_async = detail->ph == 'b' || detail->ph == 'e';
-  uint32_t process = state->pairing->tables->tracks.at[edge.track].process;
-  uint64_t kind = is_async ? (uint64_t)detail->label.cat << 32 | detail->label.name : UINT64_MAX;
-  uint64_t id = is_async ? td_hash_id(td_detail_args(detail), process) : edge.track;
-  uint32_t innermost = td_map_get(&state->innermost, kind, id);
-
-  if (detail->ph == 'B' || detail->ph == 'b') {
-    uint32_t entry = state->first_free ? state->first_free : (uint32_t)state->begins.count + 1;
-    TD_COVER(state->heap, &state->begins, entry - 1);
-    state->first_free = state->begins.at[entry - 1].below;
-    state->begins.at[entry - 1] = (open_begin){edge, innermost};
-    td_map_set(&state->innermost, kind, id, entry);
-  } else if (innermost) {
-    open_begin begin = state->begins.at[innermost - 1];
-    td_map_set(&state->innermost, kind, id, begin.below);
-    state->begins.at[innermost - 1] = (open_begin){.below = state->first_free};
-    state->first_free = innermost;
-    emit(state, begin.edge, edge.ts, td_detail_args(detail));
+/* Before the end of a recording, what is open goes into the next round. */
+static void hold_open_pairs(td_pairer *pairer) {
+  td_matching *matching = &pairer->matching;
+  td_details old = matching->details;
+  matching->details = (td_details){0};
+  for (size_t i = 0; i < matching->pairs.count; i++) {
+    const td_pair *pair = &matching->pairs.at[i];
+    if (!pair->is_open) continue;
+    const td_detail *begin = td_details_get(&old, pair->begin);
+    td_row row = td_detail_row(begin);
+    row.track = pair->track;
+    row.ts = pair->start;
+    hold(pairer, row, td_detail_args(begin));
   }
+  td_details_release(&old);
+  TD_RELEASE(pairer->heap, &matching->pairs);
+  pairer->due_at = held_bytes(pairer) + MAX_HELD_BYTES;
+  pairer->is_draining = false;
 }
 
-void td_pair_edges(const td_pairing *pairing, td_pile *edges, const int64_t *close_at) {
-  td_heap *heap = td_heap_child(pairing->details->heap);
-  matcher state = {
-      .pairing = pairing, .heap = heap, .innermost = {.heap = heap}, .joined_args = {.heap = heap}};
-  int64_t now = INT64_MIN;
-  for (td_piled edge; td_pile_take(edges, pairing->details->heap, &edge); now = edge.ts) {
-    if (edge.ts != now) pass_on_ended(&state);
-    match(&state, edge);
+const td_batch *td_pairer_drain(td_pairer *pairer) {
+  if (!pairer->is_draining) return NULL;
+  td_rows_follow(&pairer->out, NULL);
+  for (; pairer->next_pair < pairer->matching.pairs.count && !td_rows_full(&pairer->out);
+       pairer->next_pair++) {
+    const td_pair *pair = &pairer->matching.pairs.at[pairer->next_pair];
+    if (!pair->is_open) give_joined(pairer, pair);
   }
-  if (!close_at) pass_on_ended(&state);
-  for (size_t i = 0; i < state.innermost.slot_count; i++) {
-    for (uint32_t entry = state.innermost.slots[i].value; entry; entry = state.begins.at[entry - 1].below) {
-      td_piled edge = state.begins.at[entry - 1].edge;
-      if (close_at) {
-        emit(&state, edge, *close_at, (td_bytes){0});
-      } else {
-        TD_PUSH(heap, &state.ended, edge);
-      }
-    }
-  }
-  if (close_at) pass_on_ended(&state);
-  while (state.ended.count > 0)
-    td_pile_add(edges, pairing->details->heap, state.ended.at[--state.ended.count]);
-  td_heap_destroy(heap);
+  for (td_piled edge; !td_rows_full(&pairer->out) && td_pile_take(&pairer->order, pairer->heap, &edge);)
+    (edge.track ? give_end : give_begin)(pairer, edge.detail);
+  if (pairer->out.batch.length > 0) return td_rows_batch(&pairer->out);
+  hold_open_pairs(pairer);
+  return NULL;
 }

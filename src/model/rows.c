@@ -21,6 +21,16 @@ void td_rows_clear(td_rows *rows) {
   rows->args.size = 0;
 }
 
+void td_rows_follow(td_rows *rows, const td_batch *batch) {
+  static const td_batch nothing = {0};
+  if (!batch) batch = &nothing;
+  td_rows_clear(rows);
+  rows->batch.extras = batch->extras;
+  rows->batch.events_are_over = false;
+  rows->batch.samples = batch->samples;
+  rows->batch.sample_count = batch->sample_count;
+}
+
 /* Each column has one place more than the capacity, since the offsets of args need it. */
 static void double_capacity(td_rows *rows) {
   td_batch *batch = &rows->batch;
@@ -79,4 +89,16 @@ uint32_t td_batch_track_count(const td_batch *batch) {
 bool td_is_frame_mark(const td_tables *tables, td_row row) {
   return (row.ph == 'i' || row.ph == 'I') && !(row.flags & TD_ROW_NO_TS) &&
          td_bytes_equal(td_tables_string(tables, row.cat), TD_LITERAL("frame"));
+}
+
+bool td_sample_clip(td_sample *sample, int64_t from, int64_t until) {
+  bool starts_inside = sample->ts >= from && sample->ts < until;
+  int64_t start = TD_MAX(sample->ts, from);
+  int64_t end = TD_MIN(sample->ts + sample->dur, until);
+  if (!sample->is_divisible || end <= start) return starts_inside;
+  sample->ts = start;
+  sample->dur = end - start;
+  sample->weight = (double)sample->dur;
+  if (!starts_inside) sample->count = 0;
+  return true;
 }

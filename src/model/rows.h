@@ -2,18 +2,12 @@
 #ifndef TD_MODEL_ROWS_H
 #define TD_MODEL_ROWS_H
 
+#include "model/bounds.h"
 #include "model/tables.h"
 
 /* A batch counts as full here. It still takes more rows, so that one record can always add all of its own. */
 #define TD_BATCH_ROWS 8192
 #define TD_BATCH_BYTES ((size_t)1 << 20)
-
-/* What an event is, apart from its times and args. */
-typedef struct td_label {
-  td_string name;
-  td_string cat;
-  uint32_t site;
-} td_label;
 
 typedef struct td_row {
   uint8_t ph;
@@ -26,6 +20,21 @@ typedef struct td_row {
   int64_t ts;
   int64_t dur;
 } td_row;
+
+/* A sample as consumers get it, weighed by the chosen value. */
+typedef struct td_sample {
+  int64_t ts;
+  int64_t dur;
+  double weight;
+  double count;
+  uint32_t track;
+  uint32_t path;
+  td_bytes args;
+  bool is_divisible; /* The weight is the time that it lasts, so a range can take a part of it. */
+} td_sample;
+
+/* Leaves what of a sample lies from `from` up to `until`. Returns false if nothing does. */
+bool td_sample_clip(td_sample *sample, int64_t from, int64_t until);
 
 /* Nearly every batch fits this many rows. The odd size keeps the columns out of each other's cache sets. */
 #define TD_USUAL_ROWS (TD_BATCH_ROWS + 1104)
@@ -55,6 +64,9 @@ typedef struct td_rows {
 
 void td_rows_init(td_rows *rows, td_heap *heap, td_tables *tables);
 void td_rows_clear(td_rows *rows);
+
+/* Empties the rows of a stage, and passes on all of `batch` that is not a row. With NULL, nothing. */
+void td_rows_follow(td_rows *rows, const td_batch *batch);
 
 /* For td_rows_add: appends the row in the last of the usual places to the longer columns. */
 void td_rows_overflow(td_rows *rows);
@@ -95,10 +107,24 @@ TD_INLINE td_row td_row_at(const td_batch *batch, uint32_t index) {
                   batch->site[index],  batch->ts[index],    batch->dur[index]};
 }
 
+/* The duration as consumers take it: never negative, and with an end within TD_MAX_TIME. */
+TD_INLINE int64_t td_row_length(const td_row *row) {
+  return TD_MIN(TD_MAX(row->dur, 0), TD_MAX_TIME - row->ts);
+}
+
 /* The inline form of td_batch_args. */
 TD_INLINE td_bytes td_row_args(const td_batch *batch, uint32_t index) {
   return td_bytes_between(batch->args + batch->args_offset[index],
                           batch->args + batch->args_offset[index + 1]);
+}
+
+TD_INLINE bool td_is_async_phase(uint8_t ph) {
+  return ph == 'b' || ph == 'e' || ph == 'S' || ph == 'F';
+}
+
+/* A slice or an async span, or the begin or end of one. */
+TD_INLINE bool td_is_slice_phase(uint8_t ph) {
+  return ph == 'X' || ph == 'B' || ph == 'E' || td_is_async_phase(ph);
 }
 
 /* An instant of the category "frame". */

@@ -6,18 +6,31 @@
 #include "model/nesting.h"
 
 #define DAY_NS (INT64_C(86400) * 1000000000)
-#define MAX_EXACT_NS (INT64_C(1) << 52)
 
 void td_sink_init(td_sink *sink, td_heap *heap, td_order order) {
   *sink = (td_sink){.order = order,
-                    .earliest = INT64_MAX,
-                    .latest = -TD_MAX_TIME,
+                    .clock = {.earliest = INT64_MAX},
+                    .last_leaf = {.args = {{.heap = heap}, {.heap = heap}}},
                     .renumbered = {.heap = heap},
                     .metadata = {.heap = heap},
                     .extras = {.heap = heap},
-                    .warnings = {.heap = heap}};
+                    .warnings = {.heap = heap},
+                    .losses = {.heap = heap},
+                    .values = {.heap = heap}};
   td_tables_init(&sink->tables, heap);
   td_rows_init(&sink->rows, heap, &sink->tables);
+}
+
+void td_sink_begin_recording(td_sink *sink, const td_recording_clock *plan) {
+  TD_PUSH(sink->tables.heap, &sink->tables.recordings,
+          (td_recording_traits){.counts_slices = td_values_admit_time(&sink->values)});
+  sink->clock = (td_recording_clock){.earliest = INT64_MAX};
+  sink->plan = plan && plan->has_origin ? plan : NULL;
+  sink->latest = -TD_MAX_TIME;
+  sink->stated_origin_ns = 0;
+  sink->version[0] = 0;
+  sink->metadata.size = 0;
+  sink->has_slices = false;
 }
 
 void td_sink_set_version(td_sink *sink, const char *format, ...) {
@@ -28,20 +41,34 @@ void td_sink_set_version(td_sink *sink, const char *format, ...) {
   va_end(values);
 }
 
+static void fix_origin(td_sink *sink, int64_t own_origin, int64_t first_time) {
+  td_recording_clock *clock = &sink->clock;
+  if (clock->has_origin) return;
+  clock->has_origin = true;
+  clock->own_origin = td_clamp_time(own_origin);
+  td_recording_clock so_far = *clock;
+  so_far.earliest = first_time;
+  clock->origin = sink->plan ? sink->plan->origin : td_place(&sink->placing, &so_far);
+}
+
 void td_sink_set_origin(td_sink *sink, int64_t ns) {
-  if (!sink->has_origin) sink->origin_ns = td_clamp_time(ns);
-  sink->has_origin = true;
+  fix_origin(sink, ns, td_clamp_time(ns));
+}
+
+void td_sink_state_zero(td_sink *sink, int64_t ns) {
+  if (!sink->clock.has_zero) sink->clock.zero = td_clamp_time(ns);
+  sink->clock.has_zero = true;
 }
 
 void td_sink_note_earliest(td_sink *sink, int64_t ts) {
-  static const char negative[] =
-      "some events lie before the trace's origin, so their times are negative; Perfetto drops such events";
-  if (sink->earliest == INT64_MAX) sink->first_time = ts;
-  sink->earliest = ts;
+  if (sink->clock.earliest == INT64_MAX) sink->first_time = ts;
+  sink->clock.earliest = ts;
   /* A day of slack, since the earliest event can come last. */
-  td_sink_set_origin(sink, ts < 0 || ts > MAX_EXACT_NS ? ts - DAY_NS : 0);
-  if (ts < sink->origin_ns) {
-    td_warnings_add(&sink->warnings, negative, (td_problem){TD_CODE_NOTICE, "", TD_NO_OFFSET, negative});
+  fix_origin(sink, ts < 0 || ts > TD_MAX_EXACT_NS ? ts - DAY_NS : 0, ts);
+  if (ts < sink->clock.origin) {
+    td_warnings_notice(
+        &sink->warnings,
+        "some events lie before the trace's origin, so their times are negative; Perfetto drops such events");
   }
 }
 
@@ -84,7 +111,11 @@ uint32_t td_sink_thread(td_sink *sink, int64_t pid, uint64_t tid) {
 }
 
 uint32_t td_sink_new_thread(td_sink *sink, int64_t pid, td_bytes name) {
-  uint32_t track = make_up_thread(sink, td_sink_process(sink, pid));
+  return td_sink_new_thread_in(sink, td_sink_process(sink, pid), name);
+}
+
+uint32_t td_sink_new_thread_in(td_sink *sink, uint32_t process, td_bytes name) {
+  uint32_t track = make_up_thread(sink, process);
   td_sink_name_track(sink, track, name);
   return track;
 }
@@ -114,24 +145,43 @@ bool td_sink_add_name_records(td_sink *sink) {
   return true;
 }
 
+bool td_sink_has_slices(td_sink *sink) {
+  const td_batch *batch = &sink->rows.batch;
+  for (uint32_t i = 0; !sink->has_slices && i < batch->length; i++) {
+    uint8_t ph = batch->ph[i];
+    sink->has_slices = (ph == 'X' || ph == 'B' || ph == 'b' || ph == 'S') &&
+                       !(batch->flags[i] & TD_ROW_NO_TS) && !sink->tables.traits.at[batch->track[i]].sampled;
+  }
+  return sink->has_slices;
+}
+
 const td_batch *td_sink_seal(td_sink *sink) {
   td_batch *batch = &sink->rows.batch;
-  int64_t origin = sink->origin_ns;
+  /* Samples come last, and would all be looked at in vain. */
+  if (sink->batch_samples.count == 0) td_sink_has_slices(sink);
+  td_nesting_hold_back(sink);
+  int64_t origin = sink->clock.origin;
+  for (size_t i = 0; i < sink->batch_samples.count; i++)
+    sink->batch_samples.at[i].ts = td_clamp_time(sink->batch_samples.at[i].ts - origin);
+  batch->samples = sink->batch_samples.at;
+  batch->sample_count = (uint32_t)sink->batch_samples.count;
   for (uint32_t i = 0; origin != 0 && i < batch->length; i++) {
     /* The time of an 'M' record means nothing, and may have been given before the origin was fixed. */
     if (batch->ph[i] != 'M' && !(batch->flags[i] & TD_ROW_NO_TS))
       batch->ts[i] = td_clamp_time(batch->ts[i] - origin);
   }
   batch->extras = td_buffer_bytes(&sink->extras);
-  batch->events_are_over = sink->events_are_over && !sink->has_names_to_add;
+  batch->events_are_over = sink->events_are_over && !sink->has_names_to_add && !sink->samples;
   return td_rows_batch(&sink->rows);
 }
 
 void td_sink_start_batch(td_sink *sink) {
   td_rows_clear(&sink->rows);
-  sink->extras.size = 0;
-  if (!td_strings_need_sweep(&sink->tables.strings)) return;
-  td_nesting_hold_strings(sink, true);
-  td_strings_sweep(&sink->tables.strings);
-  td_nesting_hold_strings(sink, false);
+  sink->extras.size = sink->batch_samples.count = 0;
+  if (td_strings_need_sweep(&sink->tables.strings)) {
+    td_nesting_hold_strings(sink, true);
+    td_strings_sweep(&sink->tables.strings);
+    td_nesting_hold_strings(sink, false);
+  }
+  td_nesting_give_leaf(sink);
 }

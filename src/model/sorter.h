@@ -1,11 +1,19 @@
-/* Supplies TD_ORDER_NESTED for slices that a format gives with no nesting: 'X' rows, 'B' and 'E' rows of
- * unknown depth, and async pairs. It holds them to the end of the trace, and then gives each track's in
- * order. A slice that overlaps another without fitting inside it goes to a spill track. */
+/* Supplies TD_ORDER_NESTED for slices that come with no nesting: the 'X' and 'b' rows of TD_PAIRS_JOINED.
+ *
+ * Each track's slices go on a pile until the trace is over. They come off it by start, the longest first, so
+ * that every slice follows those around it. It is then opened in the first lane in which it fits: there, what
+ * has ended by its start is closed, and what stays open has to last at least as long. The first lane is the
+ * track itself, and each further one a spill track.
+ *
+ *   a [0, 10)  b [2, 6)  c [8, 12)    the track: B a, B b, E b, E a    a spill track: B c, E c
+ *
+ * Async spans go to a track of their process and category, and nest only with others of their id. */
 #ifndef TD_MODEL_SORTER_H
 #define TD_MODEL_SORTER_H
 
+#include "model/args.h"
+#include "model/clock.h"
 #include "model/pile.h"
-#include "model/sink.h"
 
 /* Producers round starts and durations separately, so a callee can seem to outlast its caller by this much.
  * It still nests: the time of its 'E' row is moved, and its `dur` is not. */
@@ -13,9 +21,9 @@
 
 typedef struct td_sorter td_sorter;
 
-td_sorter *td_sorter_new(td_heap *heap, td_sink *sink);
+td_sorter *td_sorter_new(td_heap *heap, td_tables *tables);
 
-/* Takes the slices out of a sealed batch. Returns the other rows, in a batch that is valid until the next
+/* Takes the slices out of a batch. Returns the other rows, in a batch that is valid until the next
  * call. */
 const td_batch *td_sorter_take(td_sorter *sorter, const td_batch *batch);
 

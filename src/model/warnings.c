@@ -42,3 +42,11 @@ void td_warnings_format(td_warnings *warnings, td_problem problem, va_list value
   problem.message = message;
   td_warnings_add(warnings, format, problem);
 }
+
+void td_warnings_notice(td_warnings *warnings, const char *format, ...) {
+  static const char no_file[] = "";
+  va_list values;
+  va_start(values, format);
+  td_warnings_format(warnings, (td_problem){TD_CODE_NOTICE, no_file, TD_NO_OFFSET, format}, values);
+  va_end(values);
+}

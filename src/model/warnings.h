@@ -19,4 +19,7 @@ void td_warnings_add(td_warnings *warnings, const void *kind, td_problem problem
 /* The same with the message still to be worded. The format is the kind. */
 void td_warnings_format(td_warnings *warnings, td_problem problem, va_list values);
 
+/* The same for a remark on no file in particular. */
+TD_PRINTF(2) void td_warnings_notice(td_warnings *warnings, const char *format, ...);
+
 #endif

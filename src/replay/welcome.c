@@ -1,5 +1,6 @@
 /* The answer to the handshake, which also fixes the clock. */
 
+#include "decoder/registry.h"
 #include "model/args.h"
 #include "model/clock.h"
 #include "replay/state.h"
@@ -15,8 +16,11 @@
 enum { WELCOME = 1 };
 
 bool td_replay_is_native(const td_decoder *decoder) {
-  const char *format = td_decoder_info(decoder)->format;
-  return format && (strcmp(format, "utracy") == 0 || strcmp(format, "tracy") == 0);
+  const td_info *info = td_decoder_info(decoder);
+  for (const td_format *const *format = td_formats; *format; format++) {
+    if ((*format)->name == info->format) return (*format)->is_tracy_native;
+  }
+  return false;
 }
 
 /* Tracy shows a trace from its time 0, and its clock lasts only 39 hours. So a late start is moved. */

@@ -4,7 +4,7 @@
 
 #include "base/decimal.h"
 #include "model/args_json.h"
-#include "model/pairing.h"
+#include "model/ids.h"
 #include "store/thinning.h"
 
 static td_shelf *shelf_for(td_timeline *timeline, td_shelf_kind kind, uint32_t track, td_string name,
@@ -131,9 +131,8 @@ void td_timeline_add_bound_flows(td_timeline *timeline, td_row begin, td_bytes a
 uint64_t td_flow_key(const td_timeline *timeline, const td_shelf *shelf, const td_item *point) {
   const td_detail *detail = td_details_get(&timeline->details, point->detail);
   td_bytes args = td_detail_args(detail);
-  /* A flow's plain id is global, unlike that of an async span. */
-  uint32_t scope = td_hash_field(args, "id2") ? timeline->tables->tracks.at[shelf->track].process : 0;
-  return td_hash_word(td_hash_id(args, scope), (uint64_t)detail->label.cat << 32 | detail->label.name);
+  return td_hash_word(td_hash_id(timeline->tables, shelf->track, args),
+                      (uint64_t)detail->label.cat << 32 | detail->label.name);
 }
 
 typedef struct settling {

@@ -1,7 +1,9 @@
 /* Decoders and writers, which JavaScript creates from plain values. */
 #include <tracedrop/tracedrop.h>
 
+#include "base/json_text.h"
 #include "decoder/internal.h"
+#include "decoder/registry.h"
 #include "wasm/export.h"
 
 TD_EXPORT_AS_IS(td_code_name);
@@ -12,6 +14,7 @@ TD_EXPORT_AS_IS(td_decoder_event_count);
 TD_EXPORT_AS_IS(td_decoder_free);
 TD_EXPORT_AS_IS(td_decoder_info);
 TD_EXPORT_AS_IS(td_decoder_mark_end);
+TD_EXPORT_AS_IS(td_decoder_new_tuned);
 TD_EXPORT_AS_IS(td_decoder_next);
 TD_EXPORT_AS_IS(td_decoder_reserve);
 TD_EXPORT_AS_IS(td_decoder_stop);
@@ -24,17 +27,31 @@ TD_EXPORT_AS_IS(td_writer_next);
 TD_EXPORT_AS_IS(td_writer_order);
 TD_EXPORT_AS_IS(td_writer_warning);
 
-td_decoder *TD_EXPORT(td_create_decoder)(const char *format, td_order order, const char *const *paths,
-                                         uint32_t path_count, const uint8_t *spans, size_t spans_size,
-                                         const td_filter *filter, bool is_survey, const td_decoder *survey) {
-  return td_decoder_new(&(td_decoder_options){.format = format,
-                                              .paths = paths,
-                                              .path_count = path_count,
-                                              .order = order,
-                                              .spans = {spans, spans_size},
-                                              .filter = filter,
-                                              .is_survey = is_survey,
-                                              .survey = survey});
+static void add_text(td_buffer *out, const char *key, const char *text) {
+  td_json_key(out, key);
+  td_json_string(out, td_bytes_of(text));
+}
+
+static void add_flag(td_buffer *out, const char *key, bool is_set) {
+  td_json_key(out, key);
+  td_buffer_add(out, is_set ? TD_LITERAL("true") : TD_LITERAL("false"));
+}
+
+/* The registry as JSON, for the build to put into web/lib/presentation/formats.ts. */
+const char *TD_EXPORT(td_describe_formats)(void) {
+  td_buffer out = {.heap = td_heap_new(NULL)};
+  TD_PUT(&out, "{");
+  for (const td_format *const *format = td_formats; *format; format++) {
+    td_json_key(&out, (*format)->name);
+    TD_PUT(&out, "{");
+    add_text(&out, "title", (*format)->title);
+    add_text(&out, "fileNames", (*format)->file_names);
+    add_flag(&out, "isSampled", (*format)->is_sampled);
+    add_flag(&out, "hasLooseSlices", (*format)->has_loose_slices);
+    TD_PUT(&out, "}");
+  }
+  TD_PUT(&out, "}\0");
+  return (const char *)out.data;
 }
 
 td_writer *TD_EXPORT(td_create_writer)(const char *format, bool gzip) {

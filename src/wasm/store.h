@@ -2,6 +2,8 @@
 #ifndef TD_WASM_STORE_H
 #define TD_WASM_STORE_H
 
+#include <tracedrop/decoder.h>
+
 #include "store/timeline.h"
 
 typedef struct td_store {

@@ -136,7 +136,7 @@ static void take_end(folded_writer *writer, slice_stack *stack, uint64_t dur) {
 
 static uint32_t write_folded(void *state, const td_batch *batch, uint32_t index) {
   folded_writer *writer = state;
-  td_losses *losses = &writer->output->losses;
+  td_omissions *losses = &writer->output->losses;
   if (batch->length > 0 && (writer->next_line > 0 || td_heap_used(writer->heap) > writer->full_at)) {
     if (!write_tree(writer)) return index;
     renew_tree(writer);

@@ -69,6 +69,17 @@ static uint32_t write_json(void *state, const td_batch *batch, uint32_t index) {
   return index;
 }
 
+/* Whether the "file" and "line" of slices tell functions apart, and are not just arguments. */
+static bool has_source_locations(const td_tables *tables) {
+  for (size_t i = 0; tables && i < tables->sites.count; i++) {
+    if (tables->sites.at[i].file || tables->sites.at[i].line) return true;
+  }
+  for (size_t i = 0; tables && i < tables->recordings.count; i++) {
+    if (tables->recordings.at[i].args_are_sites) return true;
+  }
+  return false;
+}
+
 static bool finish_json(void *state, const td_info *info) {
   json_writer *writer = state;
   td_buffer *out = writer->out;
@@ -76,6 +87,7 @@ static bool finish_json(void *state, const td_info *info) {
   flush_extras(writer);
   TD_PUT(out, ",\"originNs\":");
   td_json_int_string(out, info->origin_ns);
+  if (has_source_locations(writer->output->tables)) TD_PUT(out, ",\"sourceLocations\":true");
   if (info->metadata.size > 0) {
     TD_PUT(out, ",\"metadata\":{");
     td_json_members(out, info->metadata, false);

@@ -6,7 +6,7 @@
 
 #define MAX_NAMED_MEMBERS 5
 
-static td_loss loss_of(const td_batch *batch, uint32_t index) {
+static td_omission loss_of(const td_batch *batch, uint32_t index) {
   switch (batch->ph[index]) {
     case 'C':
       return TD_LOST_COUNTER;
@@ -24,11 +24,11 @@ static td_loss loss_of(const td_batch *batch, uint32_t index) {
   }
 }
 
-void td_lose_row(td_losses *losses, const td_batch *batch, uint32_t index) {
+void td_lose_row(td_omissions *losses, const td_batch *batch, uint32_t index) {
   losses->counts[loss_of(batch, index)]++;
 }
 
-void td_lose_member(td_losses *losses, td_bytes name) {
+void td_lose_member(td_omissions *losses, td_bytes name) {
   uint64_t earlier = losses->counts[TD_LOST_MEMBER]++;
   if (earlier > MAX_NAMED_MEMBERS) return;
   td_buffer_add(&losses->member_names, td_bytes_of(earlier ? ", " : " ("));
@@ -45,8 +45,8 @@ static void add_count(td_buffer *text, const char *wording, uint64_t count) {
   }
 }
 
-const char *td_losses_describe(const td_losses *losses, td_heap *heap, const char *format) {
-  static const char *const wordings[TD_LOSS_KINDS] = {
+const char *td_omissions_describe(const td_omissions *losses, td_heap *heap, const char *format) {
+  static const char *const wordings[TD_OMISSION_KINDS] = {
       [TD_LOST_COUNTER] = "# counter value~",
       [TD_LOST_INSTANT] = "# instant~",
       [TD_LOST_FLOW] = "# flow event~",
@@ -62,7 +62,7 @@ const char *td_losses_describe(const td_losses *losses, td_heap *heap, const cha
       [TD_LOST_TIME] = "the true value of # negative or backward time~",
       [TD_LOST_MEMBER] = "# top-level member~"};
   td_buffer text = {.heap = heap};
-  for (size_t kind = 0; kind < TD_LOSS_KINDS; kind++) {
+  for (size_t kind = 0; kind < TD_OMISSION_KINDS; kind++) {
     if (losses->counts[kind] == 0) continue;
     bool is_first = text.size == 0;
     if (is_first) td_buffer_add(&text, td_bytes_of(format));

@@ -4,7 +4,7 @@
 
 #include "model/rows.h"
 
-typedef enum td_loss {
+typedef enum td_omission {
   TD_LOST_COUNTER,
   TD_LOST_INSTANT,
   TD_LOST_FLOW,
@@ -19,20 +19,20 @@ typedef enum td_loss {
   TD_LOST_LATE_ARGS,
   TD_LOST_TIME,
   TD_LOST_MEMBER,
-  TD_LOSS_KINDS
-} td_loss;
+  TD_OMISSION_KINDS
+} td_omission;
 
-typedef struct td_losses {
-  uint64_t counts[TD_LOSS_KINDS];
+typedef struct td_omissions {
+  uint64_t counts[TD_OMISSION_KINDS];
   td_buffer member_names; /* The first few, with commas. */
-} td_losses;
+} td_omissions;
 
 /* Counts a row that is not a slice. */
-void td_lose_row(td_losses *losses, const td_batch *batch, uint32_t index);
+void td_lose_row(td_omissions *losses, const td_batch *batch, uint32_t index);
 
-void td_lose_member(td_losses *losses, td_bytes name);
+void td_lose_member(td_omissions *losses, td_bytes name);
 
 /* The warning's text, or NULL if nothing was lost. */
-const char *td_losses_describe(const td_losses *losses, td_heap *heap, const char *format);
+const char *td_omissions_describe(const td_omissions *losses, td_heap *heap, const char *format);
 
 #endif

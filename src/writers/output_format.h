@@ -13,7 +13,7 @@ typedef struct td_output {
   td_buffer bytes;         /* Emptied between calls. */
   uint64_t offset;         /* Of `bytes` in the file. */
   const td_tables *tables; /* NULL before the first batch. */
-  td_losses losses;
+  td_omissions losses;
 } td_output;
 
 /* When this is true, a format returns before it starts on another row. */

@@ -77,7 +77,7 @@ static uint8_t *put_time(spall_writer *writer, uint8_t *to, int64_t ts) {
   return td_store_i64(to, TD_MAX(ts, 0));
 }
 
-static td_bytes fitted(spall_writer *writer, td_bytes text, td_loss loss) {
+static td_bytes fitted(spall_writer *writer, td_bytes text, td_omission loss) {
   if (text.size <= MAX_TEXT) return text;
   writer->output->losses.counts[loss]++;
   return td_utf8_truncate(text, MAX_TEXT);

@@ -109,7 +109,7 @@ static void finish(td_writer *writer) {
   writer->members.is_in_value = false;
   writer->is_done = !format->finish || format->finish(writer->state, writer->info);
   if (!writer->is_done) return;
-  const char *message = td_losses_describe(&writer->output.losses, writer->heap, format->name);
+  const char *message = td_omissions_describe(&writer->output.losses, writer->heap, format->name);
   writer->warning = (td_problem){TD_CODE_NOTICE, "", TD_NO_OFFSET, message};
 }
 

@@ -1,5 +1,5 @@
 import { h, render } from 'preact';
-import type { Format } from '../lib/bindings/core-decoder.js';
+import type { Format } from '../lib/bindings/generated.js';
 import type { Source } from '../lib/input/sources.js';
 import { droppedFiles } from './dropped-files.js';
 import { runAsPage } from './page/page.js';

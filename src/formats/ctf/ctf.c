@@ -1,4 +1,5 @@
-/* The Common Trace Format, 1.8 and 2. All metadata is compiled first; then the streams are merged. */
+/* The Common Trace Format, 1.8 and 2. All metadata is compiled first; then the streams of each
+ * recording are merged. */
 #include "formats/ctf/derive/rules.h"
 #include "formats/ctf/files.h"
 #include "formats/ctf/json.h"
@@ -17,7 +18,13 @@ typedef struct ctf_reader {
   td_buffer text; /* Of the metadata that is being read. */
   td_buffer scratch;
   td_map trace_by_text; /* The chunks of a recording repeat their metadata, and share its schema. */
-  bool has_started;
+  td_map trace_by_uuid; /* Of a trace or a clock. */
+  td_bytes spans;
+
+  /* Of the current recording. */
+  uint32_t recording;      /* Its first trace. */
+  uint32_t next_recording; /* Likewise; or the number of traces. */
+  td_heap *recording_heap; /* NULL until it has started. */
   ctf_merge merge;
 } ctf_reader;
 
@@ -68,19 +75,39 @@ static void describe(ctf_reader *reader, ctf_trace *trace) {
   td_buffer_add(metadata, schema->environment);
 }
 
+static uint32_t recording_of(ctf_reader *reader, uint32_t trace) {
+  ctf_trace *traces = reader->traces;
+  while (traces[trace].recording != trace)
+    trace = traces[trace].recording = traces[traces[trace].recording].recording;
+  return trace;
+}
+
+/* Traces that share a UUID, of their own or of a clock, are one recording. */
+static void join_by_uuid(ctf_reader *reader, uint64_t uuid, bool is_of_clock) {
+  if (uuid == 0) return;
+  uint32_t known = td_map_get(&reader->trace_by_uuid, uuid, is_of_clock);
+  td_map_set(&reader->trace_by_uuid, uuid, is_of_clock, reader->traces_read + 1);
+  if (!known) return;
+  uint32_t own = recording_of(reader, reader->traces_read);
+  uint32_t other = recording_of(reader, known - 1);
+  reader->traces[TD_MAX(own, other)].recording = TD_MIN(own, other);
+}
+
 static void add_trace(ctf_reader *reader, ctf_trace *trace) {
   uint64_t hash = td_ctf_hash(0, td_buffer_bytes(&reader->text));
   size_t size = reader->text.size;
   uint32_t twin = td_map_get(&reader->trace_by_text, hash, size);
   if (twin) {
-    *trace = reader->traces[twin - 1];
+    trace->schema = reader->traces[twin - 1].schema;
   } else {
     trace->schema = compile_or_warn(reader, trace->metadata);
     if (!trace->schema) return;
     td_map_set(&reader->trace_by_text, hash, size, reader->traces_read + 1);
-    describe(reader, trace);
   }
-  trace->identity = trace->schema->identity ? trace->schema->identity : td_hash_word(0, reader->traces_read);
+  trace->identity = trace->schema->identity ? trace->schema->identity : td_hash_word(1, reader->traces_read);
+  join_by_uuid(reader, trace->schema->identity, false);
+  for (size_t i = 0; i < trace->schema->streams.count; i++)
+    join_by_uuid(reader, trace->schema->streams.at[i].clock.identity, true);
 }
 
 /* Returns false if it needs more input. */
@@ -101,39 +128,72 @@ static bool read_metadata(ctf_reader *reader, ctf_trace *trace) {
   return true;
 }
 
-static void start_streams(ctf_reader *reader) {
+/* The first trace from `index` on that starts a recording; or their number. */
+static uint32_t find_recording(const ctf_reader *reader, uint32_t index) {
+  while (index < reader->files.trace_count &&
+         (!reader->traces[index].schema || reader->traces[index].recording != index))
+    index++;
+  return index;
+}
+
+static bool is_in_recording(ctf_reader *reader, uint32_t trace) {
+  return reader->traces[trace].schema && recording_of(reader, trace) == reader->recording;
+}
+
+static void start_recording(ctf_reader *reader) {
   td_input_set *set = reader->set;
+  td_sink *sink = reader->sink;
+  td_heap *heap = reader->recording_heap = td_heap_child(reader->heap);
+  reader->recording = find_recording(reader, reader->next_recording);
+  reader->next_recording = find_recording(reader, reader->recording + 1);
+  reader->merge = (ctf_merge){.sink = sink,
+                              .deriver = td_ctf_deriver_new(heap, sink, reader->spans),
+                              .lanes = {heap, sink, .by_identity.heap = heap, .end_of_loss = INT64_MIN},
+                              .live_streams.heap = heap};
   if (reader->files.stream_count == 0) {
     td_input_warn(reader->traces[0].metadata, TD_CODE_NOTICE, TD_NO_OFFSET,
                   "no stream files came with this CTF metadata; open the whole folder that it is in");
   }
+  for (uint32_t i = reader->recording; i < reader->files.trace_count; i++) {
+    if (!is_in_recording(reader, i)) continue;
+    td_input_join_recording(reader->traces[i].metadata);
+    describe(reader, &reader->traces[i]);
+  }
   td_ctf_deriver_start(reader->merge.deriver);
   for (uint32_t i = 0; i < set->count; i++) {
     const ctf_file *file = &reader->files.by_input[i];
-    if (file->kind != CTF_FILE_STREAM || !reader->traces[file->trace].schema) continue;
-    ctf_stream *stream = TD_NEW(reader->heap, ctf_stream);
+    if (file->kind != CTF_FILE_STREAM || !is_in_recording(reader, file->trace)) continue;
+    ctf_stream *stream = TD_NEW(heap, ctf_stream);
     stream->input = &set->inputs[i];
     stream->trace = &reader->traces[file->trace];
-    td_ctf_stream_init(stream, reader->heap, &reader->scratch);
-    TD_PUSH(reader->heap, &reader->merge.queue, stream);
+    td_input_join_recording(stream->input);
+    td_ctf_stream_init(stream, heap, &reader->scratch);
+    td_ctf_merge_add(&reader->merge, stream);
   }
-  reader->has_started = true;
 }
 
 static td_step read_ctf(void *state) {
   ctf_reader *reader = state;
   for (; reader->traces_read < reader->files.trace_count; reader->traces_read++) {
     ctf_trace *trace = &reader->traces[reader->traces_read];
+    trace->recording = reader->traces_read;
     if (!read_metadata(reader, trace)) return td_input_wait(trace->metadata);
   }
-  if (!reader->has_started) start_streams(reader);
+  if (!reader->recording_heap) start_recording(reader);
   ctf_merge *merge = &reader->merge;
   td_step step = td_ctf_merge(merge);
   if (step != TD_STEP_DONE) return step;
-  if (!td_ctf_deriver_finish(merge->deriver, merge->lanes.end_of_loss)) return TD_STEP_YIELD;
+  if (!td_ctf_deriver_finish(merge->deriver)) return TD_STEP_YIELD;
   td_args_uint(&reader->sink->metadata, TD_KEY("discardedEvents"), merge->lanes.total.events);
   td_args_uint(&reader->sink->metadata, TD_KEY("lostPackets"), merge->lanes.total.packets);
+  td_heap_destroy(reader->recording_heap);
+  reader->recording_heap = NULL;
   return TD_STEP_DONE;
+}
+
+static bool has_more_recordings(const void *state) {
+  const ctf_reader *reader = state;
+  return reader->next_recording < reader->files.trace_count;
 }
 
 static bool has_magic(td_bytes head, uint32_t magic) {
@@ -147,8 +207,9 @@ static bool is_metadata(td_bytes head) {
 }
 
 /* A file that is sniffed was not claimed, so it lacks the rest of its trace. */
-static bool sniff_ctf(td_bytes head) {
-  return is_metadata(head) || has_magic(head, CTF_PACKET_MAGIC) || has_magic(head, INDEX_MAGIC);
+static td_sniff sniff_ctf(const td_head *head) {
+  return td_certain_if(is_metadata(head->bytes) || has_magic(head->bytes, CTF_PACKET_MAGIC) ||
+                       has_magic(head->bytes, INDEX_MAGIC));
 }
 
 static _Noreturn void refuse_lone_file(const td_input *input) {
@@ -165,12 +226,11 @@ static void *open_ctf(const td_format_context *context) {
   if (!context->is_claimed) refuse_lone_file(context->input);
   td_heap *heap = context->heap;
   ctf_reader *reader = TD_NEW(heap, ctf_reader);
-  reader->heap = reader->text.heap = reader->scratch.heap = reader->trace_by_text.heap = heap;
-  reader->sink = reader->merge.sink = context->sink;
+  reader->heap = reader->text.heap = reader->scratch.heap = reader->trace_by_text.heap =
+      reader->trace_by_uuid.heap = heap;
+  reader->sink = context->sink;
+  reader->spans = context->spans;
   reader->set = context->input->set;
-  reader->merge.lanes = (ctf_lanes){
-      .heap = heap, .sink = context->sink, .by_identity = {.heap = heap}, .end_of_loss = INT64_MIN};
-  reader->merge.deriver = td_ctf_deriver_new(heap, context->sink, context->spans);
   reader->files = td_ctf_sort_files(heap, reader->set);
   reader->traces = td_alloc(heap, reader->files.trace_count, sizeof *reader->traces);
   for (uint32_t i = 0; i < reader->set->count; i++) {
@@ -191,9 +251,12 @@ static void check_spans(td_heap *heap, td_sink *sink, td_bytes spans) {
 }
 
 const td_format td_ctf_format = {.name = "ctf",
+                                 .title = "CTF",
+                                 .file_names = "the folder",
                                  .time_order = TD_TIMES_START_FIRST,
                                  .sniff = sniff_ctf,
                                  .claim = claim_ctf,
+                                 .has_more_recordings = has_more_recordings,
                                  .check_spans = check_spans,
                                  .open = open_ctf,
                                  .read = read_ctf};

@@ -169,12 +169,18 @@ static void *open_cvf(const td_format_context *context) {
   return reader;
 }
 
-static bool sniff_cvf(td_bytes head) {
-  if (head.size < VERSION_SIZE || td_load_u64(head.data) != KNOWN_VERSION) return false;
-  if (head.size == VERSION_SIZE) return true;
-  uint8_t tag = head.data[VERSION_SIZE];
-  return (tag >= CALLS && tag <= EVENTS) || tag == FILE_INFO;
+static td_sniff sniff_cvf(const td_head *head) {
+  td_bytes start = head->bytes;
+  if (start.size < VERSION_SIZE || td_load_u64(start.data) != KNOWN_VERSION) return TD_SNIFF_NO;
+  uint8_t tag = start.data[VERSION_SIZE];
+  return td_certain_if(start.size == VERSION_SIZE || (tag >= CALLS && tag <= EVENTS) || tag == FILE_INFO);
 }
 
-const td_format td_cvf_format = {
-    .name = "cvf", .sniff = sniff_cvf, .open = open_cvf, .read = read_cvf, .stop = stop_cvf};
+const td_format td_cvf_format = {.name = "cvf",
+                                 .title = "VizTracer CVF",
+                                 .file_names = ".cvf",
+                                 .has_loose_slices = true,
+                                 .sniff = sniff_cvf,
+                                 .open = open_cvf,
+                                 .read = read_cvf,
+                                 .stop = stop_cvf};

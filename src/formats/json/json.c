@@ -3,6 +3,7 @@
 #include "formats/json/extra.h"
 #include "syntax/json_args.h"
 #include "syntax/json_file.h"
+#include "syntax/json_number.h"
 
 /* An object at the top level is taken for an event if "ph" or its end comes this early, and before any
  * "traceEvents". */
@@ -115,6 +116,8 @@ static bool take_origin(const td_json_source *source, td_json_token token) {
   int64_t ns;
   if (token != TD_JSON_STRING && token != TD_JSON_NUMBER) return false;
   if (!td_json_to_int(reader->text, &ns)) return false;
+  td_sink_recording(source->sink)->is_export = true;
+  if (ns != 0) td_sink_state_zero(source->sink, ns);
   int64_t *stated = &source->sink->stated_origin_ns;
   if (*stated == 0) *stated = td_clamp_time(ns);
   if (*stated != td_clamp_time(ns)) {
@@ -122,6 +125,18 @@ static bool take_origin(const td_json_source *source, td_json_token token) {
                  "this \"originNs\" differs from an earlier one, and is ignored", "");
   }
   return true;
+}
+
+/* PyTorch and VizTracer say in nanoseconds since 1970 where their times count from, and Clang in
+ * microseconds. */
+static void note_zero(const td_json_source *source, td_json_token token) {
+  const td_json_reader *reader = &source->reader;
+  bool is_in_micros = td_bytes_equal(reader->key, TD_LITERAL("beginningOfTime"));
+  int64_t zero;
+  if (!is_in_micros && !td_bytes_equal(reader->key, TD_LITERAL("baseTimeNanoseconds"))) return;
+  if (token != TD_JSON_NUMBER || !td_json_scale(reader->text, is_in_micros ? TD_MICROS : TD_NANOS, &zero))
+    return;
+  td_sink_state_zero(source->sink, zero);
 }
 
 static td_json_pause read_member(json_document *document) {
@@ -149,6 +164,12 @@ static td_json_pause read_member(json_document *document) {
   }
   if (td_bytes_equal(reader->key, TD_LITERAL("originNs")) && take_origin(source, token))
     return TD_JSON_FINISHED;
+  if (td_bytes_equal(reader->key, TD_LITERAL("sourceLocations")) && token == TD_JSON_BOOL &&
+      reader->text.data[0] == 't') {
+    td_sink_recording(source->sink)->args_are_sites = true;
+    return TD_JSON_FINISHED;
+  }
+  note_zero(source, token);
   td_json_extra_start(&document->extra, reader->key, 1, token);
   document->stage = IN_EXTRA;
   return TD_JSON_FINISHED;
@@ -216,10 +237,11 @@ static void *open_json(const td_format_context *context) {
   return document;
 }
 
-static bool sniff_json(td_bytes head) {
-  uint8_t text[2 * TD_SNIFF_BYTES] = {0};
+static bool starts_like_json(td_bytes head) {
+  uint8_t text[2 * TD_FIRST_HEAD_BYTES] = {0};
+  head.size = TD_MIN(head.size, TD_FIRST_HEAD_BYTES);
   uint8_t *end = text;
-  bool may_go_on = head.size == TD_SNIFF_BYTES;
+  bool may_go_on = head.size == TD_FIRST_HEAD_BYTES;
   td_encoding encoding = td_detect_encoding(head);
   td_bytes_advance(&head, encoding.mark_size);
   if (encoding.is_utf16) {
@@ -234,5 +256,22 @@ static bool sniff_json(td_bytes head) {
          (*first == '{' ? *second == '"' || *second == '}' : *second == '{' || *second == ']');
 }
 
-const td_format td_json_format = {
-    .name = "json", .sniff = sniff_json, .open = open_json, .read = read_json, .stop = stop_json};
+static td_sniff sniff_json(const td_head *head) {
+  return starts_like_json(head->bytes) ? TD_SNIFF_POSSIBLE : TD_SNIFF_NO;
+}
+
+/* Node.js rotates its logs: NAME.N.log. */
+static td_bytes log_of(td_bytes path) {
+  return td_path_before_number(path, TD_LITERAL(".log"));
+}
+
+const td_format td_json_format = {.name = "json",
+                                  .title = "Trace Event JSON",
+                                  .file_names = ".json",
+                                  .has_loose_slices = true,
+                                  .states_zero_late = true,
+                                  .sniff = sniff_json,
+                                  .part_of = log_of,
+                                  .open = open_json,
+                                  .read = read_json,
+                                  .stop = stop_json};

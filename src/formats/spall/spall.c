@@ -116,9 +116,22 @@ static void *open_spall(const td_format_context *context) {
   return reader;
 }
 
-static bool sniff_spall(td_bytes head) {
-  return td_starts_with(head, MANUAL_MAGIC) || td_starts_with(head, AUTO_MAGIC);
+static td_sniff sniff_spall(const td_head *head) {
+  return td_certain_if(td_starts_with(head->bytes, MANUAL_MAGIC) || td_starts_with(head->bytes, AUTO_MAGIC));
 }
 
-const td_format td_spall_format = {
-    .name = "spall", .sniff = sniff_spall, .open = open_spall, .read = read_spall};
+/* zig-tracer writes a file for each thread: PID.TID.spall. */
+static td_bytes process_of(td_bytes path) {
+  td_bytes process = td_path_before_number(path, TD_LITERAL(".spall"));
+  bool ends_in_digit =
+      process.size > 0 && process.data[process.size - 1] >= '0' && process.data[process.size - 1] <= '9';
+  return ends_in_digit ? process : (td_bytes){0};
+}
+
+const td_format td_spall_format = {.name = "spall",
+                                   .title = "Spall",
+                                   .file_names = ".spall",
+                                   .sniff = sniff_spall,
+                                   .part_of = process_of,
+                                   .open = open_spall,
+                                   .read = read_spall};

@@ -211,8 +211,15 @@ static td_step read_tracy(void *state) {
   return td_tracy_read(reader);
 }
 
+static td_sniff sniff_tracy(const td_head *head) {
+  return td_certain_if(td_tracy_sniff(head->bytes));
+}
+
 const td_format td_tracy_format = {.name = "tracy",
-                                   .sniff = td_tracy_sniff,
+                                   .title = "Tracy",
+                                   .file_names = ".tracy",
+                                   .is_tracy_native = true,
+                                   .sniff = sniff_tracy,
                                    .open = open_tracy,
                                    .read = read_tracy,
                                    .names_threads_first = true};

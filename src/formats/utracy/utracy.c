@@ -236,11 +236,14 @@ static void *open_utracy(const td_format_context *context) {
   return reader;
 }
 
-static bool sniff_utracy(td_bytes head) {
-  return td_starts_with(head, TD_LITERAL("utracydm"));
+static td_sniff sniff_utracy(const td_head *head) {
+  return td_certain_if(td_starts_with(head->bytes, TD_LITERAL("utracydm")));
 }
 
 const td_format td_utracy_format = {.name = "utracy",
+                                    .title = "utracy",
+                                    .file_names = ".utracy",
+                                    .is_tracy_native = true,
                                     .sniff = sniff_utracy,
                                     .open = open_utracy,
                                     .read = read_utracy,

@@ -36,7 +36,7 @@ static const uint8_t *match_line(const uint8_t *at, uint32_t *line) {
   return at + 1;
 }
 
-td_label td_vmprof_make_label(td_sink *sink, const vmprof_function *function) {
+static td_label make_label(td_sink *sink, const vmprof_function *function) {
   if (!function->stored_name) {
     uint8_t text[TD_NUMBER_ROOM + 2] = "0x";
     return (td_label){
@@ -56,4 +56,11 @@ td_label td_vmprof_make_label(td_sink *sink, const vmprof_function *function) {
     site.file = td_sink_string(sink, td_bytes_between(file, end));
   return (td_label){.name = td_sink_pinned(sink, td_bytes_between(start, name_end)),
                     .site = td_tables_site(&sink->tables, site)};
+}
+
+void td_vmprof_name_frame(void *profile, td_samples *samples, uint64_t key) {
+  const vmprof_profile *read = profile;
+  uint32_t function = (uint32_t)key;
+  td_label label = make_label(read->sink, &read->functions.at[function]);
+  td_samples_name_frame(samples, (td_frame_name){label.name, label.site, (int32_t)(key >> 32), function});
 }

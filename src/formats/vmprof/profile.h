@@ -1,10 +1,9 @@
-/* A vmprof profile's samples, held compactly: names are only final at the end of the file, and no slice can
- * be given before that. */
+/* The threads, clock and function names of a vmprof profile, on their way to the sample module. */
 #ifndef TD_FORMATS_VMPROF_PROFILE_H
 #define TD_FORMATS_VMPROF_PROFILE_H
 
 #include "formats/vmprof/header.h"
-#include "model/nesting.h"
+#include "model/samples.h"
 
 typedef struct vmprof_entry {
   uint64_t id;
@@ -23,7 +22,6 @@ typedef struct vmprof_function {
   uint64_t id;
   char *stored_name; /* NULL while it has none. */
   size_t name_size;
-  td_label label; /* Made when it is first needed. */
 } vmprof_function;
 
 /* Where the next sample starts, and the greatest stamp so far. */
@@ -33,27 +31,21 @@ typedef struct vmprof_timer {
   bool has_stamp;
 } vmprof_timer;
 
-typedef struct vmprof_line_time {
-  int32_t line;
-  int64_t ns;
-} vmprof_line_time;
-
-typedef TD_VECTOR(vmprof_line_time) vmprof_line_times;
+typedef struct vmprof_step {
+  vmprof_entry entry;
+  uint32_t node;
+} vmprof_step;
 
 typedef struct vmprof_thread {
-  uint64_t id;
+  uint32_t track;
   vmprof_timer timer;
-  TD_VECTOR(uint64_t) open_ids;
-
-  /* While the samples are expanded. */
-  td_stack *stack;
-  int64_t end;                        /* Of its last sample. */
-  TD_VECTOR(vmprof_line_times) lines; /* By depth. */
+  TD_VECTOR(vmprof_step) last_stack; /* The next one mostly starts with it. */
 } vmprof_thread;
 
 typedef struct vmprof_profile {
   td_heap *heap;
   td_sink *sink;
+  td_samples *samples;
   int64_t pid;
   int64_t period_ns;
   bool is_real_time;
@@ -67,13 +59,6 @@ typedef struct vmprof_profile {
   int64_t now; /* The latest start of any sample. */
   int64_t end;
   uint64_t sample_count;
-
-  /* For each sample, as LEB128: its thread, the gap before it there, its time beyond one period, how many
-   * frames stay open, how many open, the function of each of those, and under `has_lines` every line. */
-  td_buffer log;
-  size_t log_taken;
-  size_t closed_threads;
-  td_map line_slots; /* From a thread, depth and line to the index in `lines` plus 1. */
 } vmprof_profile;
 
 #define VMPROF_MAX_THREADS 100000
@@ -93,9 +78,7 @@ uint32_t td_vmprof_function(vmprof_profile *profile, uint64_t id);
 /* Offers a name as the file stores it. */
 void td_vmprof_add_name(vmprof_profile *profile, uint64_t id, td_bytes stored);
 
-td_label td_vmprof_make_label(td_sink *sink, const vmprof_function *function);
-
-/* Turns the samples into slices. Returns false if the batch filled up first. */
-bool td_vmprof_expand(vmprof_profile *profile);
+/* A frame's key is its function's index, with its line above that. This is a td_key_namer. */
+void td_vmprof_name_frame(void *profile, td_samples *samples, uint64_t key);
 
 #endif

@@ -27,7 +27,6 @@ typedef struct vmprof_reader {
   uint64_t rss;
   bool has_rss;
   bool has_trailer;
-  bool is_read;
 } vmprof_reader;
 
 static outcome stop(const vmprof_reader *reader, td_code code, const char *format,
@@ -179,6 +178,7 @@ static bool read_header(vmprof_reader *reader) {
   profile->period_ns = (int64_t)header->period_us * 1000;
   profile->is_real_time = header->mode & VMPROF_REAL_TIME;
   profile->has_lines = header->mode & VMPROF_LINES;
+  td_samples_traits(profile->samples)->line_unit_ns = profile->has_lines ? profile->period_ns : 0;
   td_sink_set_version(profile->sink, "%u", header->version);
   input->at += header->size;
   return true;
@@ -205,7 +205,9 @@ static void add_metadata(const vmprof_reader *reader) {
   td_args_mark(metadata, TD_NO_KEY, TD_ARG_OBJECT_END);
 }
 
-static void finish_reading(vmprof_reader *reader) {
+static void finish_reading(void *state) {
+  vmprof_reader *reader = state;
+  if (reader->header.size == 0) return;
   vmprof_profile *profile = &reader->profile;
   bool lacks_names = false;
   for (size_t i = 0; i < profile->functions.count; i++) lacks_names |= !profile->functions.at[i].stored_name;
@@ -218,14 +220,14 @@ static void finish_reading(vmprof_reader *reader) {
                        td_bytes_of(reader->header.interpreter));
   }
   add_metadata(reader);
-  reader->is_read = true;
+  td_samples_bind(profile->samples, td_vmprof_name_frame, profile);
 }
 
 static td_step read_vmprof(void *state) {
   vmprof_reader *reader = state;
   td_input *input = reader->input;
   if (reader->header.size == 0 && !read_header(reader)) return td_input_wait_inside(input, "the header");
-  while (!reader->is_read) {
+  for (;;) {
     if (td_sink_full(reader->profile.sink)) return TD_STEP_YIELD;
     td_bytes rest = td_bytes_between(input->at, input->end);
     outcome result = take_record(reader, &rest);
@@ -240,8 +242,8 @@ static td_step read_vmprof(void *state) {
                                            : "it has no trailer, as when the program is killed");
     }
     finish_reading(reader);
+    return TD_STEP_DONE;
   }
-  return td_vmprof_expand(&reader->profile) ? TD_STEP_DONE : TD_STEP_YIELD;
 }
 
 static void *open_vmprof(const td_format_context *context) {
@@ -252,13 +254,17 @@ static void *open_vmprof(const td_format_context *context) {
   return reader;
 }
 
-static bool sniff_vmprof(td_bytes head) {
+static td_sniff sniff_vmprof(const td_head *head) {
   vmprof_header header;
-  return td_vmprof_read_header(head, &header);
+  return td_certain_if(td_vmprof_read_header(head->bytes, &header));
 }
 
 const td_format td_vmprof_format = {.name = "vmprof",
+                                    .title = "vmprof",
+                                    .file_names = ".prof",
+                                    .is_sampled = true,
                                     .sniff = sniff_vmprof,
                                     .open = open_vmprof,
                                     .read = read_vmprof,
+                                    .stop = finish_reading,
                                     .time_order = TD_TIMES_START_FIRST};

@@ -1,6 +1,6 @@
 /* Which TrackEvents a row becomes, and on which track. */
 #include "model/args_json.h"
-#include "model/pairing.h"
+#include "model/ids.h"
 #include "writers/perfetto/writer.h"
 #include "writers/track_ids.h"
 
@@ -84,7 +84,7 @@ static void write_end(perfetto_writer *writer, const td_batch *batch, uint32_t i
 /* By text, since the id of a string can change between two points of a flow. */
 static uint64_t flow_id(const td_batch *batch, uint32_t index) {
   td_bytes args = td_row_args(batch, index);
-  uint64_t id = td_hash_id(args, td_hash_field(args, "id2") ? process_of(batch, index) : 0);
+  uint64_t id = td_hash_id(batch->tables, batch->track[index], args);
   id = td_hash_word(id, td_hash_bytes(td_batch_string(batch, batch->name[index])));
   return td_hash_word(id, td_hash_bytes(td_batch_string(batch, batch->cat[index])));
 }

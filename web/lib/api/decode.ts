@@ -1,9 +1,11 @@
 import { BatchReader } from '../bindings/batch-reader.js';
-import { type CoreDecoder, type DecoderOptions, NO_INFO, type TraceInfo } from '../bindings/core-decoder.js';
+import type { CoreDecoder } from '../bindings/core-decoder.js';
+import type { DecoderOptions } from '../bindings/decoder-options.js';
 import { TD_ORDER_WHOLE } from '../bindings/generated.js';
 import { Instance } from '../bindings/instance.js';
 import type { PumpOptions } from '../bindings/pump.js';
 import { startSession } from '../bindings/session.js';
+import { NO_INFO, type TraceInfo } from '../bindings/trace-info.js';
 import { openSource, type Source } from '../input/sources.js';
 import type { Batch } from './batch.js';
 

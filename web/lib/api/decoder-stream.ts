@@ -1,4 +1,5 @@
-import { type DecoderOptions, NO_INFO, type TraceInfo } from '../bindings/core-decoder.js';
+import type { DecoderOptions } from '../bindings/decoder-options.js';
+import { NO_INFO, type TraceInfo } from '../bindings/trace-info.js';
 import type { Batch } from './batch.js';
 import { createDecoder, type Decoder } from './push-decoder.js';
 

@@ -22,9 +22,11 @@ export interface Filter {
   thread?: number | bigint | string | readonly (number | bigint | string)[] | undefined;
   /** Parts of an event's name. `*` is any text, a leading `^` the start and a trailing `$` the end. */
   name?: string | readonly string[] | undefined;
+  /** The opposite of `name`. */
+  exclude?: string | readonly string[] | undefined;
 }
 
-const KEYS = ['from', 'until', 'absolute', 'frames', 'minDuration', 'thread', 'name'];
+const KEYS = ['from', 'until', 'absolute', 'frames', 'minDuration', 'thread', 'name', 'exclude'];
 const NS_PER_UNIT = { ns: 1, us: 1e3, µs: 1e3, μs: 1e3, ms: 1e6, s: 1e9, min: 60e9, h: 3600e9 };
 const MAX_NS = 2n ** 62n;
 const ALL_FRAMES = 2 ** 32 - 1;
@@ -87,23 +89,28 @@ export function storeFilter(instance: Instance, options: { filter?: Filter | und
     minDuration,
     thread = [],
     name = [],
+    exclude = [],
   }: Filter = Object.fromEntries(given);
   if (nanoseconds(minDuration) < 0) refuse('the least duration cannot be negative');
   const [firstFrame, frameCount] = firstAndCount(frames);
   const threads = textsOf('thread', thread, ['string', 'number', 'bigint']);
   const names = textsOf('name', name, ['string']);
-  const view = new DataView(new ArrayBuffer(td_filter.sizeof));
-  view.setBigInt64(td_filter.from_ns, nanoseconds(from), true);
-  view.setBigInt64(td_filter.until_ns, nanoseconds(until), true);
-  view.setUint8(td_filter.has_from, Number(from !== undefined));
-  view.setUint8(td_filter.has_until, Number(until !== undefined));
-  view.setUint8(td_filter.is_absolute, Number(!!absolute));
-  view.setUint32(td_filter.first_frame, firstFrame, true);
-  view.setUint32(td_filter.frame_count, frameCount, true);
-  view.setBigInt64(td_filter.min_duration_ns, nanoseconds(minDuration), true);
-  view.setUint32(td_filter.threads, storeTexts(instance, threads), true);
-  view.setUint32(td_filter.thread_count, threads.length, true);
-  view.setUint32(td_filter.names, storeTexts(instance, names), true);
-  view.setUint32(td_filter.name_count, names.length, true);
-  return instance.store(new Uint8Array(view.buffer));
+  const excluded = textsOf('exclude', exclude, ['string']);
+  const at = td_filter;
+  return instance.storeStruct(at.sizeof, {
+    [at.from_ns]: nanoseconds(from),
+    [at.until_ns]: nanoseconds(until),
+    [at.has_from]: from !== undefined,
+    [at.has_until]: until !== undefined,
+    [at.is_absolute]: !!absolute,
+    [at.first_frame]: firstFrame,
+    [at.frame_count]: frameCount,
+    [at.min_duration_ns]: nanoseconds(minDuration),
+    [at.threads]: storeTexts(instance, threads),
+    [at.thread_count]: threads.length,
+    [at.names]: storeTexts(instance, names),
+    [at.name_count]: names.length,
+    [at.excluded_names]: storeTexts(instance, excluded),
+    [at.excluded_name_count]: excluded.length,
+  });
 }

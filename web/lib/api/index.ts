@@ -1,7 +1,9 @@
 // All that the package exports. Programs depend on it, so it only grows.
 export type { Args, JsonValue } from '../bindings/args.js';
-export type { DecoderOptions, Format, TraceInfo } from '../bindings/core-decoder.js';
+export type { DecoderOptions } from '../bindings/decoder-options.js';
+export type { Format } from '../bindings/generated.js';
 export type { Progress } from '../bindings/pump.js';
+export type { Loss, Recording, TraceInfo, Value } from '../bindings/trace-info.js';
 export type { FileData, NamedData, Source } from '../input/sources.js';
 export type { Batch, Columns, TraceEvent } from './batch.js';
 export { type ConvertOptions, convert } from './convert.js';

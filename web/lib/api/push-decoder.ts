@@ -1,8 +1,10 @@
 import { BatchReader } from '../bindings/batch-reader.js';
-import { CoreDecoder, type DecoderOptions, NO_INFO, type TraceInfo } from '../bindings/core-decoder.js';
+import { CoreDecoder } from '../bindings/core-decoder.js';
+import type { DecoderOptions } from '../bindings/decoder-options.js';
 import { TD_ORDER_WHOLE } from '../bindings/generated.js';
 import { Instance } from '../bindings/instance.js';
 import { CHUNK_BYTES } from '../bindings/pump.js';
+import { NO_INFO, type TraceInfo } from '../bindings/trace-info.js';
 import { requireBytes } from '../input/input.js';
 import type { Batch } from './batch.js';
 import { TraceError } from './problems.js';

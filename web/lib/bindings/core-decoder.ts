@@ -1,10 +1,8 @@
-import { type Filter, storeFilter, storeTexts } from '../api/filter.js';
 import { strictError, type TraceError, TraceWarning } from '../api/problems.js';
-import { type Args, ArgsReader } from './args.js';
+import { type DecoderOptions, type Pass, storeOptions, storeTuning, type Tuning } from './decoder-options.js';
 import { Extras, MAX_EXTRAS_MIB } from './extras.js';
 import {
   type Exports,
-  type Format,
   type Pointer,
   TD_DONE,
   TD_FAILED,
@@ -14,64 +12,7 @@ import {
   td_problem,
 } from './generated.js';
 import type { Instance } from './instance.js';
-
-export type { Format };
-
-export interface DecoderOptions {
-  /** Accept only this format. By default it is found from the content. */
-  format?: Format | undefined;
-  /** Span rules for CTF: a rule file's text or bytes, or what that parses to. */
-  spans?: string | Uint8Array | object | undefined;
-  /** Give only this part of the trace. */
-  filter?: Filter | undefined;
-  /** Fail at the first warning. */
-  strict?: boolean | undefined;
-  onWarning?: ((warning: TraceWarning) => void) | undefined;
-}
-
-/** What is known of a trace. It is final once the last batch has been taken. */
-export interface TraceInfo {
-  /** `undefined` until enough has been read. */
-  readonly format: Format | undefined;
-  readonly version: string | undefined;
-  /** The time on the file's own clock at which `ts` is 0, in nanoseconds, as a decimal string. */
-  readonly originNs: string;
-  /** Facts from the file's header. */
-  readonly metadata: Args;
-  readonly warnings: readonly TraceWarning[];
-  /** The input's other top-level members, such as VizTracer's `file_info`. Empty until the end. */
-  readonly extras: Args;
-}
-
-function spanBytes(spans: DecoderOptions['spans']): Uint8Array | undefined {
-  if (spans === undefined) return undefined;
-  const bytes =
-    spans instanceof Uint8Array
-      ? spans
-      : new TextEncoder().encode(typeof spans === 'string' ? spans : JSON.stringify(spans));
-  return bytes.length > 0 ? bytes : Uint8Array.of(0x20); // To the core, no bytes mean no rules.
-}
-
-/** A function of its own, so that the getter keeps the extras alive and not the decoder's memory. */
-function withExtras(facts: Omit<TraceInfo, 'extras'>, extras: Extras | undefined): TraceInfo {
-  return {
-    ...facts,
-    get extras() {
-      return extras?.parse() ?? {};
-    },
-  };
-}
-
-export const NO_INFO = withExtras(
-  { format: undefined, version: undefined, originNs: '0', metadata: {}, warnings: [] },
-  undefined,
-);
-
-/** Which of two passes a decoder is, for a filter that needs both. */
-export interface Pass {
-  isSurvey?: boolean;
-  survey?: CoreDecoder | undefined;
-}
+import { readInfo, type TraceInfo } from './trace-info.js';
 
 /** A td_decoder, with its failures as exceptions. */
 export class CoreDecoder {
@@ -89,23 +30,14 @@ export class CoreDecoder {
     paths: readonly string[],
     order: td_order,
     options: DecoderOptions,
-    pass: Pass = {},
+    setup: Pass & Tuning = {},
   ) {
     this.#exports = instance.exports;
     this.#options = options;
-    const spans = spanBytes(options.spans);
-    const format = instance.store(options.format ?? undefined);
     this.pointer = instance.checked(
-      this.#exports.td_create_decoder(
-        format,
-        order,
-        storeTexts(instance, paths),
-        paths.length,
-        instance.store(spans),
-        spans?.length ?? 0,
-        storeFilter(instance, options),
-        pass.isSurvey ?? false,
-        pass.survey?.pointer ?? 0,
+      this.#exports.td_decoder_new_tuned(
+        storeOptions(instance, paths, order, options, setup),
+        storeTuning(instance, setup),
       ),
     );
     if (this.#exports.td_decoder_error(this.pointer)) throw this.error();
@@ -134,17 +66,12 @@ export class CoreDecoder {
   }
 
   get info(): TraceInfo {
-    const { instance, infoPointer } = this;
-    const format = instance.u32(infoPointer, td_info.format);
-    const metadata = instance.bytesAt(infoPointer, td_info.metadata);
-    const facts = {
-      format: format ? (instance.cString(format) as Format) : undefined,
-      version: instance.cString(instance.u32(infoPointer, td_info.version)) || undefined,
-      originNs: String(instance.i64(infoPointer, td_info.origin_ns)),
-      metadata: new ArgsReader(metadata).read(0, metadata.length, undefined, {}) ?? {},
-      warnings: [...this.#warnings],
-    };
-    return withExtras(facts, this.#isDone ? this.#extras : undefined);
+    return readInfo(
+      this.instance,
+      this.infoPointer,
+      [...this.#warnings],
+      this.#isDone ? this.#extras : undefined,
+    );
   }
 
   /** Lets `fill` write up to `size` bytes straight into the module. Returns its count of them. */

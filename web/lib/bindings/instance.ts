@@ -114,6 +114,17 @@ export class Instance {
     return pointer;
   }
 
+  /** Makes a struct from its members by offset. A number has 32 bits, a bigint 64, and what is left out is 0. */
+  storeStruct(size: number, members: Record<number, number | bigint | boolean | undefined>): Pointer {
+    const view = new DataView(new ArrayBuffer(size));
+    for (const [offset, value] of Object.entries(members)) {
+      if (typeof value === 'number') view.setUint32(Number(offset), value, true);
+      else if (typeof value === 'bigint') view.setBigInt64(Number(offset), value, true);
+      else if (value) view.setUint8(Number(offset), 1);
+    }
+    return this.store(new Uint8Array(view.buffer));
+  }
+
   #problem(pointer: Pointer): [TraceErrorCode, string, string | undefined, number | undefined] {
     const code = this.cString(
       this.exports.td_code_name(this.u32(pointer, td_problem.code) as td_code),

@@ -1,8 +1,9 @@
 import { storeFilter } from '../api/filter.js';
 import { type Input, withWarnings } from '../input/input.js';
 import { sideOptions } from '../input/side-inputs.js';
-import { CoreDecoder, type DecoderOptions } from './core-decoder.js';
-import { TD_ORDER_WHOLE, type td_order } from './generated.js';
+import { CoreDecoder } from './core-decoder.js';
+import type { DecoderOptions, Tuning } from './decoder-options.js';
+import type { td_order } from './generated.js';
 import type { Instance } from './instance.js';
 import { type Progress, type PumpOptions, pump } from './pump.js';
 
@@ -36,6 +37,7 @@ export async function startSession(
   files: readonly Input[],
   order: td_order,
   given: DecoderOptions & PumpOptions,
+  tuning: Tuning = {},
 ): Promise<Session> {
   const side = sideOptions(files, given);
   const options = { ...given, ...side.options };
@@ -43,18 +45,19 @@ export async function startSession(
   options.signal?.throwIfAborted();
   const paths = inputs.map((input) => input.path);
   const filter = storeFilter(instance, options);
-  const mayNeedSurvey = filter && instance.exports.td_filter_may_need_survey(filter);
+  const mayNeedPlacing = inputs.length > 1 && !tuning.ignoresPlacing;
+  const mayNeedSurvey = mayNeedPlacing || (filter && instance.exports.td_filter_may_need_survey(filter));
   // With no survey, the decoder itself fails if the format turns out to need one.
   if (!mayNeedSurvey || inputs.some((input) => input.isOneShot)) {
-    const core = new CoreDecoder(instance, paths, order, options);
+    const core = new CoreDecoder(instance, paths, order, options, tuning);
     return { core, batches: pump(core, inputs, options) };
   }
 
   const progress = overTwoPasses(options.onProgress);
   const silent = { ...options, strict: false, onWarning: undefined, onProgress: progress.first };
-  const survey = new CoreDecoder(instance, paths, TD_ORDER_WHOLE, silent, { isSurvey: true });
+  const survey = new CoreDecoder(instance, paths, order, silent, { isSurvey: true });
   for await (const _ of pump(survey, inputs, silent));
-  const core = new CoreDecoder(instance, paths, order, options, { survey });
+  const core = new CoreDecoder(instance, paths, order, options, { ...tuning, survey: survey.pointer });
   survey.free();
   return { core, batches: pump(core, inputs, { ...options, onProgress: progress.second }) };
 }

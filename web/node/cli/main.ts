@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs';
 import { printable, TraceError } from '../../lib/api/problems.js';
 import { usePlatform } from '../../lib/platform.js';
+import { FORMATS } from '../../lib/presentation/formats.js';
 import { nodePlatform } from '../node-platform.js';
 import { type Command, helpFor, parseCall, twoColumns, UsageError } from './command.js';
 import { ClosedPipe, print, printMessage } from './terminal.js';
@@ -17,10 +18,12 @@ async function load(name: string): Promise<Command> {
 
 async function overview(): Promise<string> {
   const commands = await Promise.all(COMMANDS.map(load));
-  return `Opens profiler traces: Spall, utracy, Tracy, VizTracer CVF, vmprof, CTF and Trace Event JSON.
+  return `Opens profiler traces, and says where the time went.
 
 Usage:
 ${twoColumns(commands.map(({ usage, about }) => [`tracedrop ${usage.replace(/ \[-.*/, '')}`, about.split('\n')[0]!]))}
+Formats:
+${twoColumns(Object.entries(FORMATS).map(([name, { title, fileNames }]) => [name, `${title} (${fileNames})`]))}
 A PATH is a file, a folder or an archive, and - is standard input. Several paths are one trace.
 "tracedrop COMMAND --help" lists a command's options, and "tracedrop --version" prints the version.
 `;

@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import type { DecodeOptions } from '../../lib/api/decode.js';
 import { ioError } from '../../lib/api/problems.js';
-import type { Format } from '../../lib/bindings/core-decoder.js';
+import type { Format } from '../../lib/bindings/generated.js';
 import type { Input } from '../../lib/input/input.js';
 import { checkSideInput } from '../../lib/input/side-inputs.js';
 import { type NamedData, openSource } from '../../lib/input/sources.js';
@@ -24,6 +24,9 @@ export const READING_FLAGS = {
     repeats: true,
     help: 'keep events whose name contains this; * is any text (repeatable)',
   },
+  exclude: { value: 'TEXT', repeats: true, help: 'leave out events whose name contains this (repeatable)' },
+  value: { value: 'NAME', help: 'weigh samples by this value; "info" lists them' },
+  align: { value: 'start', help: 'start all recordings together, whatever their clocks say' },
 } as const satisfies Flags;
 
 /** The paths as a source, with `-` for standard input. */
@@ -63,7 +66,10 @@ export async function readingOptions(flags: FlagValues<typeof READING_FLAGS>): P
       minDuration: flags['min-duration'],
       thread: flags.thread,
       name: flags.name,
+      exclude: flags.exclude,
     },
+    value: flags.value,
+    align: flags.align as 'start' | undefined,
     strict: flags.strict,
     onWarning: (warning) => printMessage(`warning: ${warning.message}`),
     onProgress: showProgress,

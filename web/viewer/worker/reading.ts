@@ -1,6 +1,7 @@
 // Reads inputs into a store, and lets the page see how far that has come.
 import type { Progress } from '../../lib/bindings/pump.js';
 import type { Input } from '../../lib/input/input.js';
+import { FORMATS } from '../../lib/presentation/formats.js';
 import { recountTotals } from '../../lib/store/recount.js';
 import { Store, type StoreOptions } from '../../lib/store/store.js';
 
@@ -8,6 +9,7 @@ export const REPORT_INTERVAL_MS = 100;
 /** Slices that come out of order show only at the end. A long wait for that gets a look at the first ones. */
 const PREVIEW_AFTER_MS = 300;
 const PREVIEW_EVENTS = 150_000;
+const MIN_BYTES_PER_EVENT = 30;
 
 interface Watcher {
   /** Gets each store that is worth a look before the end. With it, a stop keeps what has been read. */
@@ -45,7 +47,12 @@ class Throttle {
 
 function needsPreview(store: Store, { loaded, total = Infinity }: Progress): boolean {
   const { format } = store.core.info;
-  return format === 'cvf' || (format === 'json' && loaded <= total / 3);
+  // A small file with that many events is compressed, and most of the work is still to come.
+  return (
+    !!format &&
+    FORMATS[format].hasLooseSlices &&
+    (loaded <= total / 3 || loaded < store.core.eventCount * MIN_BYTES_PER_EVENT)
+  );
 }
 
 async function readPreview(inputs: readonly Input[], options: StoreOptions): Promise<Store> {

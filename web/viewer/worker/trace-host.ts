@@ -1,6 +1,7 @@
 import type { Args } from '../../lib/bindings/args.js';
-import type { Format, TraceInfo } from '../../lib/bindings/core-decoder.js';
+import type { Format } from '../../lib/bindings/generated.js';
 import type { Progress } from '../../lib/bindings/pump.js';
+import type { TraceInfo } from '../../lib/bindings/trace-info.js';
 import { expandArchives } from '../../lib/input/archives/index.js';
 import type { Input } from '../../lib/input/input.js';
 import { sideOptions } from '../../lib/input/side-inputs.js';

@@ -26,6 +26,8 @@ void td_ctf_deriver_learn(ctf_deriver *deriver, const ctf_trace *trace) {
   const ctf_schema *schema = trace->schema;
   for (size_t i = 0; i < schema->streams.count; i++) {
     for (size_t j = 0; j < schema->streams.at[i].events.count; j++) {
+      schema->streams.at[i].events.at[j].meaning =
+          NULL; /* An earlier recording may have had the same schema. */
       td_string name = schema->streams.at[i].events.at[j].name;
       if (td_map_get(&deriver->known_names, name, 0)) continue;
       td_map_set(&deriver->known_names, name, 0, 1);
@@ -46,20 +48,33 @@ void td_ctf_deriver_start(ctf_deriver *deriver) {
   td_ctf_survey_rules(deriver);
 }
 
-void td_ctf_deriver_enter(ctf_deriver *deriver, ctf_stream *stream, int64_t gap_start) {
-  ctf_cpu *cpu = stream->cpu = td_ctf_cpu_of_stream(&deriver->threads, stream);
-  if (gap_start == INT64_MAX || cpu->scheduler != stream->lane) return;
-  /* Switches are missing, so what runs is no longer known. */
-  td_ctf_switch_out(deriver, cpu, gap_start);
+/* From `time` on, what runs is not known. */
+static void forget_cpu(ctf_deriver *deriver, ctf_cpu *cpu, int64_t time) {
+  td_batch *batch = &deriver->sink->rows.batch;
+  uint32_t row = batch->length;
+  td_ctf_switch_out(deriver, cpu, time);
+  if (batch->length > row) batch->flags[row] |= TD_ROW_UNFINISHED;
   cpu->scheduler = NULL;
   cpu->since = INT64_MAX;
 }
 
-bool td_ctf_deriver_finish(ctf_deriver *deriver, int64_t end_of_loss) {
+void td_ctf_deriver_enter(ctf_deriver *deriver, ctf_stream *stream, int64_t gap_start) {
+  ctf_cpu *cpu = stream->cpu = td_ctf_cpu_of_stream(&deriver->threads, stream);
+  if (gap_start != INT64_MAX && cpu->scheduler == stream->lane) forget_cpu(deriver, cpu, gap_start);
+}
+
+bool td_ctf_deriver_end_trace(ctf_deriver *deriver, uint64_t identity, int64_t end_of_loss) {
   for (; deriver->next_cpu_to_finish < deriver->threads.cpus.count; deriver->next_cpu_to_finish++) {
     if (td_sink_full(deriver->sink)) return false;
-    td_ctf_switch_out(deriver, deriver->threads.cpus.at[deriver->next_cpu_to_finish], deriver->latest);
+    ctf_cpu *cpu = deriver->threads.cpus.at[deriver->next_cpu_to_finish];
+    if (!cpu->scheduler || cpu->scheduler->reader->trace->identity != identity) continue;
+    forget_cpu(deriver, cpu, deriver->latest);
   }
-  return td_ctf_spans_finish(&deriver->spans, deriver->latest, end_of_loss) &&
-         td_ctf_add_sort_records(&deriver->threads);
+  if (!td_ctf_spans_finish(&deriver->spans, identity, deriver->latest, end_of_loss)) return false;
+  deriver->next_cpu_to_finish = 0;
+  return true;
+}
+
+bool td_ctf_deriver_finish(ctf_deriver *deriver) {
+  return td_ctf_add_sort_records(&deriver->threads);
 }

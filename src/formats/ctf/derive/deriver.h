@@ -19,7 +19,9 @@ void td_ctf_deriver_enter(ctf_deriver *deriver, ctf_stream *stream, int64_t gap_
 /* Adds the event whose fields are in the sink's args, from `args_start` on. */
 void td_ctf_deriver_add(ctf_deriver *deriver, ctf_stream *stream, size_t args_start);
 
-/* Ends what is open. Returns false if the batch filled up first. */
-bool td_ctf_deriver_finish(ctf_deriver *deriver, int64_t end_of_loss);
+/* These two return false if the batch filled up first. The first ends what a trace has left open, since
+ * others on the same clock can go on for days. */
+bool td_ctf_deriver_end_trace(ctf_deriver *deriver, uint64_t identity, int64_t end_of_loss);
+bool td_ctf_deriver_finish(ctf_deriver *deriver);
 
 #endif

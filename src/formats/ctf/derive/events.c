@@ -68,6 +68,7 @@ TD_INLINE bool act(ctf_deriver *deriver, const ctf_action *action, const ctf_eve
   ctf_span *span =
       td_ctf_span_begin(&deriver->spans, kind, values, rule, thread, time, args_start, args_size);
   span->has_end_field = action->has_end_field;
+  span->trace = event->stream->trace->identity;
   span->name = name;
   span->holds_name = !action->name.constant;
   if (!action->name.constant) td_strings_hold(&deriver->sink->tables.strings, name);

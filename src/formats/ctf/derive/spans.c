@@ -99,6 +99,7 @@ ctf_span *td_ctf_span_begin(ctf_spans *spans, uint64_t kind, uint64_t values, co
   span->below = below;
   span->args_size = (uint32_t)args_size;
   span->long_args = NULL;
+  span->row_flags = 0;
   span->rule = rule;
   span->is_on_stack = rule->is_stacked;
   span->outer = thread->innermost;
@@ -117,6 +118,7 @@ ctf_span *td_ctf_span_begin(ctf_spans *spans, uint64_t kind, uint64_t values, co
 TD_INLINE td_row row_of(ctf_spans *spans, const ctf_span *span, int64_t end) {
   uint32_t track = ctf_track_of(spans->threads, span->thread);
   return (td_row){.ph = 'X',
+                  .flags = span->row_flags,
                   .track = track,
                   .name = span->name,
                   .cat = span->rule->category,
@@ -210,15 +212,38 @@ bool td_ctf_span_end(ctf_spans *spans, uint64_t kind, uint64_t values, int64_t t
   return true;
 }
 
-bool td_ctf_spans_finish(ctf_spans *spans, int64_t end, int64_t end_of_loss) {
+/* Makes the links of other traces' spans, and of threads, lead past the spans of `trace`. */
+static void unlink_trace(ctf_spans *spans, uint64_t trace) {
+  ctf_span *pool = spans->pool.at;
+  for (ctf_span *span = pool; span < pool + spans->pool.count; span++) {
+    if (!span->thread) continue;
+    uint32_t *top = &span->thread->innermost;
+    while (*top && pool[*top - 1].trace == trace) *top = pool[*top - 1].outer;
+    if (span->trace == trace) continue;
+    while (span->below && pool[span->below - 1].trace == trace) span->below = pool[span->below - 1].below;
+    while (span->is_on_stack && span->outer && pool[span->outer - 1].trace == trace)
+      span->outer = pool[span->outer - 1].outer;
+  }
+}
+
+bool td_ctf_spans_finish(ctf_spans *spans, uint64_t trace, int64_t end, int64_t end_of_loss) {
+  if (spans->next_to_finish == 0 && spans->open_count > 0) unlink_trace(spans, trace);
   for (; spans->next_to_finish < spans->pool.count; spans->next_to_finish++) {
     if (td_sink_full(spans->sink)) return false;
     ctf_span *span = &spans->pool.at[spans->next_to_finish];
-    if (!span->thread || span->start <= end_of_loss || span->is_on_stack != span->rule->is_stacked) continue;
+    if (!span->thread || span->trace != trace) continue;
+    if (span->start <= end_of_loss || span->is_on_stack != span->rule->is_stacked) {
+      td_sink_lose(spans->sink, TD_LOSS_UNSHOWN, "spans whose end was lost", 1);
+      release(spans, span);
+      continue;
+    }
     put_begin_args(td_sink_args(spans->sink), span);
     td_args_bool(td_sink_args(spans->sink), TD_KEY("unfinished"), true);
+    span->row_flags = TD_ROW_UNFINISHED;
     add_slice(spans, span, span->thread->until >= span->start ? span->thread->until : end);
   }
   add_delayed(spans);
+  index_keys(spans);
+  spans->next_to_finish = 0;
   return true;
 }

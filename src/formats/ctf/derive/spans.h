@@ -13,6 +13,7 @@ typedef struct ctf_span {
   uint64_t values;
   int64_t start;
   uint64_t serial;
+  uint64_t trace;     /* The identity of the one that has its begin. */
   ctf_thread *thread; /* NULL in a free entry. */
   const ctf_rule *rule;
   td_string name;
@@ -20,6 +21,7 @@ typedef struct ctf_span {
   bool is_on_stack;  /* Of its thread. It leaves early if a span around it ends. */
   bool shares_start; /* With the span that began before it on its track. */
   bool has_end_field;
+  uint8_t row_flags;
   uint32_t below; /* The next outer span with the same key, or the next free entry; plus 1. */
   uint32_t outer; /* The next one on the stack, plus 1. */
   uint32_t args_size;
@@ -54,7 +56,7 @@ typedef struct ctf_spans {
 
 /* For both of these, `args_start` and `args_size` say where the event's fields lie in the sink's args. */
 
-/* The caller then sets `name`, `holds_name` and `has_end_field`. */
+/* The caller then sets `trace`, `name`, `holds_name` and `has_end_field`. */
 ctf_span *td_ctf_span_begin(ctf_spans *spans, uint64_t kind, uint64_t values, const ctf_rule *rule,
                             ctf_thread *thread, int64_t time, size_t args_start, size_t args_size);
 
@@ -62,8 +64,8 @@ ctf_span *td_ctf_span_begin(ctf_spans *spans, uint64_t kind, uint64_t values, co
 bool td_ctf_span_end(ctf_spans *spans, uint64_t kind, uint64_t values, int64_t time, size_t args_start,
                      size_t args_size);
 
-/* Ends the open spans, but for those whose end seems to be lost. Returns false if the batch filled up
+/* Ends a trace's open spans, but for those whose end seems to be lost. Returns false if the batch filled up
  * first. */
-bool td_ctf_spans_finish(ctf_spans *spans, int64_t end, int64_t end_of_loss);
+bool td_ctf_spans_finish(ctf_spans *spans, uint64_t trace, int64_t end, int64_t end_of_loss);
 
 #endif

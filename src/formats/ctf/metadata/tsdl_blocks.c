@@ -50,6 +50,8 @@ static void add_environment(tsdl_parser *parser, const tsdl_attributes *block) {
 static void add_clock(tsdl_parser *parser, const tsdl_attributes *block) {
   ctf_clock clock = {.name = td_tsdl_text(parser, block, "name"),
                      .frequency = td_tsdl_natural(parser, block, "freq", CTF_NS_PER_SECOND)};
+  const tsdl_value *uuid = td_tsdl_find(parser, block, "uuid");
+  if (uuid && uuid->text) clock.identity = td_ctf_hash(1, td_ctf_text(parser->model->sink, uuid->text));
   td_ctf_add_clock(parser->model, clock, td_tsdl_number(parser, td_tsdl_find(parser, block, "offset_s")),
                    td_tsdl_number(parser, td_tsdl_find(parser, block, "offset")), block->offset);
 }

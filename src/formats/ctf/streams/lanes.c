@@ -48,7 +48,7 @@ static void show(ctf_lanes *lanes, const ctf_stream *stream, const char *name, u
     lane->track = td_sink_new_thread(sink, stream->trace->pid, td_buffer_bytes(label)) + 1;
   }
   if (!ctf_packet_has(&stream->packet, CTF_ROLE_TIME)) start = end = stream->time;
-  start = TD_MAX(start, sink->origin_ns);
+  start = TD_MAX(start, sink->clock.own_origin);
   end = TD_MAX(end, start);
   lanes->end_of_loss = TD_MAX(lanes->end_of_loss, end);
   td_row row = {.ph = end > start ? 'X' : 'i', .track = lane->track - 1, .ts = start, .dur = end - start};
@@ -75,7 +75,7 @@ int64_t td_ctf_lanes_enter(ctf_lanes *lanes, ctf_stream *stream) {
   add_loss(&lane->unshown, loss);
   int64_t start = lane->reader ? lane->end_time : packet->begin_time;
   /* The timeline starts with the first event, so what is lost before that shows with a later packet. */
-  if (lanes->sink->has_origin) {
+  if (lanes->sink->clock.has_origin) {
     show(lanes, stream, "Discarded events", lane->unshown.events, start, packet->end_time);
     show(lanes, stream, "Lost packets", lane->unshown.packets, start, packet->begin_time);
     lane->unshown = (ctf_loss){0};

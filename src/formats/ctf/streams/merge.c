@@ -26,6 +26,8 @@ static void check_clock(ctf_merge *merge, const ctf_stream *stream) {
   const ctf_clock *clock = &stream->class->clock;
   if (clock->frequency == 0) return;
   if (!merge->first_clock) merge->first_clock = clock;
+  /* Times have the clock's offset in them. */
+  if (clock->origin == 0 && (clock->seconds != 0 || clock->cycles != 0)) td_sink_state_zero(merge->sink, 0);
   const ctf_clock *first = merge->first_clock;
   if (clock->origin != first->origin && (!clock->identity || clock->identity != first->identity))
     td_ctf_notice(merge->sink,
@@ -34,8 +36,8 @@ static void check_clock(ctf_merge *merge, const ctf_stream *stream) {
 
 static TD_NOINLINE void enter_packet(ctf_merge *merge, ctf_stream *stream) {
   stream->starts_packet = false;
-  if (stream->event) td_sink_set_origin(merge->sink, stream->time);
   check_clock(merge, stream);
+  if (stream->event) td_sink_set_origin(merge->sink, stream->time);
   int64_t gap_start = td_ctf_lanes_enter(&merge->lanes, stream);
   td_ctf_deriver_enter(merge->deriver, stream, gap_start);
   if (!stream->event) stream->stage = CTF_AT_PADDING;
@@ -79,18 +81,37 @@ TD_INLINE bool take_turn(ctf_merge *merge, ctf_stream *stream) {
   return body != CTF_BODY_WAITS;
 }
 
+void td_ctf_merge_add(ctf_merge *merge, ctf_stream *stream) {
+  uint64_t trace = stream->trace->identity;
+  td_map_set(&merge->live_streams, trace, 0, td_map_get(&merge->live_streams, trace, 0) + 1);
+  TD_PUSH(merge->live_streams.heap, &merge->queue, stream);
+}
+
+static TD_NOINLINE void end_stream(ctf_merge *merge, const ctf_stream *stream) {
+  uint64_t trace = stream->trace->identity;
+  uint32_t left = td_map_get(&merge->live_streams, trace, 0) - 1;
+  td_map_set(&merge->live_streams, trace, 0, left);
+  if (left == 0) merge->ended_trace = trace;
+  td_input_close(stream->input);
+}
+
 td_step td_ctf_merge(ctf_merge *merge) {
-  while (merge->queue.count > 0) {
+  for (;;) {
+    if (TD_UNLIKELY(merge->ended_trace)) {
+      if (!td_ctf_deriver_end_trace(merge->deriver, merge->ended_trace, merge->lanes.end_of_loss))
+        return TD_STEP_YIELD;
+      merge->ended_trace = 0;
+    }
+    if (merge->queue.count == 0) return TD_STEP_DONE;
     if (td_sink_full(merge->sink)) return TD_STEP_YIELD;
     ctf_stream *stream = merge->queue.at[0];
     if (stream->stage == CTF_AT_BODY && !take_turn(merge, stream)) return td_input_wait(stream->input);
     if (TD_UNLIKELY(stream->stage != CTF_AT_BODY) && !td_ctf_stream_advance(stream))
       return td_input_wait(stream->input);
     if (TD_UNLIKELY(stream->stage == CTF_AT_END)) {
-      td_input_close(stream->input);
+      end_stream(merge, stream);
       stream = merge->queue.at[--merge->queue.count];
     }
     replace_first(merge, stream);
   }
-  return TD_STEP_DONE;
 }

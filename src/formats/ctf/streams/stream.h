@@ -10,6 +10,7 @@ typedef struct ctf_trace {
   td_input *metadata;
   const ctf_schema *schema; /* NULL if the metadata could not be read. */
   uint64_t identity;        /* The same for the chunks and snapshots of one recording. */
+  uint32_t recording;       /* The first trace of its recording. */
   td_string host;
   bool is_kernel;
   bool has_pid; /* All of it is from one process. */

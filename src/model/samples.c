@@ -1,0 +1,166 @@
+/* Collects the stacks, samples and values that a format reads. */
+#include "model/samples_state.h"
+
+td_samples *td_sink_samples(td_sink *sink) {
+  if (sink->samples) return sink->samples;
+  td_heap *heap = td_heap_child(sink->tables.heap);
+  td_samples *samples = TD_NEW(heap, td_samples);
+  samples->heap = samples->children.heap = samples->untimed.heap = samples->arg_set_by_hash.heap = heap;
+  samples->sink = sink;
+  samples->first_path = (uint32_t)sink->tables.paths.count;
+  TD_COVER(heap, &samples->nodes, TD_EMPTY_STACK);
+  TD_COVER(heap, &samples->arg_sets, 0);
+  return sink->samples = samples;
+}
+
+void td_sink_drop_samples(td_sink *sink) {
+  if (sink->samples) td_heap_destroy(sink->samples->heap);
+  sink->samples = NULL;
+}
+
+td_sample_traits *td_samples_traits(td_samples *samples) {
+  return &samples->traits;
+}
+
+void td_sink_prefer_samples(td_sink *sink) {
+  if (!sink->values.wanted) td_sink_recording(sink)->counts_slices = false;
+}
+
+uint32_t td_samples_new_child(td_samples *samples, uint32_t parent, uint64_t key) {
+  TD_PUSH(samples->heap, &samples->nodes, (td_stack_node){key, parent, 0});
+  return (uint32_t)samples->nodes.count - 1;
+}
+
+uint32_t td_samples_child(td_samples *samples, uint32_t parent, uint64_t key) {
+  uint32_t last = samples->nodes.at[parent].last_child;
+  if (last && samples->nodes.at[last].key == key) return last;
+  uint32_t child = last ? td_map_get(&samples->children, parent, key) : 0;
+  if (!child) {
+    child = td_samples_new_child(samples, parent, key);
+    /* Most nodes have one child, which then needs no entry. */
+    if (last) {
+      td_map_set(&samples->children, parent, samples->nodes.at[last].key, last);
+      td_map_set(&samples->children, parent, key, child);
+    }
+  }
+  return samples->nodes.at[parent].last_child = child;
+}
+
+static uint32_t arg_set_of(td_samples *samples, td_bytes args) {
+  if (args.size == 0) return 0;
+  uint64_t hash = td_hash_bytes(args);
+  uint32_t known = td_map_get(&samples->arg_set_by_hash, hash, args.size);
+  if (known && td_bytes_equal(samples->arg_sets.at[known], args)) return known;
+  td_map_set(&samples->arg_set_by_hash, hash, args.size, (uint32_t)samples->arg_sets.count);
+  TD_PUSH(samples->heap, &samples->arg_sets,
+          (td_bytes){(const uint8_t *)td_duplicate(samples->heap, args), args.size});
+  return (uint32_t)samples->arg_sets.count - 1;
+}
+
+uint32_t td_samples_add(td_samples *samples, uint32_t thread, uint32_t node, int64_t ts, int64_t dur,
+                        td_bytes args) {
+  ts = td_clamp_time(ts);
+  dur = dur < 0 ? TD_UNTIL_NEXT : TD_MIN(dur, TD_MAX_TIME - ts);
+  TD_PUSH(samples->heap, &samples->held,
+          (td_held_sample){ts, dur, thread, node, arg_set_of(samples, args), 1});
+  return (uint32_t)samples->held.count - 1;
+}
+
+uint32_t td_samples_add_untimed(td_samples *samples, uint32_t thread, uint32_t node, td_bytes args) {
+  uint32_t arg_set = arg_set_of(samples, args);
+  uint64_t place = (uint64_t)thread << 32 | node;
+  uint32_t known = td_map_get(&samples->untimed, place, arg_set);
+  if (known && samples->held.at[known - 1].count < UINT32_MAX) {
+    samples->held.at[known - 1].count++;
+    return known - 1;
+  }
+  TD_PUSH(samples->heap, &samples->held, (td_held_sample){0, TD_UNTIMED, thread, node, arg_set, 1});
+  td_map_set(&samples->untimed, place, arg_set, (uint32_t)samples->held.count);
+  return (uint32_t)samples->held.count - 1;
+}
+
+static td_sample_column *column_at(td_samples *samples, uint32_t column) {
+  if (column >= TD_MAX_COLUMNS)
+    td_fail(samples->heap, TD_CODE_LIMIT, "samples have more than %d values", TD_MAX_COLUMNS);
+  TD_COVER(samples->heap, &samples->columns, column);
+  return &samples->columns.at[column];
+}
+
+void td_samples_weigh(td_samples *samples, uint32_t sample, uint32_t column, double amount) {
+  td_sample_column *values = column_at(samples, column);
+  TD_COVER(samples->heap, &values->amounts, sample);
+  values->amounts.at[sample] += amount;
+}
+
+/* It outlasts the recording, in td_info. */
+static const char *lasting_text(td_samples *samples, td_bytes text) {
+  td_sink *sink = samples->sink;
+  return td_duplicate(sink->tables.heap, td_tables_string(&sink->tables, td_sink_string(sink, text)));
+}
+
+void td_samples_name_column(td_samples *samples, uint32_t column, td_bytes name, td_bytes unit) {
+  static const char *const time_units[] = {TD_NANOSECONDS, "microseconds", "milliseconds", "seconds"};
+  td_sample_column *named = column_at(samples, column);
+  named->value =
+      (td_value){lasting_text(samples, name), unit.size > 0 ? lasting_text(samples, unit) : "count"};
+  named->scale = 1;
+  double scale = 1;
+  for (size_t i = 0; i < TD_COUNT(time_units); i++, scale *= 1000) {
+    if (!td_bytes_equal(unit, td_bytes_of(time_units[i]))) continue;
+    named->value.unit = TD_NANOSECONDS;
+    named->scale = scale;
+  }
+}
+
+double td_sample_amount(const td_samples *samples, uint32_t index, uint32_t source) {
+  if (source == TD_FROM_COUNT) return samples->held.at[index].count;
+  if (source == TD_FROM_DURATION) return (double)TD_MAX(samples->held.at[index].dur, 0);
+  const td_sample_column *column = &samples->columns.at[source];
+  double amount = index < column->amounts.count ? column->amounts.at[index] * column->scale : 0;
+  if (!isfinite(amount)) return 0;
+  return column->scale == 1 ? amount : nearbyint(amount);
+}
+
+void td_samples_name_frame(td_samples *samples, td_frame_name name) {
+  td_strings_pin(&samples->sink->tables.strings, name.name);
+  TD_PUSH(samples->heap, &samples->names, name);
+}
+
+void td_samples_bind(td_samples *samples, td_key_namer *namer, void *context) {
+  td_tables *tables = &samples->sink->tables;
+  td_string category =
+      samples->traits.is_uncategorized ? 0 : td_sink_pinned(samples->sink, TD_LITERAL("sample"));
+  td_map ordinal_by_key = {.heap = samples->heap};
+  TD_VECTOR(size_t) name_ends = {0}; /* By ordinal: the names of a key start where those of the last end. */
+  TD_COVER(samples->heap, &name_ends, 0);
+  samples->names.count = 0;
+  uint32_t *path_of_node = td_alloc(samples->heap, samples->nodes.count, sizeof *path_of_node);
+  for (size_t i = 1; i < samples->nodes.count; i++) {
+    td_stack_node node = samples->nodes.at[i];
+    uint32_t ordinal = td_map_get(&ordinal_by_key, node.key, 0);
+    if (!ordinal) {
+      namer(context, samples, node.key);
+      ordinal = (uint32_t)name_ends.count;
+      TD_PUSH(samples->heap, &name_ends, samples->names.count);
+      td_map_set(&ordinal_by_key, node.key, 0, ordinal);
+    }
+    uint32_t path = path_of_node[node.parent];
+    for (size_t j = name_ends.at[ordinal - 1]; j < name_ends.at[ordinal]; j++) {
+      td_frame_name frame = samples->names.at[j];
+      TD_PUSH(tables->heap, &tables->paths,
+              (td_path){path, {frame.name, category, frame.site}, frame.line, frame.identity});
+      path = (uint32_t)tables->paths.count - 1;
+    }
+    path_of_node[i] = path;
+  }
+  for (; samples->bound_count < samples->held.count; samples->bound_count++)
+    samples->held.at[samples->bound_count].path = path_of_node[samples->held.at[samples->bound_count].path];
+
+  td_free(samples->heap, path_of_node);
+  TD_RELEASE(samples->heap, &name_ends);
+  td_map_release(&ordinal_by_key);
+  td_map_release(&samples->children);
+  td_map_release(&samples->untimed);
+  samples->nodes.count = 1;
+  samples->nodes.at[TD_EMPTY_STACK].last_child = 0;
+}

@@ -1,0 +1,17 @@
+/* Drops the args that a consumer will not look at, before the pairer and the sorter hold them. */
+#ifndef TD_MODEL_TRIMMING_H
+#define TD_MODEL_TRIMMING_H
+
+#include "model/rows.h"
+
+/* Marks the slices in which Clang sums up its others. */
+#define TD_SUMMARY_ARG "avg ms"
+
+/* The top-level args to keep. Those that pairing and functions rest on are always among them. */
+typedef struct td_arg_keys td_arg_keys;
+td_arg_keys *td_arg_keys_new(td_heap *heap, const char *const *keys, uint32_t count);
+
+/* Only slices with no recorded nesting lose any. */
+void td_rows_trim_args(td_rows *rows, const td_arg_keys *keys);
+
+#endif
