@@ -7,12 +7,28 @@ const utf8Encoder = new TextEncoder();
 
 let compiled: Promise<WebAssembly.Module> | undefined;
 
+const PAGE_BYTES = 1 << 16;
+const MAX_PAGES = 1 << 16;
+
+/**
+ * The module asks for just what it lacks, and V8 may collect its whole heap each time. So every growth is
+ * followed by a larger one, whose pages cost nothing until they are used.
+ */
+function growAhead(memory: WebAssembly.Memory): void {
+  const pages = memory.buffer.byteLength / PAGE_BYTES;
+  try {
+    memory.grow(Math.min(pages, MAX_PAGES - pages));
+  } catch {
+    // The module goes on in small steps, until it too is refused.
+  }
+}
+
 /** Only builds with an early Emscripten 3, such as Debian's, need more than the first. */
-function imports(): WebAssembly.Imports {
+function imports(onGrowth: () => void): WebAssembly.Imports {
   let register = 0;
   return {
     env: {
-      emscripten_notify_memory_growth() {},
+      emscripten_notify_memory_growth: onGrowth,
       getTempRet0: () => register,
       setTempRet0(value: number) {
         register = value;
@@ -40,9 +56,10 @@ export class Instance {
   static async create(): Promise<Instance> {
     compiled ??= platform.compileModule();
     try {
-      return new Instance(
-        (await WebAssembly.instantiate(await compiled, imports())).exports as unknown as Exports,
-      );
+      const onGrowth = (): void => growAhead(exports.memory);
+      const instance = await WebAssembly.instantiate(await compiled, imports(onGrowth));
+      const exports = instance.exports as unknown as Exports;
+      return new Instance(exports);
     } catch (error) {
       throw error instanceof RangeError ? new TraceError('out-of-memory', 'out of memory') : error;
     }
