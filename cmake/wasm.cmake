@@ -33,4 +33,4 @@ target_link_options(tracedrop_module PRIVATE
 # Everything is built for speed, so that no new decoder can be slow by omission. Unrolling gains nothing that
 # the benchmark can see, and packing neighbouring scalars into vectors costs more than it saves.
 target_compile_options(tracedrop PRIVATE -O2 -fno-unroll-loops -fno-slp-vectorize)
-target_compile_options(tracedrop_codecs PRIVATE -Os)
+target_compile_options(tracedrop_codecs PRIVATE -O2)

@@ -1,8 +1,6 @@
 // The viewer's download, and its load of Trace Event JSON beside other viewers.
-import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { gzipSync } from 'node:zlib';
 import { traceEventJson } from '../../generators/json.mjs';
+import { downloadBytes, MAX_DOWNLOAD_BYTES } from '../../lib/download.mjs';
 import { serveStatic } from '../../lib/static-server.mjs';
 import { benchInput } from '../inputs.mjs';
 import { RUNS } from '../measure.mjs';
@@ -13,11 +11,14 @@ import { peerLoadTimes } from '../viewer-peers.mjs';
 
 export async function run() {
   const site = writeSite();
-  const size = readdirSync(site).reduce(
-    (sum, name) => sum + gzipSync(readFileSync(join(site, name))).length,
-    0,
+  const size = downloadBytes(site);
+  reportAtMost(
+    'Viewer: download, gzipped',
+    size / 1000,
+    MAX_DOWNLOAD_BYTES / 1000,
+    'KB',
+    'every file of the site',
   );
-  reportAtMost('Viewer: download, gzipped', size / 1000, 250, 'KB', 'every file of the site');
 
   const path = await benchInput('json.json', () => traceEventJson({ slices: 1_220_000 }));
   const server = await serveStatic(site);
@@ -34,5 +35,5 @@ export async function run() {
     reportFigure(`${name}: JSON, from drop to ready`, seconds, 's', 'wall time, one run');
     fastest = Math.min(fastest, seconds);
   }
-  reportAtLeast('Viewer: JSON, sooner than the fastest peer', fastest / best.readySeconds, 10, 'times');
+  reportAtLeast('Viewer: JSON, sooner than the fastest peer', fastest / best.readySeconds, 20, 'times');
 }
