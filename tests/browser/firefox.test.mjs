@@ -2,30 +2,13 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { requireFirefox } from '../../scripts/lib/packages.mjs';
 import { serveStatic } from '../../scripts/lib/static-server.mjs';
-import { temporaryFolder, tracedrop } from '../support/cli.mjs';
-import { fixturePath, read, slicesOf } from '../support/traces.mjs';
-
-async function inPage() {
-  const viewer = document.querySelector('tracedrop-viewer');
-  const find = (selector) => viewer.shadowRoot.querySelector(selector);
-  await viewer.open(await (await fetch('trace')).blob());
-  await viewer.show(viewer.view);
-  const canvas = find('canvas.tracks');
-  const { data } = canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height);
-  const colored = data.filter((red, i) => i % 4 === 0 && Math.abs(red - data[i + 2]) > 30).length;
-  dispatchEvent(new KeyboardEvent('keydown', { key: '.' }));
-  while (!find('.details h2')) await new Promise((resolve) => setTimeout(resolve, 50));
-  return {
-    slices: viewer.summary.slices,
-    hasInk: colored > 10_000,
-    selected: find('.details h2').textContent,
-  };
-}
+import { temporaryFolder } from '../support/cli.mjs';
+import { EXPECTED_IN_PAGE, inPage, writeSiteWithTrace } from './smoke.mjs';
 
 /** Firefox's own requests go to the test's server too, as their proxy, and end there. */
 function preferences(address) {
@@ -53,9 +36,7 @@ test('Firefox opens a trace in the site, draws it and selects a slice', { timeou
   let stop;
   t.after(() => stop?.()); // Before its folder is removed.
   const folder = temporaryFolder(t);
-  const trace = fixturePath('spall/v3-threads-names/trace.spall');
-  tracedrop(['site', folder]);
-  copyFileSync(trace, join(folder, 'trace'));
+  writeSiteWithTrace(folder);
   writeFileSync(
     join(folder, 'drive.js'),
     `(${inPage})().catch(String).then((result) => fetch('result?' + encodeURIComponent(JSON.stringify(result))))`,
@@ -89,9 +70,5 @@ test('Firefox opens a trace in the site, draws it and selects a slice', { timeou
     if (firefox.exitCode === null) process.kill(-firefox.pid, 'SIGKILL');
     await exited;
   };
-  assert.deepEqual(await Promise.race([reported, exited]), {
-    slices: slicesOf((await read(trace)).events).length,
-    hasInk: true,
-    selected: 'main',
-  });
+  assert.deepEqual(await Promise.race([reported, exited]), EXPECTED_IN_PAGE);
 });

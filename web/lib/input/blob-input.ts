@@ -56,7 +56,7 @@ export function blobInput(path: string, blob: Blob): SeekableInput {
       async read(hint) {
         const streams =
           !requests && (stream || (hint >= MIN_STREAMED_HINT && end - offset > hint * HINTS_PER_REQUEST));
-        // Requests take over where there are no byte streams, and give the cause where a stream fails.
+        // Where a stream fails, requests take over and give the cause.
         const piece = streams && (await readStream().catch(() => undefined));
         if (piece) return piece;
         requests ??= ranged.openRange(offset, end);
