@@ -183,3 +183,18 @@ test('a new output in the input folder comes with a warning', (t) => {
     [false, false, true],
   );
 });
+
+test("a terminal is written through Node's streams, which a Windows console needs for text outside ASCII", (t) => {
+  const cwd = writeTree(temporaryFolder(t), {
+    trace: oneSlice('größe'),
+    notes: 'no trace',
+    'mark.cjs': `for (const stream of [process.stdout, process.stderr]) {
+      const write = stream.write.bind(stream);
+      stream.write = (text, done) => write('[' + text + ']', done);
+    }`,
+  });
+  const env = { ...process.env, NODE: process.execPath, CLI, SHELL: tool('bash'), TERM: 'dumb' };
+  const call = '"$NODE" -r ./mark.cjs "$CLI" top trace notes';
+  const shown = `${outputOf('script', ['-qec', call, 'typescript'], { cwd, env })}`;
+  assert.match(shown, /^\[warning: notes[^\]]*\]\[[^\]]*größe/);
+});

@@ -1,4 +1,5 @@
-// Standard output, messages and the progress line. It writes to the descriptors, so nothing is left queued.
+// Standard output, messages and the progress line. Files and pipes are written through their descriptors,
+// so nothing is left queued. A terminal gets Node's stream, without which a Windows console garbles UTF-8.
 import { writeSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { isatty } from 'node:tty';
@@ -17,8 +18,26 @@ const PROGRESS_INTERVAL_MS = 100;
 let isProgressShown = false;
 let nextProgressAt = performance.now() + PROGRESS_DELAY_MS;
 
+/** A failure reaches the callback of the write, and must not end the process as an event. */
+const terminals = new Map(
+  (
+    [
+      [STDOUT, 'stdout'],
+      [STDERR, 'stderr'],
+    ] as const
+  )
+    .filter(([descriptor]) => isatty(descriptor))
+    .map(([descriptor, name]) => [descriptor as number, process[name].on('error', () => {})]),
+);
+
 /** `name` is for the error message. */
 export async function writeAll(descriptor: number, bytes: Uint8Array, name: string): Promise<void> {
+  const terminal = terminals.get(descriptor);
+  if (terminal) {
+    const error = await new Promise((resolve) => terminal.write(bytes, resolve));
+    if (error) throw ioError(error, name);
+    return;
+  }
   for (let written = 0; written < bytes.length; ) {
     try {
       written += writeSync(descriptor, bytes, written);
@@ -39,7 +58,8 @@ export async function print(text: string): Promise<undefined> {
 
 function writeToStderr(text: string): void {
   try {
-    writeSync(STDERR, text);
+    if (terminals.has(STDERR)) process.stderr.write(text);
+    else writeSync(STDERR, text);
   } catch {
     // There is nowhere left to say so.
   }
@@ -65,4 +85,4 @@ function drawProgress({ loaded, total }: Progress): void {
 }
 
 /** An `onProgress` for a terminal, and `undefined` elsewhere. */
-export const showProgress = isatty(STDERR) && process.env.TERM !== 'dumb' ? drawProgress : undefined;
+export const showProgress = terminals.has(STDERR) && process.env.TERM !== 'dumb' ? drawProgress : undefined;
