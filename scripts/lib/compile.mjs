@@ -4,9 +4,19 @@ import { availableParallelism } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { codecSources } from './codec-sources.mjs';
 import { condaEnvironment, installDebianPackages, requireProgram } from './packages.mjs';
-import { announce, capture, findProgram, root, run, SetupError } from './system.mjs';
+import { announce, capture, findProgram, IS_WINDOWS, root, run, SetupError } from './system.mjs';
+
+/** Nothing is installed on Windows: conda-forge has its programs in other places there. */
+function checkWindowsTools() {
+  const missing = ['emcmake', 'cmake', 'ninja'].filter((name) => !findProgram(name));
+  const systems =
+    'The build is tested on Linux, which includes WSL; the package that it makes runs everywhere.';
+  if (missing.length > 0)
+    throw new SetupError(`on Windows, ${missing.join(', ')} must be on PATH. ${systems}`);
+}
 
 function requireBuildTools() {
+  if (IS_WINDOWS) return checkWindowsTools();
   if (findProgram('cmake') && findProgram('make')) return;
   const prefix = condaEnvironment('cmake', ['cmake', 'make']);
   if (prefix) process.env.PATH += delimiter + join(prefix, 'bin');

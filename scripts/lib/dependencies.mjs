@@ -1,7 +1,7 @@
 // Installs the npm packages that the build needs, so that one command works on a fresh clone.
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { announce, root, run } from './system.mjs';
+import { announce, findProgram, IS_WINDOWS, root, run } from './system.mjs';
 
 /** @param {string} path @returns {any} */
 function readJson(path) {
@@ -18,16 +18,13 @@ export function installDependencies() {
   announce('installing npm packages');
   // Without scripts, since this package's own `prepare` would start the build a second time.
   run(
-    'npm',
+    findProgram('npm') ?? 'npm',
     ['ci', '--ignore-scripts', '--include=dev', '--no-audit', '--no-fund', '--no-global', '--no-dry-run'],
-    {
-      stdio: ['ignore', process.stderr, 'inherit'],
-      shell: process.platform === 'win32',
-    },
+    { stdio: ['ignore', process.stderr, 'inherit'] },
   );
 }
 
 /** @param {string} name @returns {string} the path of a program from an npm package */
 export function npmProgram(name) {
-  return join(root, 'node_modules', '.bin', name);
+  return join(root, 'node_modules', '.bin', IS_WINDOWS ? `${name}.cmd` : name);
 }

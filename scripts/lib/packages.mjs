@@ -1,6 +1,7 @@
 // Installs programs from conda-forge or from Debian.
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { isatty } from 'node:tty';
 import { announce, attempt, cache, findProgram, SetupError } from './system.mjs';
 
 /**
@@ -36,14 +37,23 @@ export function condaEnvironment(name, packages) {
   return prefix;
 }
 
+/** Where nobody can be asked, the answer is no. @param {string[]} packages @returns {boolean} */
+function maySudo(packages) {
+  if (process.env.CI && !/^(0|false)$/i.test(process.env.CI)) return true;
+  announce(`this needs: sudo apt-get install ${packages.join(' ')}`);
+  if (!isatty(0)) return false;
+  const ask = 'printf "Run it now? [y/N] " >&2; read -r answer; echo "$answer"';
+  return /^y/i.test(attempt('sh', ['-c', ask], { stdio: ['inherit', 'pipe', 'inherit'] }).stdout);
+}
+
 /**
- * Installs Debian packages, through sudo unless run as root.
+ * Installs Debian packages. Unless it runs as root or in CI, it asks before it uses sudo.
  * @param {string[]} packages
  * @returns {boolean} whether they are now installed
  */
 export function installDebianPackages(packages) {
   const isRoot = process.getuid?.() === 0;
-  if (!findProgram('apt-get') || (!isRoot && !findProgram('sudo'))) return false;
+  if (!findProgram('apt-get') || (!isRoot && !(findProgram('sudo') && maySudo(packages)))) return false;
   announce(`installing ${packages.join(', ')} with apt-get`);
   /** @param {string[]} args */
   const apt = (args) =>
@@ -97,4 +107,10 @@ export function requireFirefox() {
     findProgram('firefox') ??
     requireProgram('firefox-esr')
   );
+}
+
+/** WebKitGTK has no headless mode. @returns {string[]} the command of its WebDriver, on a screen of its own */
+export function requireWebKit() {
+  const screen = requireProgram('xvfb-run', ['xvfb', 'xauth']);
+  return [screen, '--auto-servernum', requireProgram('WebKitWebDriver', ['webkit2gtk-driver'])];
 }

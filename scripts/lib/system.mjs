@@ -24,9 +24,11 @@ export function announce(message) {
   console.error(`> ${message}`);
 }
 
+export const IS_WINDOWS = process.platform === 'win32';
+
 /** @param {string} name @returns {string | undefined} */
 export function findProgram(name) {
-  const endings = process.platform === 'win32' ? ['.exe', '.bat', '.cmd'] : [''];
+  const endings = IS_WINDOWS ? ['.exe', '.bat', '.cmd'] : [''];
   for (const folder of (process.env.PATH ?? '').split(delimiter)) {
     for (const ending of endings) {
       try {
@@ -43,12 +45,30 @@ export function findProgram(name) {
 /** @typedef {import('node:child_process').SpawnSyncOptions} RunOptions */
 
 /**
+ * Windows starts a batch file only through its shell, which takes one line and splits it at spaces.
+ * @param {string} program @param {string[]} args @param {string} [platform]
+ * @returns {{ file: string, args: string[], shell: boolean }}
+ */
+export function spawnable(program, args, platform = process.platform) {
+  if (platform !== 'win32' || !/\.(bat|cmd)$/i.test(program)) return { file: program, args, shell: false };
+  const words = [program, ...args].map((word) => `"${word.replaceAll('"', '""').replace(/\\+$/, '$&$&')}"`);
+  return { file: words.join(' '), args: [], shell: true };
+}
+
+/**
  * Runs a program quietly.
  * @param {string} program @param {string[]} args @param {RunOptions} [options]
  * @returns {{ ok: boolean, stdout: string, stderr: string }}
  */
 export function attempt(program, args, options) {
-  const result = spawnSync(program, args, { cwd: root, maxBuffer: 2 ** 28, ...options, encoding: 'utf8' });
+  const { file, args: words, shell } = spawnable(program, args);
+  const result = spawnSync(file, words, {
+    cwd: root,
+    maxBuffer: 2 ** 28,
+    shell,
+    ...options,
+    encoding: 'utf8',
+  });
   return {
     ok: result.status === 0,
     stdout: result.stdout ?? '',
