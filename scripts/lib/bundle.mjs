@@ -39,7 +39,8 @@ async function minified(entry, options) {
 
 /**
  * The element, with its worker and its styles inside. All of it is the body of one function, whose own text
- * the viewer writes out to save itself as HTML.
+ * the viewer writes out to save itself as HTML. Its syntax is old, so that another bundler finds nothing in it
+ * to replace by helpers that lie outside that function.
  * @param {Record<string, string>} define
  */
 async function bundleViewer(define) {
@@ -49,9 +50,11 @@ async function bundleViewer(define) {
   ]);
   const body = await minified('web/viewer/index.ts', {
     globalName: 'viewerExports',
+    target: 'es2017',
+    supported: { bigint: true },
     define: { ...define, WORKER_SCRIPT: JSON.stringify(worker), STYLES: JSON.stringify(styles) },
   });
-  const wrapped = `function tracedropViewer(){"use strict";${body}return viewerExports}\nexport const { TracedropViewer } = tracedropViewer();\n`;
+  const wrapped = `function tracedropViewer(){"use strict";const canary=async()=>{const inner=()=>0;return inner};${body}return viewerExports}\nexport const { TracedropViewer } = tracedropViewer();\n`;
   writeFileSync(join(dist, 'viewer.js'), wrapped);
 }
 

@@ -93,6 +93,8 @@ test('"Stop here" does not wait for a source that has stalled', async (t) => {
   await page.getByText('only the first part').waitFor();
   const { slices, warnings } = await summaryOf(page);
   assert.deepEqual([slices, warnings], [500, []]);
+  await page.getByLabel('Export', { exact: true }).click();
+  await page.getByText('also holds what comes after the place where loading was stopped').waitFor();
 });
 
 test('an export shows its progress, can be cancelled, and can then be made whole', async (t) => {

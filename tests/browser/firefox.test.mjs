@@ -31,7 +31,9 @@ function preferences(address) {
     .join('');
 }
 
-test('Firefox opens a trace in the site, draws it and selects a slice', { timeout: 180_000 }, async (t) => {
+test('Firefox opens a trace in the site, draws it, selects a slice and steps through the history', {
+  timeout: 180_000,
+}, async (t) => {
   const program = requireFirefox();
   let stop;
   t.after(() => stop?.()); // Before its folder is removed.

@@ -3,11 +3,11 @@ import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { drop, summaryOf, viewPage, waitForState } from '../support/browser.mjs';
+import { drop, newPage, summaryOf, viewPage, waitForState } from '../support/browser.mjs';
 import { temporaryFolder, tracedrop } from '../support/cli.mjs';
 import { compressed, streamedZipOf, tarOf } from '../support/tools.mjs';
 import { fixturePath, read, slicesOf } from '../support/traces.mjs';
-import { exported } from './support.mjs';
+import { exported, saveAndOpen } from './support.mjs';
 
 const FOLDER = fixturePath('ctf/whippet-generational-mmc/trace');
 const { events } = await read(FOLDER);
@@ -63,7 +63,7 @@ test('the events that spans have used are hidden until asked for', async (t) => 
   assert.equal(await heightOfThread(), before + 17);
 });
 
-test('span rules apply when dropped on an open trace, or given to `view`', async (t) => {
+test('span rules apply when dropped or given to `view`, show, travel in links and pages, and can be removed', async (t) => {
   const rules = JSON.stringify({
     version: 1,
     spans: [{ name: 'life', begin: 'whippet:init', end: 'whippet:mutator_removed' }],
@@ -73,6 +73,19 @@ test('span rules apply when dropped on an open trace, or given to `view`', async
   const page = await viewPage(t, [FOLDER]);
   await drop(page, { 'rules.json': rules });
   await assertShowsRecording(page, slices);
+  await page.getByRole('button', { name: 'Show the rules' }).click();
+  assert.equal(await page.locator('.notice pre').textContent(), rules);
+  await page.waitForURL(/spans=/);
+  await assertShowsRecording(await saveAndOpen(t, page), slices);
+  const linked = await newPage(t);
+  await linked.goto(page.url());
+  await assertShowsRecording(linked, slices);
+  await linked.getByRole('button', { name: 'Remove the rules' }).click();
+  await linked.getByText('Your span rules').waitFor({ state: 'detached' });
+  await assertShowsRecording(linked);
+  await linked.goBack();
+  await linked.getByText('Your span rules apply').waitFor();
+  await assertShowsRecording(linked, slices);
 
   const path = join(temporaryFolder(t), 'rules.json');
   writeFileSync(path, rules);
@@ -116,7 +129,7 @@ test('span rules that come first are checked at once, and outlast a file that fa
   await choose(JSON.stringify(spans));
   await page.getByText('will apply to the next CTF trace').waitFor();
   await choose('{"version":1,"spans":7}');
-  await page.getByText('the span rules are not valid').waitFor();
+  await page.getByText('The span rules are not valid').waitFor();
   assert.equal(await drop(page, { 'notes.txt': 'no trace' }), 'error');
   await drop(page, { 'trace.tar': tarOf(FOLDER) });
   await assertShowsRecording(page, slicesOf((await read(FOLDER, { spans })).events).length);

@@ -9,7 +9,7 @@ import { drop, newPage, serveFolder, show, summaryOf, viewOf, waitForState } fro
 import { temporaryFolder, tracedrop } from '../support/cli.mjs';
 import { tarOf } from '../support/tools.mjs';
 import { convertedJson, fixturePath, read, slicesOf } from '../support/traces.mjs';
-import { clickAt, exported, pageWith, SHOP, selectedName } from './support.mjs';
+import { clickAt, exported, pageWith, SHOP, saveAndOpen, selectedName } from './support.mjs';
 
 const shop = JSON.stringify(SHOP);
 
@@ -119,16 +119,6 @@ test('the single file works from file://', async (t) => {
   assert.equal(await drop(page, { 'shop.json': shop }), 'ready');
 });
 
-async function saveAndOpen(t, page) {
-  const download = await exported(page, 'Save as HTML');
-  const path = join(temporaryFolder(t), 'saved.html');
-  await download.saveAs(path);
-  const saved = await newPage(t);
-  await saved.goto(pathToFileURL(path).href);
-  await waitForState(saved, 'ready');
-  return saved;
-}
-
 test('saved HTML has the trace and the view, saves itself again, and cannot be broken out of', async (t) => {
   const evil = '"></script><!--<script>window.ran=1</script>';
   const page = await pageWith(t);
@@ -182,11 +172,12 @@ test('"Open in Perfetto" asks nothing before the click, and then hands the trace
     page.getByRole('button', { name: 'Open in Perfetto' }).click(),
   ]);
   await popup.waitForFunction(() => window.got);
-  const [title, text] = await popup.evaluate(() => [
+  const [title, localOnly, text] = await popup.evaluate(() => [
     window.got.title,
+    window.got.localOnly,
     new TextDecoder().decode(window.got.buffer),
   ]);
-  assert.equal(title, 'shop.json');
+  assert.deepEqual([title, localOnly], ['shop.json', false]);
   assert.match(text, /^\n.*send mail/s);
 });
 

@@ -15,13 +15,33 @@ export function writeSiteWithTrace(folder) {
 export async function inPage() {
   const viewer = document.querySelector('tracedrop-viewer');
   const find = (selector) => viewer.shadowRoot.querySelector(selector);
+  const until = async (holds) => {
+    for (let tries = 0; !holds(); tries++) {
+      if (tries > 1000) throw new Error(`never: ${holds}`);
+      await new Promise((resolve) => setTimeout(resolve, 50));
+    }
+  };
   await viewer.open(await (await fetch('trace')).blob());
   await viewer.show(viewer.view);
   const canvas = find('canvas.tracks');
   const { data } = canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height);
   const colored = data.filter((red, i) => i % 4 === 0 && Math.abs(red - data[i + 2]) > 30).length;
   dispatchEvent(new KeyboardEvent('keydown', { key: '.' }));
-  while (!find('.details h2')) await new Promise((resolve) => setTimeout(resolve, 50));
+  await until(() => find('.details h2'));
+  const before = viewer.view;
+  await viewer.show({ start: before.start, end: before.start + 100 });
+  const zoomedIn = viewer.view;
+  const isAt = (view) => Math.abs(viewer.view.end - view.end) < 0.01;
+  dispatchEvent(new KeyboardEvent('keydown', { key: '0' }));
+  await until(() => !find('[aria-label="Previous view"]').disabled);
+  history.back();
+  await until(() => isAt(zoomedIn));
+  find('[aria-label="Next view"]').click();
+  await until(() => isAt(before));
+  history.go(-2);
+  await until(() => viewer.state === 'empty');
+  history.forward();
+  await until(() => viewer.state === 'ready' && isAt(zoomedIn));
   return {
     slices: viewer.summary.slices,
     hasInk: colored > 10_000,

@@ -1,5 +1,9 @@
 // A small trace with something of everything, whose times the tests know.
-import { drop, pointAt, viewPage } from '../support/browser.mjs';
+import assert from 'node:assert/strict';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { drop, newPage, pointAt, viewPage, waitForState } from '../support/browser.mjs';
+import { temporaryFolder } from '../support/cli.mjs';
 
 const main = { pid: 1, tid: 1 };
 const worker = { pid: 1, tid: 2 };
@@ -49,10 +53,55 @@ export async function clickAt(page, title, row, time) {
 
 /** Chooses an entry of the Export menu, and gives its download. */
 export async function exported(page, name) {
-  await page.getByLabel('Export').click();
+  await page.getByLabel('Export', { exact: true }).click();
   const [download] = await Promise.all([
     page.waitForEvent('download'),
     page.getByRole('button', { name }).click(),
   ]);
   return download;
+}
+
+export const span = ({ start, end }) => end - start;
+export const near = (actual, expected, tolerance = 1) =>
+  assert.ok(Math.abs(actual - expected) <= tolerance, `${actual} is not ${expected}`);
+
+export const waitForView = (page, { start, end }) =>
+  page.waitForFunction(
+    (wanted) => {
+      const { view } = document.querySelector('tracedrop-viewer');
+      return Math.abs(view.start - wanted.start) + Math.abs(view.end - wanted.end) < 0.1;
+    },
+    { start, end },
+  );
+
+/** The titles of the tracks that are on screen, with those that are collapsed in brackets. */
+export const tracksOnScreen = (page) =>
+  page.locator('.band-title').evaluateAll((titles) =>
+    titles.map((title) => {
+      const text = title.querySelector('span').firstChild.textContent;
+      return title.ariaExpanded === 'false' ? `(${text})` : text;
+    }),
+  );
+
+export async function holding(page, key, act) {
+  await page.keyboard.down(key);
+  await act();
+  await page.keyboard.up(key);
+}
+
+export async function drag(page, from, to, button = 'left') {
+  await page.mouse.move(from.x, from.y);
+  await page.mouse.down({ button });
+  await page.mouse.move(to.x, to.y, { steps: 4 });
+  await page.mouse.up({ button });
+}
+
+export async function saveAndOpen(t, page) {
+  const download = await exported(page, 'Save as HTML');
+  const path = join(temporaryFolder(t), 'saved.html');
+  await download.saveAs(path);
+  const saved = await newPage(t);
+  await saved.goto(pathToFileURL(path).href);
+  await waitForState(saved, 'ready');
+  return saved;
 }

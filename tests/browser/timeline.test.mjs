@@ -4,12 +4,21 @@ import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { colorAt, drop, pointAt, show, viewOf, viewPage } from '../support/browser.mjs';
 import { convertedBytes, fixture, fixturePath, read, slicesOf } from '../support/traces.mjs';
-import { bandTitles, clickAt, detailsOf, exported, pageWith, SHOP, selectedName } from './support.mjs';
+import {
+  bandTitles,
+  clickAt,
+  detailsOf,
+  drag,
+  exported,
+  holding,
+  near,
+  pageWith,
+  SHOP,
+  selectedName,
+  span,
+} from './support.mjs';
 
 const MIDDLE = { start: 400, end: 600 };
-const span = ({ start, end }) => end - start;
-const near = (actual, expected, tolerance = 1) =>
-  assert.ok(Math.abs(actual - expected) <= tolerance, `${actual} is not ${expected}`);
 
 /** The view after `act`, which starts from MIDDLE with the pointer at 450 µs. */
 async function viewAfter(page, act) {
@@ -21,19 +30,6 @@ async function viewAfter(page, act) {
     () => new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve))),
   );
   return viewOf(page);
-}
-
-async function holding(page, key, act) {
-  await page.keyboard.down(key);
-  await act();
-  await page.keyboard.up(key);
-}
-
-async function drag(page, from, to, button = 'left') {
-  await page.mouse.move(from.x, from.y);
-  await page.mouse.down({ button });
-  await page.mouse.move(to.x, to.y, { steps: 4 });
-  await page.mouse.up({ button });
 }
 
 test('frames, threads, instants, async spans and counters each have their track and their details', async (t) => {
@@ -171,7 +167,7 @@ test('a drag selects a range and threads, and the range exports alone', async (t
   await drag(page, await pointAt(page, 'main', 0, 175), await pointAt(page, 'worker', 0, 560));
   await page.waitForURL(/range=17\d{4},5[56]\d{4}&track=1\/1&track=1\/2/);
   const download = await exported(page, 'Download Spall .spall');
-  assert.equal(download.suggestedFilename(), 'shop.spall');
+  assert.equal(download.suggestedFilename(), 'shop.cut.spall');
   const slices = slicesOf((await read(readFileSync(await download.path()))).events);
   assert.deepEqual(slices.map(({ name }) => name).sort(), ['query', 'request', 'send mail', 'upload']);
   near(slices.find(({ name }) => name === 'request').dur, 400 - 175, 2);

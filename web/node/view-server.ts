@@ -1,4 +1,4 @@
-// The server behind `tracedrop view`. It answers from a fixed table, so no request can name another file.
+// The server behind `tracedrop view`. It answers from a table of its own, so no request can name another file.
 import { once } from 'node:events';
 import { createReadStream, statSync } from 'node:fs';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
@@ -9,6 +9,8 @@ import { toBase64 } from '../lib/presentation/base64.js';
 import { pageFiles } from './site.js';
 
 const LOOPBACK = '127.0.0.1';
+/** Tells what came through a pipe from what came in an earlier run. */
+const startedAt = Date.now();
 
 /** A file of the trace: on disk, or in memory if it came through a pipe. */
 export interface ServedFile {
@@ -17,6 +19,8 @@ export interface ServedFile {
   size: number;
   content: string | Buffer;
 }
+
+export type FileLister = () => ServedFile[];
 
 type Handler = (request: IncomingMessage, response: ServerResponse) => void;
 
@@ -36,12 +40,14 @@ function fileHandler({ size, content }: ServedFile): Handler {
     const range = /^bytes=(\d+)-(\d*)$/.exec(request.headers.range ?? '');
     const start = Number(range?.[1] ?? 0);
     const end = Math.min(size, Number(range?.[2] || Infinity) + 1);
+    const now = typeof content === 'string' ? statSync(content, { throwIfNoEntry: false }) : undefined;
     if (range && start >= end) return refuse(response, 416, 'That range is not in the file.');
-    if (typeof content === 'string' && (statSync(content, { throwIfNoEntry: false })?.size ?? 0) < end)
+    if (typeof content === 'string' && (now?.size ?? 0) < end)
       return refuse(response, 410, 'The file has shrunk or gone.');
     response.writeHead(range ? 206 : 200, {
       'content-type': 'application/octet-stream',
       'content-length': end - start,
+      etag: `"${now?.ino}-${now?.size ?? size}-${now?.mtimeMs ?? startedAt}"`,
       ...(range && { 'content-range': `bytes ${start}-${end - 1}/${size}` }),
     });
     if (typeof content !== 'string') response.end(content.subarray(start, end));
@@ -55,28 +61,40 @@ function fileHandler({ size, content }: ServedFile): Handler {
   };
 }
 
-function routesFor(files: readonly ServedFile[], spans: Uint8Array | undefined): Map<string, Handler> {
-  const listing: ServedTrace = {
-    files: files.map(({ name, size }, index) => ({ path: name, size, url: `trace/${index}` })),
-    spans: spans && toBase64(spans),
-  };
-  const texts = {
-    ...pageFiles('', files.length > 0 ? ' listing="trace.json"' : ''),
-    'trace.json': JSON.stringify(listing),
-  };
+/** The files are listed anew for each opening, since they may have been recorded again. */
+function routesFor(
+  list: FileLister | undefined,
+  spans: Uint8Array | undefined,
+): (path: string) => Handler | undefined {
+  const texts = pageFiles('', list ? ' listing="trace.json"' : '');
   const routes = new Map(Object.entries(texts).map(([name, text]) => [`/${name}`, textHandler(name, text)]));
+  let files = list?.() ?? [];
   routes.set('/', routes.get('/index.html')!);
-  for (const [index, file] of files.entries()) routes.set(`/trace/${index}`, fileHandler(file));
-  return routes;
+  routes.set('/trace.json', (request, response) => {
+    try {
+      files = list?.() ?? [];
+    } catch (error) {
+      return refuse(response, 410, (error as Error).message);
+    }
+    const listing: ServedTrace = {
+      files: files.map(({ name, size }, index) => ({ path: name, size, url: `trace/${index}` })),
+      spans: spans && toBase64(spans),
+    };
+    textHandler('trace.json', JSON.stringify(listing))(request, response);
+  });
+  return (path) => {
+    const file = files[Number(/^\/trace\/(\d+)$/.exec(path)?.[1])];
+    return file ? fileHandler(file) : routes.get(path);
+  };
 }
 
 /** Listens on loopback. Port 0 picks a free one. */
 export async function serveViewer(
-  files: readonly ServedFile[],
+  list: FileLister | undefined,
   spans: Uint8Array | undefined,
   port: number,
 ): Promise<{ server: Server; address: string }> {
-  const routes = routesFor(files, spans);
+  const handlerFor = routesFor(list, spans);
   const server = createServer((request, response) => {
     response.setHeader('cache-control', 'no-store');
     response.setHeader('x-content-type-options', 'nosniff');
@@ -87,7 +105,7 @@ export async function serveViewer(
       return refuse(response, 403, 'This server answers only to localhost.');
     if (request.method !== 'GET' && request.method !== 'HEAD')
       return refuse(response, 405, 'This server only serves files.');
-    const handler = routes.get(request.url!.split('?')[0]!);
+    const handler = handlerFor(request.url!.split('?')[0]!);
     if (handler) handler(request, response);
     else refuse(response, 404, 'Not found.');
   });

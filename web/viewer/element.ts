@@ -1,10 +1,10 @@
 import { h, render } from 'preact';
 import type { Format } from '../lib/bindings/generated.js';
-import type { Source } from '../lib/input/sources.js';
+import { partsOf, type Source } from '../lib/input/sources.js';
 import { droppedFiles } from './dropped-files.js';
 import { runAsPage } from './page/page.js';
 import { statusOf } from './state.js';
-import { filesOf } from './trace-files.js';
+import { filesOf, isAddress } from './trace-files.js';
 import { App } from './ui/app.js';
 import { Viewer } from './viewer.js';
 
@@ -73,6 +73,8 @@ export class TracedropViewer extends HTMLElement {
     this.#connected = new AbortController();
     this.#render();
     this.#viewer.loader.warmUp();
+    // People record again in another window, and come back.
+    addEventListener('focus', () => this.#viewer.loader.revalidate(), { signal: this.#connected.signal });
     if (this.hasAttribute('page')) runAsPage(this, this.#viewer, this.#connected.signal);
   }
 
@@ -110,7 +112,10 @@ export class TracedropViewer extends HTMLElement {
    * cancelled or replaced. Rejects with a TraceError as the state becomes `error`.
    */
   open(source: Source | URL): Promise<ViewerStatus> {
-    return this.#viewer.loader.open({ list: async () => ({ files: await filesOf(source) }) });
+    return this.#viewer.loader.open({
+      isRemote: partsOf(source).every(isAddress),
+      list: async () => ({ files: await filesOf(source) }),
+    });
   }
 
   /**

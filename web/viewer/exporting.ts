@@ -1,20 +1,28 @@
 // Gets a trace out of the viewer: as a download, as one HTML file, or into Perfetto.
+
+import type { Filter } from '../lib/api/filter.js';
 import { OUTPUT_FORMATS, type OutputFormat } from '../lib/api/output-formats.js';
-import type { Range } from '../lib/store/store-model.js';
+import { ownScript } from './own-script.js';
+import type { Selection } from './state.js';
 import { describeView, linkText } from './view/link.js';
 import type { Viewer } from './viewer.js';
-
-/** The build wraps the whole viewer in this function, so that it can write itself into a file. */
-declare function tracedropViewer(): unknown;
+import { withFullStop } from './words.js';
+import type { Trace } from './worker/trace-host.js';
 
 const PERFETTO = 'https://ui.perfetto.dev';
 const PING_INTERVAL_MS = 100;
 const PING_COUNT = 300;
 const DOWNLOAD_MS = 60_000;
 
-function download(viewer: Viewer, blob: Blob, ending: string): void {
+/** The trace's title without its endings, and marked if only a part is written. */
+function fileName({ state }: Viewer, ending: string, part?: Selection): string {
+  const stem = state.title.replace(/(\.(?!(gz|zst|lz4)$)[a-z]\w{0,11})?(\.(gz|zst|lz4))?$/i, '');
+  return `${stem || 'trace'}${part ? '.cut' : ''}${ending}`;
+}
+
+function download(blob: Blob, name: string): void {
   const link = document.createElement('a');
-  link.download = viewer.state.title.replace(/(\.\w{1,7}){1,2}$/, '') + ending;
+  link.download = name;
   link.href = URL.createObjectURL(new Blob([blob], { type: 'application/octet-stream' }));
   link.click();
   setTimeout(URL.revokeObjectURL, DOWNLOAD_MS, link.href);
@@ -26,29 +34,40 @@ function shown<Result>(viewer: Viewer, writing: Promise<Result>): Promise<Result
   return writing.finally(() => viewer.update({ exporting: undefined }));
 }
 
-async function convert(viewer: Viewer, to: OutputFormat, range: Range | undefined): Promise<Blob> {
-  const filter = range && {
-    from: Math.round(range.start) / 1000,
-    until: Math.round(range.end) / 1000,
-    absolute: true,
-  };
+function filterOf(trace: Trace, { start, end, tracks }: Selection): Filter {
+  const thread = trace.tracks.flatMap(({ id, kind, ownId }) =>
+    kind === 'thread' && tracks?.includes(id) ? String(ownId) : [],
+  );
+  return { from: Math.round(start) / 1000, until: Math.round(end) / 1000, absolute: true, thread };
+}
+
+async function convert(viewer: Viewer, to: OutputFormat, range: Selection | undefined): Promise<Blob> {
+  const filter = range && filterOf(viewer.state.trace!, range);
   const { blob, warnings } = await shown(viewer, viewer.worker.convert({ to, filter }));
   const known = viewer.state.trace?.warnings ?? [];
   viewer.toast(
-    warnings.filter((warning) => !known.includes(warning)).join('\n') ||
-      `${OUTPUT_FORMATS[to].title} is ready.`,
+    warnings
+      .filter((warning) => !known.includes(warning))
+      .map(withFullStop)
+      .join('\n') || `${OUTPUT_FORMATS[to].title} is ready.`,
   );
   return blob;
 }
 
-export async function exportTrace(viewer: Viewer, to: OutputFormat, range: Range | undefined): Promise<void> {
-  download(viewer, await convert(viewer, to, range), OUTPUT_FORMATS[to].extensions[0]!);
+export async function exportTrace(
+  viewer: Viewer,
+  to: OutputFormat,
+  range: Selection | undefined,
+): Promise<void> {
+  download(await convert(viewer, to, range), fileName(viewer, OUTPUT_FORMATS[to].extensions[0]!, range));
 }
 
 export async function saveAsHtml(viewer: Viewer): Promise<void> {
-  const writing = viewer.worker.saveHtml(`(${tracedropViewer})()`, linkText(describeView(viewer)));
-  download(viewer, await shown(viewer, writing), '.html');
-  viewer.toast('The HTML file has the viewer, the trace and this view.');
+  const writing = viewer.worker.saveHtml(ownScript(), linkText(describeView(viewer)));
+  download(await shown(viewer, writing), fileName(viewer, '.html'));
+  viewer.toast(
+    `The HTML file has the viewer, ${viewer.state.comparison ? 'both traces' : 'the trace'} and this view.`,
+  );
 }
 
 /** Resolves when the Perfetto UI in that window listens. */
@@ -77,7 +96,7 @@ function perfettoReady(target: Window): Promise<void> {
 }
 
 /** Call it within a click, or the browser blocks the window. The trace goes from tab to tab, not to a server. */
-export async function openInPerfetto(viewer: Viewer, range: Range | undefined): Promise<void> {
+export async function openInPerfetto(viewer: Viewer, range: Selection | undefined): Promise<void> {
   const target = window.open(PERFETTO);
   if (!target) throw new Error('The browser blocked the window for Perfetto.');
   const { title } = viewer.state;
@@ -85,5 +104,7 @@ export async function openInPerfetto(viewer: Viewer, range: Range | undefined): 
   converting.catch(() => target.close());
   const [blob] = await Promise.all([converting, perfettoReady(target)]);
   const buffer = await blob.arrayBuffer();
-  target.postMessage({ perfetto: { buffer, title, fileName: `${title}.pftrace` } }, PERFETTO, [buffer]);
+  // Perfetto offers no download of a trace that is `localOnly`.
+  const perfetto = { buffer, title, fileName: fileName(viewer, '.pftrace', range), localOnly: false };
+  target.postMessage({ perfetto }, PERFETTO, [buffer]);
 }

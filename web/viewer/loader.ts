@@ -25,6 +25,7 @@ import {
   usualPanel,
 } from './view/link.js';
 import type { Viewer } from './viewer.js';
+import { sentenceOf, withFullStop } from './words.js';
 import type { WorkerMethods } from './worker/main.js';
 import type { LoadOptions, Report, Trace } from './worker/trace-host.js';
 
@@ -120,6 +121,20 @@ export class Loader {
     return this.#read(this.#startTrying(false), source, link);
   }
 
+  /** Opens the files of the trace on screen as they are now, with the same view. */
+  async reopen(): Promise<void> {
+    const { viewer } = this;
+    const { source, comparison } = viewer.state;
+    await this.open(source!, describeView(viewer)).catch(() => {}); // The page shows the error.
+    if (comparison && viewer.state.source === source) await compareWith(viewer, comparison.files);
+  }
+
+  /** Has the worker look whether a server's files are still those on screen. */
+  revalidate(): void {
+    const { load, changedFile } = this.viewer.state;
+    if (load.phase === 'ready' && changedFile === undefined) this.worker.revalidate().catch(() => {});
+  }
+
   /** Shows a view of the trace on screen, as soon as that has been read. */
   async showView(link: Link, isForeign: boolean): Promise<void> {
     const { viewer } = this;
@@ -153,7 +168,8 @@ export class Loader {
     try {
       await worker.call.checkSpans(spans);
       viewer.update({ reading });
-      viewer.toast('These span rules will apply to the next CTF trace that you open.');
+      if (viewer.state.trace)
+        viewer.toast('These span rules will apply to the next CTF trace that you open.');
     } finally {
       if (worker === this.#tried) this.cancel();
     }
@@ -178,16 +194,18 @@ export class Loader {
     const title = titleOf(contents.files);
     const earlierSpans = link?.has('spans') ? undefined : viewer.state.reading.spans;
     const given = readingIn(link ?? new URLSearchParams(), contents.spans);
+    let changedFile: string | undefined;
     const show = (trace: Trace): void => {
       const reading = { ...given, spans: given.spans ?? (trace.bringsSpans ? undefined : earlierSpans) };
       const load: Load = { phase: 'reading', progress: undefined };
       this.#tried = undefined;
       this.#pendingView = link ?? viewer.history.trail.begin(source);
       const sourceSpans = source.isPermanent ? contents.spans : undefined;
-      this.#replace(worker, { source, sourceSpans, title, reading, trace, load });
+      this.#replace(worker, { source, sourceSpans, title, reading, trace, changedFile, load });
     };
     worker.onReport = (report) => {
-      if ('exporting' in report) return viewer.update(report);
+      if ('changedFile' in report) changedFile = report.changedFile;
+      if (!('progress' in report)) return worker === this.#shown ? viewer.update(report) : undefined;
       const { progress, trace } = report;
       if (worker === this.#tried && trace?.events) show(trace);
       const load = worker === this.#tried ? viewer.state.load : shownLoad(viewer.state);
@@ -203,7 +221,8 @@ export class Loader {
     if (worker === this.#tried) show(trace);
     viewer.update({ trace, panel: viewer.state.panel ?? usualPanel(trace, false) });
     await this.#checkSelected();
-    if (contents.compared && worker === this.#shown) viewer.attempt(compareWith(viewer, contents.compared));
+    if (contents.compared?.length && worker === this.#shown)
+      viewer.attempt(compareWith(viewer, contents.compared));
     do {
       const view = this.#pendingView;
       if (worker !== this.#shown) return;
@@ -225,8 +244,9 @@ export class Loader {
     if (viewer.state.selected === selected) viewer.update({ selected: isSame ? now : undefined });
   }
 
-  #fail(worker: TraceWorker, { message }: Error): void {
+  #fail(worker: TraceWorker, error: Error): void {
     const { viewer } = this;
+    const message = sentenceOf(error);
     if (worker === this.#tried) this.#giveUpTrying();
     if (this.#shown && worker !== this.#shown) {
       viewer.update({ load: shownLoad(viewer.state), refusal: message });
@@ -260,7 +280,8 @@ export class Loader {
       applyView(viewer, view, selected, false);
       await viewer.stage?.drawn();
     } catch (error) {
-      if (error instanceof TraceError) viewer.toast(`The trace stays as it was: ${error.message}`);
+      if (error instanceof TraceError)
+        viewer.toast(withFullStop(`The trace stays as it was: ${error.message}`));
       else if (!isAbort(error)) return this.#fail(worker, error as Error);
     } finally {
       this.#rereading = undefined;

@@ -16,6 +16,9 @@ interface Failure {
   offset?: number | undefined;
 }
 
+const BLOCKED =
+  'The browser has blocked the worker that reads traces. If this page has a Content-Security-Policy, that has to allow “worker-src blob:”.';
+
 type Call = { id: number; method: string; args: unknown[] };
 type Reply<Report> = { id: number; result?: unknown; failure?: Failure } | { report: Report };
 
@@ -58,20 +61,29 @@ function streamsIn(args: unknown[]): ReadableStream[] {
 
 /** On the page: a worker, and the calls to it that are under way. */
 export class Connection<Local extends Methods, Report> {
-  readonly call: Remote<Local>;
+  readonly call = new Proxy({} as Remote<Local>, {
+    get:
+      (_, method: string) =>
+      (...args: unknown[]) =>
+        this.#send(method, args),
+  });
   onReport: ((report: Report) => void) | undefined;
-  readonly #worker: Worker;
+  readonly #worker: Worker | undefined;
   readonly #pending = new Map<number, { resolve(result: unknown): void; reject(error: Error): void }>();
   #nextId = 0;
   #closedBy: Error | undefined;
 
   constructor(script: string) {
-    this.#worker = new Worker(script);
+    try {
+      this.#worker = new Worker(script);
+    } catch {
+      this.#closedBy = new Error(BLOCKED);
+      return;
+    }
     this.#worker.onerror = (event) => {
       event.preventDefault();
-      this.close(
-        new Error(event.message || 'the background worker could not run; the browser may be out of memory'),
-      );
+      // What a running worker throws has a message.
+      this.close(new Error(event.message ? `The background worker has failed: ${event.message}` : BLOCKED));
     };
     this.#worker.onmessage = ({ data }: MessageEvent<Reply<Report>>) => {
       if (this.#closedBy) return;
@@ -81,19 +93,13 @@ export class Connection<Local extends Methods, Report> {
       if (data.failure) waiting.reject(errorOf(data.failure));
       else waiting.resolve(data.result);
     };
-    this.call = new Proxy({} as Remote<Local>, {
-      get:
-        (_, method: string) =>
-        (...args: unknown[]) =>
-          this.#send(method, args),
-    });
   }
 
   #send(method: string, args: unknown[]): Promise<unknown> {
     return new Promise((resolve, reject) => {
       if (this.#closedBy) throw this.#closedBy;
       const id = this.#nextId++;
-      this.#worker.postMessage({ id, method, args } satisfies Call, streamsIn(args));
+      this.#worker!.postMessage({ id, method, args } satisfies Call, streamsIn(args));
       this.#pending.set(id, { resolve, reject });
     });
   }
@@ -101,7 +107,7 @@ export class Connection<Local extends Methods, Report> {
   /** Ends the worker, which frees all of its memory at once. Calls under way fail with `reason`. */
   close(reason: Error = new DOMException('the trace was closed', 'AbortError')): void {
     this.#closedBy ??= reason;
-    this.#worker.terminate();
+    this.#worker?.terminate();
     for (const { reject } of this.#pending.values()) reject(reason);
     this.#pending.clear();
   }

@@ -46,6 +46,8 @@ export interface TraceState {
   trace: Trace | undefined;
   /** Why the files that were dropped last have not replaced the trace. */
   refusal: string | undefined;
+  /** A file that is no longer what was read. */
+  changedFile: string | undefined;
   /** How far an export has come, while there is one. */
   exporting: Progress | undefined;
   /** The range that was read again in full, for a thinned trace. */
@@ -85,6 +87,7 @@ export const NO_TRACE: TraceState = {
   title: '',
   trace: undefined,
   refusal: undefined,
+  changedFile: undefined,
   exporting: undefined,
   focus: undefined,
   selected: undefined,

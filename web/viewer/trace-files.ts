@@ -26,6 +26,8 @@ export interface TraceSource {
   list(): Promise<TraceContents>;
   /** Those of a link's `url`. */
   addresses?: string[];
+  /** Its files are asked for anew at each opening, so it can be reopened when they have changed. */
+  isRemote?: boolean;
   /** It comes with the page, and so with every link to that. */
   isPermanent?: boolean;
 }
@@ -53,32 +55,50 @@ async function streamFile(path: string, reader: ByteReader): Promise<TraceFile> 
   return canTransferStreams() ? { path, data } : { path, data: await new Response(data).blob() };
 }
 
-export function urlFile(address: string): TraceFile {
-  const url = new URL(address, location.href);
-  const name = url.pathname.split('/').at(-1) || url.host;
+export const isAddress = (part: unknown): part is string | URL =>
+  typeof part === 'string' || part instanceof URL;
+
+function decoded(name: string): string {
   try {
-    return { path: decodeURIComponent(name), url: url.href };
+    return decodeURIComponent(name);
   } catch {
-    return { path: name, url: url.href }; // Such as "cpu-50%.json".
+    return name; // Such as "cpu-50%.json".
   }
 }
 
+/** Its path has all of the address's folders. */
+function urlFile(address: string | URL): { path: string; url: string } {
+  const { pathname, host, href } = new URL(address, location.href);
+  const names = pathname.split('/').filter(Boolean).map(decoded);
+  return { path: names.join('/') || host, url: href };
+}
+
+const baseName = (path: string): string => path.split('/').at(-1)!;
+
 function fileOf(part: unknown): TraceFile | Promise<TraceFile> {
-  if (typeof part === 'string' || part instanceof URL) return urlFile(String(part));
+  if (isAddress(part)) return urlFile(part);
   // A whole address can hold a token, which must not end up in a saved page.
-  const content = contentOf(part, part instanceof Response ? part.url && urlFile(part.url).path : undefined);
+  const content = contentOf(
+    part,
+    part instanceof Response ? part.url && baseName(urlFile(part.url).path) : undefined,
+  );
   if (!('data' in content)) return streamFile(content.path, content.open());
   const { path, data } = content;
   return { path, data: data instanceof Blob ? data : new Blob([data as Uint8Array<ArrayBuffer>]) };
 }
 
-export function filesOf(source: Source | URL): Promise<TraceFile[]> {
-  return Promise.all(partsOf(source).map(fileOf));
+/** Files with addresses keep the folders that tell them apart, and the one that they share. */
+export async function filesOf(source: Source | URL): Promise<TraceFile[]> {
+  const files = await Promise.all(partsOf(source).map(fileOf));
+  const paths = files.flatMap((file) => ('url' in file ? file.path : []));
+  const outer = sharedFolders(paths).length - Number(paths.length > 1);
+  const shortened = (path: string): string => path.split('/').slice(Math.max(outer, 0)).join('/');
+  return files.map((file) => ('url' in file ? { ...file, path: shortened(file.path) } : file));
 }
 
 /** What to call a trace: its file, or its folder. */
 export function titleOf(files: readonly TraceFile[]): string {
   const paths = files.map(({ path }) => path);
-  if (paths.length < 2) return paths[0]?.split('/').at(-1) || 'trace';
+  if (paths.length < 2) return baseName(paths[0] ?? '') || 'trace';
   return sharedFolders(paths).find((name) => /\w/.test(name)) ?? `${paths.length} files`;
 }

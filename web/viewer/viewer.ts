@@ -4,6 +4,7 @@ import { Loader } from './loader.js';
 import { isAbort, type Remote } from './rpc.js';
 import { loadSettings, NO_TRACE, type Settings, saveSettings, type ViewerState } from './state.js';
 import { ViewHistory } from './view/history.js';
+import { sentenceOf } from './words.js';
 import type { WorkerMethods } from './worker/main.js';
 
 export interface ViewerProps {
@@ -96,7 +97,7 @@ export class Viewer {
 
   /** For work that nothing awaits: shows why it failed, unless it was only overtaken. */
   attempt(work: Promise<unknown>): void {
-    work.catch((error: Error) => isAbort(error) || this.toast(error.message));
+    work.catch((error: Error) => isAbort(error) || this.toast(sentenceOf(error)));
   }
 
   /** Selects an item. If no tab is open, or `panel` is given, its details open. */

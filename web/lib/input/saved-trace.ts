@@ -7,7 +7,7 @@ import type { EmbeddedTrace } from '../presentation/saved-html.js';
 export const SAVED_ELEMENTS = '#tracedrop-trace, .tracedrop-bytes, .tracedrop-file';
 
 export interface SavedElement {
-  dataset: Partial<Record<'json' | 'path' | 'size', string>>;
+  dataset: Partial<Record<'json' | 'path' | 'size' | 'compared', string>>;
   textContent: string | null;
 }
 
@@ -20,16 +20,19 @@ export interface SavedFile {
 
 export class SavedTraceReader {
   readonly files: SavedFile[] = [];
+  /** Those of a trace that it was compared with. */
+  readonly compared: SavedFile[] = [];
   view = '';
   spans: Uint8Array | undefined;
   /** Of the file whose end has not come yet. */
   readonly pieces: Uint8Array<ArrayBuffer>[] = [];
 
   /** Takes the elements in their order. */
-  add({ dataset: { json, path, size }, textContent }: SavedElement): void {
+  add({ dataset: { json, path, size, compared }, textContent }: SavedElement): void {
+    const files = compared ? this.compared : this.files;
     if (json !== undefined) this.#readHeader(JSON.parse(json));
     else if (path === undefined) this.pieces.push(bytesFromBase64(textContent ?? ''));
-    else this.files.push({ path, data: new Blob(this.pieces.splice(0)), unpackedSize: Number(size) });
+    else files.push({ path, data: new Blob(this.pieces.splice(0)), unpackedSize: Number(size) });
   }
 
   #readHeader({ version, view, spans }: EmbeddedTrace): void {

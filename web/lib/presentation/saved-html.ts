@@ -16,6 +16,8 @@ export interface EmbeddedTrace {
 
 export interface SavedTrace {
   files: readonly Input[];
+  /** Those of a trace that it is compared with. */
+  compared?: readonly Input[];
   view: string;
   spans: Uint8Array | undefined;
 }
@@ -49,7 +51,7 @@ ${head}<body>
 }
 
 /** The elements that hold one file, gzipped. They are small, since a browser's strings have a limit. */
-async function* fileElements(input: Input): AsyncGenerator<string> {
+async function* fileElements(input: Input, attributes = ''): AsyncGenerator<string> {
   const reader = input.open();
   let size = 0;
   const raw = new ReadableStream<BufferSource>({
@@ -72,7 +74,7 @@ async function* fileElements(input: Input): AsyncGenerator<string> {
   } finally {
     reader.close();
   }
-  yield `<meta class="tracedrop-file" data-path="${escapeHtml(input.path)}" data-size="${size}">\n`;
+  yield `<meta class="tracedrop-file" data-path="${escapeHtml(input.path)}" data-size="${size}"${attributes}>\n`;
 }
 
 async function* htmlText(viewerScript: string, trace: SavedTrace | undefined): AsyncGenerator<string> {
@@ -87,6 +89,7 @@ async function* htmlText(viewerScript: string, trace: SavedTrace | undefined): A
     };
     yield `<meta id="tracedrop-trace" data-json="${escapeHtml(JSON.stringify(header))}">\n`;
     for (const file of trace.files) yield* fileElements(file);
+    for (const file of trace.compared ?? []) yield* fileElements(file, ' data-compared="1"');
   }
   yield `<script nonce="${nonce}">${viewerScript.replace(/<(?=\/?script|!--)/gi, '\\x3c')}</script>\n`;
 }

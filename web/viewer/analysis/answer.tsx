@@ -1,12 +1,13 @@
 // What the analysis panels share: asking the worker, remembering choices, and saying what an answer rests on.
 import type { ComponentChildren, JSX } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
-import { formatCount, formatDuration } from '../../lib/presentation/units.js';
+import { formatDuration } from '../../lib/presentation/units.js';
 import type { Selection } from '../../lib/store/query-model.js';
 import type { Place } from '../../lib/store/store-model.js';
 import { isAbort } from '../rpc.js';
 import type { ViewerState } from '../state.js';
 import type { Viewer, ViewerProps } from '../viewer.js';
+import { counted, sentenceOf } from '../words.js';
 
 const MAX_NAME_CHARACTERS = 500;
 
@@ -30,7 +31,7 @@ export function useAnswer<Value>(
     if (key !== undefined) {
       ask().then(
         (value) => isCurrent && setAnswer({ key, value }),
-        (error: Error) => isCurrent && !isAbort(error) && setAnswer({ key, error: error.message }),
+        (error: Error) => isCurrent && !isAbort(error) && setAnswer({ key, error: sentenceOf(error) }),
       );
     }
     return () => {
@@ -78,10 +79,6 @@ export function isSamePlace(a: Place, b: Place | undefined): boolean {
 
 export function shownName(name: string): string {
   return name.length > MAX_NAME_CHARACTERS ? `${name.slice(0, MAX_NAME_CHARACTERS)}…` : name || '(no name)';
-}
-
-export function counted(count: number, noun: string): string {
-  return `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
 }
 
 /** What an answer from the stored slices of a range lacks, if anything. */

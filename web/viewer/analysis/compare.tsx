@@ -9,6 +9,7 @@ import { isAbort } from '../rpc.js';
 import { type TraceFile, titleOf } from '../trace-files.js';
 import { viewSwitch } from '../view/choices.js';
 import type { ViewerProps } from '../viewer.js';
+import { sentenceOf } from '../words.js';
 import { Empty, Panel, perTrace, useAnswer, useScoped, wholeTotalsNote } from './answer.js';
 import { NameTable, PAGE_ROWS, type TableColumn } from './name-table.js';
 
@@ -40,7 +41,7 @@ export function Compare({ viewer }: ViewerProps): JSX.Element {
       await compareWith(viewer, files);
       choose({ reading: undefined });
     } catch (failure) {
-      if (!isAbort(failure)) choose({ reading: undefined, error: (failure as Error).message });
+      if (!isAbort(failure)) choose({ reading: undefined, error: sentenceOf(failure as Error) });
     }
   };
   const cancel = (): void => {

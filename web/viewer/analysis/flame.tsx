@@ -7,17 +7,8 @@ import { BOTTOM_UP, type FlameBox, TOP_DOWN } from '../../lib/store/query-model.
 import { cssColor, readTheme } from '../theme.js';
 import { viewSwitch } from '../view/choices.js';
 import type { ViewerProps } from '../viewer.js';
-import {
-  counted,
-  Empty,
-  Panel,
-  Scope,
-  selectionOf,
-  shownName,
-  thinningNote,
-  useAnswer,
-  useScoped,
-} from './answer.js';
+import { counted } from '../words.js';
+import { Empty, Panel, Scope, selectionOf, shownName, thinningNote, useAnswer, useScoped } from './answer.js';
 import { showInstances } from './instances.js';
 
 const ROW_HEIGHT = 19;

@@ -4,7 +4,7 @@ import { useState } from 'preact/hooks';
 import { formatDuration } from '../../lib/presentation/units.js';
 import type { InstanceSummary } from '../../lib/store/query-model.js';
 import type { Item } from '../../lib/store/store-model.js';
-import { counted } from './answer.js';
+import { counted } from '../words.js';
 
 const REACH_PIXELS = 5;
 

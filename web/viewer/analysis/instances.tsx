@@ -6,8 +6,8 @@ import type { Item } from '../../lib/store/store-model.js';
 import { isWhole, type ViewerState } from '../state.js';
 import { formatTime } from '../timeline/ruler.js';
 import type { Viewer, ViewerProps } from '../viewer.js';
+import { counted } from '../words.js';
 import {
-  counted,
   Empty,
   isSamePlace,
   Panel,

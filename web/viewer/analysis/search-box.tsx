@@ -5,7 +5,8 @@ import { formatCount } from '../../lib/presentation/units.js';
 import type { Hit } from '../../lib/store/query-model.js';
 import { Icon, IconButton } from '../ui/icons.js';
 import type { ViewerProps } from '../viewer.js';
-import { counted, isSamePlace, thinningNote, useAnswer, useScoped } from './answer.js';
+import { counted } from '../words.js';
+import { isSamePlace, thinningNote, useAnswer, useScoped } from './answer.js';
 
 export function SearchBox({ viewer }: ViewerProps): JSX.Element {
   const { search: text, isRegex, selected } = viewer.state;

@@ -4,8 +4,8 @@ import { formatShare } from '../../lib/presentation/changes.js';
 import { formatCount, formatDuration } from '../../lib/presentation/units.js';
 import type { Order, Row } from '../../lib/store/query-model.js';
 import type { ViewerProps } from '../viewer.js';
+import { counted } from '../words.js';
 import {
-  counted,
   Panel,
   perTrace,
   Scope,

@@ -19,12 +19,13 @@ export function addressesIn(fragment: string): Promise<string[]> {
 }
 
 export function addressSource(addresses: string[]): TraceSource {
-  return { addresses, list: async () => ({ files: await filesOf(addresses) }) };
+  return { addresses, isRemote: true, list: async () => ({ files: await filesOf(addresses) }) };
 }
 
 function servedSource(listing: string): TraceSource {
   return {
     isPermanent: true,
+    isRemote: true,
     async list() {
       const response = await fetch(listing).catch(() => {
         throw new Error('The server does not answer. Run “tracedrop view” again.');

@@ -93,7 +93,7 @@ export function App({ viewer, host }: ViewerProps & { host: HTMLElement }): JSX.
       <input type="file" multiple hidden ref={fileInput} onChange={onChosen} aria-label="Trace files" />
       <Toolbar viewer={viewer} {...choosers} />
       <Fragment key={source}>
-        <Notices viewer={viewer} />
+        <Notices viewer={viewer} {...choosers} />
         {hasTimeline ? (
           <Timeline viewer={viewer} keyTarget={keyTarget} />
         ) : (

@@ -1,11 +1,13 @@
 // What a reader has to know about the trace before trusting the picture.
 import type { ComponentChildren, JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { formatCount, formatDuration } from '../../lib/presentation/units.js';
-import { isWhole } from '../state.js';
+import { formatDuration } from '../../lib/presentation/units.js';
+import { isWhole, takesSpanRules } from '../state.js';
 import { formatTime } from '../timeline/ruler.js';
 import type { ViewerProps } from '../viewer.js';
+import { counted, withFullStop } from '../words.js';
 import type { Trace } from '../worker/trace-host.js';
+import type { Choosers } from './app.js';
 import { IconButton } from './icons.js';
 
 function Notice({
@@ -34,8 +36,9 @@ function Thinned({ viewer, trace }: ViewerProps & { trace: Trace }): JSX.Element
     `From ${formatTime(focus.start - trace.start, (focus.end - focus.start) / 100)}, ${formatDuration(focus.end - focus.start)}`;
   return (
     <Notice isWarning stays>
-      This trace is thinned to fit in memory: {formatCount(trace.dropped)} events shorter than{' '}
-      {formatDuration(trace.minDur)} are left out. Totals by name for the whole trace still count them.{' '}
+      This trace is thinned to fit in memory: {counted(trace.dropped, 'event')} shorter than{' '}
+      {formatDuration(trace.minDur)} {trace.dropped === 1 ? 'is' : 'are'} left out. Totals by name for the
+      whole trace still count them.{' '}
       {focus &&
         `${focusText} ${trace.minDurInFocus > 0 ? `show down to ${formatDuration(trace.minDurInFocus)}` : 'are in full detail'}. `}
       {load.phase === 'ready' && (
@@ -65,22 +68,66 @@ function remarksOn(trace: Trace): string[] {
       ? ` The run really took ${formatDuration(realDurationUs * 1000)}.`
       : '';
   const losses = [
-    discardedEvents && `discarded ${formatCount(Number(discardedEvents))} events`,
-    lostPackets && `lost ${formatCount(Number(lostPackets))} packets`,
+    discardedEvents && `discarded ${counted(Number(discardedEvents), 'event')}`,
+    lostPackets && `lost ${counted(Number(lostPackets), 'packet')}`,
   ].filter(Boolean);
   return [
     trace.shelves.length === 0 && 'This trace is valid, and has no events to draw.',
     axis === 'samples' &&
-      `The axis counts samples and is not a clock: ${formatCount(Number(samples))} samples of ${formatDuration(Number(periodUs) * 1000)}.${real}`,
+      `The axis counts samples and is not a clock: ${counted(Number(samples), 'sample')} of ${formatDuration(Number(periodUs) * 1000)}.${real}`,
     losses.length > 0 && `The tracer ${losses.join(' and ')}. The timeline marks where.`,
     hasOverlaps(trace) &&
       'Some slices overlap others without nesting. They are on rows of their own, below the rest of their thread.',
   ].filter((remark) => typeof remark === 'string');
 }
 
-export function Notices({ viewer }: ViewerProps): JSX.Element | null {
-  const { trace, refusal } = viewer.state;
-  if (!trace) return null;
+function Changed({ viewer, chooseFiles, path }: ViewerProps & Choosers & { path: string }): JSX.Element {
+  const isRemote = viewer.state.source?.isRemote;
+  return (
+    <Notice isWarning stays>
+      <strong>The file has changed.</strong> This is {path} as it was when it was opened.{' '}
+      <button type="button" onClick={isRemote ? () => viewer.attempt(viewer.loader.reopen()) : chooseFiles}>
+        {isRemote ? 'Reopen' : 'Choose it again…'}
+      </button>
+    </Notice>
+  );
+}
+
+function SpanRules({ viewer }: ViewerProps): JSX.Element | null {
+  const { trace, reading, load } = viewer.state;
+  const [isShown, setShown] = useState(false);
+  if (trace && !takesSpanRules(trace)) return null;
+  if (!reading.spans)
+    return trace?.bringsSpans ? <Notice>The span rules among this trace’s files apply.</Notice> : null;
+  const remove = (): void =>
+    trace
+      ? viewer.attempt(viewer.loader.changeReading({ spans: undefined }))
+      : viewer.update({ reading: { ...reading, spans: undefined } });
+  // Rules may be in UTF-16.
+  const text = (): string =>
+    new TextDecoder(reading.spans!.includes(0) ? 'utf-16' : 'utf-8').decode(reading.spans);
+  return (
+    <Notice stays>
+      Your span rules {trace ? 'apply to this trace' : 'will apply to the next CTF trace'}.{' '}
+      <button type="button" aria-expanded={isShown} onClick={() => setShown(!isShown)}>
+        {isShown ? 'Hide' : 'Show'} the rules
+      </button>{' '}
+      <button type="button" disabled={'progress' in load} onClick={remove}>
+        Remove the rules
+      </button>
+      {isShown && <pre>{text()}</pre>}
+    </Notice>
+  );
+}
+
+export function Notices({ viewer, ...choosers }: ViewerProps & Choosers): JSX.Element {
+  const { trace, refusal, changedFile } = viewer.state;
+  if (!trace)
+    return (
+      <div class="notices">
+        <SpanRules viewer={viewer} />
+      </div>
+    );
   return (
     <div class="notices">
       {refusal && (
@@ -88,19 +135,23 @@ export function Notices({ viewer }: ViewerProps): JSX.Element | null {
           <strong>Nothing was opened, and this trace stays.</strong> {refusal}
         </Notice>
       )}
+      {changedFile !== undefined && <Changed viewer={viewer} path={changedFile} {...choosers} />}
       {trace.warnings.length > 0 && (
         <Notice key={trace.warnings.length} isWarning>
           {trace.warnings.map((warning) => (
             <p key={warning}>
-              <strong>Warning:</strong> {warning}
+              <strong>Warning:</strong> {withFullStop(warning)}
             </p>
           ))}
         </Notice>
       )}
       {trace.dropped > 0 && <Thinned viewer={viewer} trace={trace} />}
       {trace.isPartial && (
-        <Notice isWarning>Loading was stopped, so this is only the first part of the file.</Notice>
+        <Notice isWarning>
+          Loading was stopped, so this is only the first part of the file. An export holds all of it.
+        </Notice>
       )}
+      <SpanRules viewer={viewer} />
       {isWhole(viewer.state) && remarksOn(trace).map((remark) => <Notice key={remark}>{remark}</Notice>)}
     </div>
   );

@@ -3,14 +3,16 @@ import { useState } from 'preact/hooks';
 import { OUTPUT_FORMATS, type OutputFormat } from '../../lib/api/output-formats.js';
 import type { Progress } from '../../lib/bindings/pump.js';
 import { ICON_URL } from '../../lib/presentation/saved-html.js';
-import { formatBytes, formatCount, formatDuration } from '../../lib/presentation/units.js';
+import { formatBytes, formatDuration } from '../../lib/presentation/units.js';
 import { SearchBox } from '../analysis/index.js';
 import { exportTrace, openInPerfetto, saveAsHtml } from '../exporting.js';
 import type { Load } from '../state.js';
 import type { Step } from '../view/history.js';
 import type { ViewerProps } from '../viewer.js';
+import { counted } from '../words.js';
 import type { Trace } from '../worker/trace-host.js';
 import type { Choosers } from './app.js';
+import { countsOf } from './counts.js';
 import { IconButton, type IconName } from './icons.js';
 import { Menu } from './menu.js';
 
@@ -24,18 +26,26 @@ export const FORMAT_TITLES = {
   json: 'Trace Event JSON',
 };
 
-function factsOf({ format, events, start, end }: Trace): string {
-  return [
+const MAX_COUNTS = 2;
+
+/** Each shows whole or not at all. */
+function TraceFacts({ trace }: { trace: Trace }): JSX.Element {
+  const { format, start, end } = trace;
+  const counts = countsOf(trace).map(([noun, count]) => counted(count, noun));
+  const facts = [
     format && FORMAT_TITLES[format],
-    `${formatCount(events)} events`,
     end > start && formatDuration(end - start),
-  ]
-    .filter(Boolean)
-    .join(' · ');
+    ...counts.slice(0, MAX_COUNTS),
+  ];
+  return (
+    <span class="trace-facts muted figures" title={counts.join(', ')}>
+      {facts.map((fact) => fact && <span key={fact}>{fact}</span>)}
+    </span>
+  );
 }
 
 function ExportMenu({ viewer }: ViewerProps): JSX.Element {
-  const { selection, exporting } = viewer.state;
+  const { selection, exporting, trace, comparison } = viewer.state;
   const [wantsRange, setWantsRange] = useState(true);
   const range = wantsRange ? selection : undefined;
   if (exporting) {
@@ -50,10 +60,20 @@ function ExportMenu({ viewer }: ViewerProps): JSX.Element {
   }
   return (
     <Menu icon="download" label="Export">
+      {(trace!.isPartial || trace!.dropped > 0) && (
+        <p class="muted">
+          An export reads the file again, so it also holds{' '}
+          {trace!.isPartial
+            ? 'what comes after the place where loading was stopped'
+            : 'the events that were thinned out'}
+          .
+        </p>
+      )}
       {selection && (
         <label>
           <input type="checkbox" checked={wantsRange} onChange={() => setWantsRange(!wantsRange)} />
           Only the selected {formatDuration(selection.end - selection.start)}
+          {selection.tracks && ` of ${counted(selection.tracks.length, 'track')}`}
         </label>
       )}
       {Object.entries(OUTPUT_FORMATS).map(([format, { title, extensions }]) => (
@@ -70,7 +90,7 @@ function ExportMenu({ viewer }: ViewerProps): JSX.Element {
       </button>
       <hr />
       <button type="button" onClick={() => viewer.attempt(saveAsHtml(viewer))}>
-        Save as HTML <small>whole trace and this view</small>
+        Save as HTML <small>{comparison ? 'both traces' : 'whole trace'} and this view</small>
       </button>
     </Menu>
   );
@@ -140,7 +160,7 @@ export function Toolbar({ viewer, chooseFiles, chooseFolder }: ViewerProps & Cho
       <img class="logo" src={ICON_URL} alt="" />
       <div class="heading">
         <strong title={title}>{title || 'tracedrop'}</strong>
-        {trace && <span class="muted figures">{factsOf(trace)}</span>}
+        {trace && <TraceFacts trace={trace} />}
       </div>
       {'progress' in load && <LoadingControls viewer={viewer} load={load} />}
       {load.phase === 'ready' && (

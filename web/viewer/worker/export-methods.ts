@@ -76,8 +76,11 @@ export function exportMethods(host: TraceHost) {
     saveHtml: (viewerScript: string, view: string) =>
       write(async function* (watch) {
         // A page in a page would carry two viewers.
-        const files = await expandArchives(host.files, { ...watch, only: 'page' });
-        yield* htmlPieces(viewerScript, { files: watched(files, watch), view, spans: host.options.spans });
+        const unwrapped = (inputs: Input[]) => expandArchives(inputs, { ...watch, only: 'page' });
+        const own = await unwrapped(host.files);
+        const files = watched([...own, ...(await unwrapped(host.compared))], watch);
+        const compared = files.splice(own.length);
+        yield* htmlPieces(viewerScript, { files, compared, view, spans: host.options.spans });
       }),
 
     cancelExport: () => running?.abort(),

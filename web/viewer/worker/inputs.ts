@@ -1,56 +1,16 @@
 // Turns the files that the page posts into inputs that can be read more than once.
 
 import { TraceError } from '../../lib/api/problems.js';
-import { blobInput, rangedInput } from '../../lib/input/blob-input.js';
-import { type ByteReader, type Input, streamReader } from '../../lib/input/input.js';
-import { responseInput } from '../../lib/input/sources.js';
+import { blobInput } from '../../lib/input/blob-input.js';
+import { type ByteReader, type Input, seekableInput, streamReader } from '../../lib/input/input.js';
 import type { TraceFile } from '../trace-files.js';
+import { Changes } from './changes.js';
+import { downloadedInput, servedInput, streamedInput } from './downloads.js';
 import { sampleChunks } from './samples.js';
 
 const MAX_KEPT_BYTES = 1e9;
 /** Over HTTP/1.1 a browser has six connections, and a response keeps one until it has been read. */
 const MAX_OPEN_DOWNLOADS = 3;
-
-function request(path: string, url: string, init?: RequestInit): Promise<Response> {
-  return fetch(url, init).catch(() => {
-    const isForeign = /^https?:/.test(url) && new URL(url).origin !== origin;
-    throw new TraceError(
-      'io',
-      isForeign
-        ? 'this page reads no address on another site; download the file and drop it here'
-        : 'it could not be downloaded',
-      path,
-    );
-  });
-}
-
-async function urlInput(path: string, url: string): Promise<Input> {
-  let first: Input | undefined = responseInput(path, await request(path, url));
-  const open = (): ByteReader => {
-    const reader = (async () => (first ?? responseInput(path, await request(path, url))).open())();
-    first = undefined;
-    return {
-      read: async (hint) => (await reader).read(hint),
-      close: () =>
-        void reader.then(
-          (opened) => opened.close(),
-          () => {},
-        ),
-    };
-  };
-  return { path, size: first.size, isRemote: true, open };
-}
-
-async function downloadedInput(path: string, url: string): Promise<Input> {
-  const response = await request(path, url);
-  return response.ok ? blobInput(path, await response.blob()) : responseInput(path, response);
-}
-
-async function readRange(path: string, url: string, start: number, end: number): Promise<ArrayBuffer> {
-  const response = await request(path, url, { headers: { range: `bytes=${start}-${end - 1}` } });
-  if (response.status !== 206) throw new TraceError('io', `the server answered ${response.status}`, path);
-  return response.arrayBuffer();
-}
 
 /** Keeps what a stream gives in Blobs, which browsers move to disk, so that it can be exported or reloaded. */
 function replayableInput(path: string, stream: ReadableStream<Uint8Array>): Input {
@@ -92,17 +52,34 @@ function replayableInput(path: string, stream: ReadableStream<Uint8Array>): Inpu
   return { path, size: undefined, open };
 }
 
-function inputOf(file: TraceFile, fileCount: number): Input | Promise<Input> {
+/** A browser refuses to read a file that has been written to since it was chosen. */
+function localInput(path: string, data: Blob, changes: Changes): Input {
+  const input = blobInput(path, data);
+  const noticing = (reader: ByteReader): ByteReader => ({
+    async read(hint) {
+      try {
+        return await reader.read(hint);
+      } catch (error) {
+        const isStale = error instanceof DOMException && /^Not(Readable|Found)Error$/.test(error.name);
+        if (isStale && changes.isRead) changes.notice(path);
+        throw error;
+      }
+    },
+    close: () => reader.close(),
+  });
+  return seekableInput(path, input.size, (start, end) => noticing(input.openRange(start, end)));
+}
+
+function inputOf(file: TraceFile, fileCount: number, changes: Changes): Input | Promise<Input> {
   const { path } = file;
   if ('sample' in file) return { path, size: undefined, open: () => streamReader(sampleChunks(file.sample)) };
   if ('url' in file) {
-    if (file.size === undefined)
-      return (fileCount > MAX_OPEN_DOWNLOADS ? downloadedInput : urlInput)(path, file.url);
-    return rangedInput(path, file.size, (start, end) => readRange(path, file.url, start, end));
+    if (file.size !== undefined) return servedInput(file, file.size, changes);
+    return fileCount > MAX_OPEN_DOWNLOADS ? downloadedInput(file, changes) : streamedInput(file, changes);
   }
   const { data } = file;
   if (!(data instanceof Blob)) return replayableInput(path, data);
-  if (!('unpackedSize' in file)) return blobInput(path, data);
+  if (!('unpackedSize' in file)) return localInput(path, data, changes);
   return {
     path,
     size: file.unpackedSize,
@@ -111,7 +88,7 @@ function inputOf(file: TraceFile, fileCount: number): Input | Promise<Input> {
 }
 
 /** The files as they are, with archives still packed. */
-export function inputsOf(files: readonly TraceFile[]): Promise<Input[]> {
+export function inputsOf(files: readonly TraceFile[], changes = new Changes()): Promise<Input[]> {
   if (files.length === 0) throw new TraceError('empty', 'there is no file to read');
-  return Promise.all(files.map((file) => inputOf(file, files.length)));
+  return Promise.all(files.map((file) => inputOf(file, files.length, changes)));
 }

@@ -9,6 +9,7 @@ import type { Store, StoreOptions } from '../../lib/store/store.js';
 import type { Outline } from '../../lib/store/store-model.js';
 import { report } from '../rpc.js';
 import type { TraceFile } from '../trace-files.js';
+import { Changes } from './changes.js';
 import { inputsOf } from './inputs.js';
 import { readStore } from './reading.js';
 
@@ -27,7 +28,8 @@ export interface Trace extends Outline {
 }
 
 /** What the worker tells the page unasked. */
-export type Report = { progress: Progress; trace?: Trace } | { exporting: Progress };
+export type Report =
+  { progress: Progress; trace?: Trace } | { exporting: Progress } | { changedFile: string };
 
 export type LoadOptions = Pick<StoreOptions, 'memoryBudget' | 'focus'> & { spans?: Uint8Array | undefined };
 
@@ -68,6 +70,7 @@ export class TraceHost {
   compared: Input[] = [];
   inputs: Input[] = [];
   options: LoadOptions = {};
+  readonly changes = new Changes((changedFile) => report<Report>({ changedFile }));
   #load: Load | undefined;
 
   get store(): Store {
@@ -79,7 +82,7 @@ export class TraceHost {
   async open(files: TraceFile[], given: LoadOptions, earlierSpans?: Uint8Array): Promise<Trace> {
     const load: Load = { phase: 'reading', stopped: new AbortController() };
     this.#load = load;
-    this.files = await inputsOf(files);
+    this.files = await inputsOf(files, this.changes);
     this.inputs = await expandArchives(this.files, {});
     const options = { ...given, spans: sideOptions(this.inputs, given).options.spans ?? earlierSpans };
     const { store, isStopped } = await readStore(
@@ -95,6 +98,7 @@ export class TraceHost {
     );
     this.#load = { phase: 'ready', store };
     this.options = options;
+    this.changes.isRead = true;
     return traceOf(store, this.inputs, isStopped);
   }
 

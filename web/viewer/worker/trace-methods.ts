@@ -35,6 +35,7 @@ export function traceMethods(host: TraceHost) {
       host.open(files, options, earlierSpans),
     reload: (options: LoadOptions) => host.reload(options),
     checkSpans: (bytes: Uint8Array) => checkSideInput({ kind: 'spans', path: '', bytes }),
+    revalidate: () => host.changes.look(),
     stop: () => host.stop(),
     paint: (request: PaintRequest) => host.store.paint(request),
     pick: (shelf: number, depth: number, time: number, tolerance: number) =>

@@ -5,7 +5,7 @@ import { ioError, TraceError } from '../../../lib/api/problems.js';
 import { type Input, streamInput } from '../../../lib/input/input.js';
 import { commonFolder, readWhole } from '../../html.js';
 import { openPaths } from '../../paths.js';
-import { type ServedFile, serveViewer } from '../../view-server.js';
+import { type FileLister, type ServedFile, serveViewer } from '../../view-server.js';
 import { defineCommand, parsePort } from '../command.js';
 import { READING_FLAGS, readSpans } from '../reading.js';
 import { print, printMessage } from '../terminal.js';
@@ -13,27 +13,38 @@ import { print, printMessage } from '../terminal.js';
 /** A fixed address keeps the viewer's settings from one run to the next. */
 const USUAL_PORT = 8573;
 
-async function servedFile(input: Input, name: string): Promise<ServedFile> {
+function servedFile({ path, size }: Input, name: string, piped: Buffer | undefined): ServedFile {
+  if (piped) return { name, size: piped.length, content: piped };
   try {
-    if (input.size !== undefined) {
-      accessSync(input.path, constants.R_OK);
-      return { name, size: input.size, content: input.path };
-    }
-    const content = await readWhole(input);
-    return { name, size: content.length, content };
+    accessSync(path, constants.R_OK);
+    return { name, size: size ?? 0, content: path };
   } catch (error) {
-    throw ioError(error, input.path);
+    throw ioError(error, path);
   }
 }
 
-async function servedFiles(paths: string[]): Promise<ServedFile[]> {
-  if (paths.length === 0) return [];
-  const inputs = openPaths(paths.filter((path) => path !== '-'));
-  if (paths.includes('-')) inputs.push(streamInput('standard input', process.stdin));
-  if (inputs.length === 0) throw new TraceError('empty', 'there is no file to read', paths[0]);
-  for (const warning of inputs[0]?.warnings ?? []) printMessage(`warning: ${warning.message}`);
-  const common = commonFolder(inputs.map(({ path }) => path));
-  return Promise.all(inputs.map((input) => servedFile(input, input.path.slice(common.length))));
+/** What comes through a pipe is read at once, and kept. */
+async function listerOf(paths: string[]): Promise<FileLister> {
+  const list = (): Input[] => {
+    const inputs = openPaths(paths.filter((path) => path !== '-'));
+    if (paths.includes('-')) inputs.push(streamInput('standard input', process.stdin));
+    if (inputs.length === 0) throw new TraceError('empty', 'there is no file to read', paths[0]);
+    return inputs;
+  };
+  const first = list();
+  for (const warning of first[0]?.warnings ?? []) printMessage(`warning: ${warning.message}`);
+  const piped = new Map<string, Buffer>();
+  for (const input of first.filter(({ size }) => size === undefined)) {
+    piped.set(
+      input.path,
+      await readWhole(input).catch((error) => Promise.reject(ioError(error, input.path))),
+    );
+  }
+  return () => {
+    const inputs = piped.size > 0 ? first : list();
+    const common = commonFolder(inputs.map(({ path }) => path));
+    return inputs.map((input) => servedFile(input, input.path.slice(common.length), piped.get(input.path)));
+  };
 }
 
 function openBrowser(address: string): void {
@@ -57,14 +68,12 @@ export const command = defineCommand({
   async run(paths, flags) {
     const port = flags.port === undefined ? USUAL_PORT : parsePort(flags.port);
     const spans = await readSpans(flags.spans);
-    const files = await servedFiles(paths);
-    const { server, address } = await serveViewer(files, spans, port).catch(
-      (error: NodeJS.ErrnoException) => {
-        if (error.code !== 'EADDRINUSE') throw error;
-        if (flags.port !== undefined) throw new Error(`port ${port} is in use; choose another with --port`);
-        return serveViewer(files, spans, 0);
-      },
-    );
+    const list = paths.length > 0 ? await listerOf(paths) : undefined;
+    const { server, address } = await serveViewer(list, spans, port).catch((error: NodeJS.ErrnoException) => {
+      if (error.code !== 'EADDRINUSE') throw error;
+      if (flags.port !== undefined) throw new Error(`port ${port} is in use; choose another with --port`);
+      return serveViewer(list, spans, 0);
+    });
     await print(`The viewer is at ${address}\nPress Ctrl+C to stop.\n`);
     if (!flags['no-open']) openBrowser(address);
     await once(server, 'close');
