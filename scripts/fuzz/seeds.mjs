@@ -91,6 +91,8 @@ const CASES = {
   json: fileOf('json'),
   cvf: fileOf('cvf', withStoredBlocks),
   vmprof: fileOf('vmprof'),
+  pprof: fileOf('pprof'),
+  folded: fileOf('folded'),
   tracy: fileOf('tracy'),
   'tracy-body': (trace) =>
     fileOf(

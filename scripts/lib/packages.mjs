@@ -2,7 +2,7 @@
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isatty } from 'node:tty';
-import { announce, attempt, cache, findProgram, SetupError } from './system.mjs';
+import { announce, attempt, cache, capture, findProgram, SetupError } from './system.mjs';
 
 /**
  * An environment of conda-forge packages in the cache.
@@ -87,6 +87,11 @@ export function requireVizTracer() {
   const prefix = condaEnvironment('viztracer-0.17.1', ['viztracer=0.17.1']);
   if (!prefix) throw new SetupError('VizTracer comes from conda-forge; install micromamba, mamba or conda');
   return prefix;
+}
+
+/** @returns {string} the path of the program behind `go tool pprof` */
+export function requirePprof() {
+  return capture(requireProgram('go', ['golang-go']), ['tool', '-n', 'pprof']).trim();
 }
 
 /** @returns {string} the path of Chromium or Chrome */

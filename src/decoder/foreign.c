@@ -49,16 +49,13 @@ static const char *describe_protobuf(td_bytes head) {
   if (is_xplane(head))
     return "this is an XLA profile of TensorFlow or JAX; open it with XProf, or open the .trace.json.gz "
            "beside it";
-  enum { FIELD_1 = 1 << 1, PPROF_FIELDS = 0x7ffe, VALUE_TYPE_FIELDS = 0x6 };
+  enum { FIELD_1 = 1 << 1, VALUE_TYPE_FIELDS = 0x6 };
   td_bytes first = {0};
   td_bytes unused = {0};
   uint64_t fields = protobuf_fields(head, &first);
   uint64_t inner = protobuf_fields(first, &unused);
   if (fields == FIELD_1 && (inner & ~(uint64_t)VALUE_TYPE_FIELDS))
     return "this is a Perfetto protobuf trace; open it at ui.perfetto.dev";
-  bool has_several = (fields & (fields - 1)) != 0;
-  if (has_several && !(fields & ~(uint64_t)PPROF_FIELDS) && inner)
-    return "this is a pprof profile; open it with `go tool pprof` or speedscope";
   return NULL;
 }
 

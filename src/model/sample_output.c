@@ -48,7 +48,8 @@ static void choose_source(td_samples *samples, bool counts_slices) {
   bool has_own_time = own_time < all.count && strcmp(all.values[own_time].unit, TD_NANOSECONDS) == 0;
   if (samples->traits.offers_time && !sink->has_slices)
     offer(&all, &sink->values, TD_TIME_VALUE, TD_FROM_DURATION);
-  offer(&all, &sink->values, TD_SAMPLES_VALUE, TD_FROM_COUNT);
+  size_t own_count = samples->traits.count_value ? find(&all, samples->traits.count_value) : all.count;
+  offer(&all, &sink->values, TD_SAMPLES_VALUE, own_count < all.count ? all.sources[own_count] : TD_FROM_COUNT);
 
   size_t counted = find(&all, TD_SAMPLES_VALUE.name);
   size_t usual = samples->traits.default_value ? find(&all, samples->traits.default_value) : counted;

@@ -79,6 +79,17 @@ uint32_t td_samples_add_untimed(td_samples *samples, uint32_t thread, uint32_t n
   return (uint32_t)samples->held.count - 1;
 }
 
+void td_samples_translate_args(td_samples *samples, td_args_translator *translator, void *context) {
+  td_buffer args = {.heap = samples->heap};
+  for (size_t i = 1; i < samples->arg_sets.count; i++) {
+    args.size = 0;
+    translator(context, samples->arg_sets.at[i], &args);
+    samples->arg_sets.at[i] = (td_bytes){(const uint8_t *)td_duplicate(samples->heap, td_buffer_bytes(&args)), args.size};
+  }
+  td_buffer_release(&args);
+  td_map_release(&samples->arg_set_by_hash);
+}
+
 static td_sample_column *column_at(td_samples *samples, uint32_t column) {
   if (column >= TD_MAX_COLUMNS)
     td_fail(samples->heap, TD_CODE_LIMIT, "samples have more than %d values", TD_MAX_COLUMNS);
@@ -98,7 +109,7 @@ static const char *lasting_text(td_samples *samples, td_bytes text) {
   return td_duplicate(sink->tables.heap, td_tables_string(&sink->tables, td_sink_string(sink, text)));
 }
 
-void td_samples_name_column(td_samples *samples, uint32_t column, td_bytes name, td_bytes unit) {
+const char *td_samples_name_column(td_samples *samples, uint32_t column, td_bytes name, td_bytes unit) {
   static const char *const time_units[] = {TD_NANOSECONDS, "microseconds", "milliseconds", "seconds"};
   td_sample_column *named = column_at(samples, column);
   named->value =
@@ -110,6 +121,7 @@ void td_samples_name_column(td_samples *samples, uint32_t column, td_bytes name,
     named->value.unit = TD_NANOSECONDS;
     named->scale = scale;
   }
+  return named->value.name;
 }
 
 double td_sample_amount(const td_samples *samples, uint32_t index, uint32_t source) {

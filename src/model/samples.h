@@ -31,6 +31,7 @@ typedef struct td_sample_traits {
    * that time lasts one period, and the thread is idle after it. With 0 it is never idle. */
   int64_t period_ns;
   const char *default_value;  /* The name of a column, or "time". NULL: "samples". */
+  const char *count_value; /* The name of a column that counts the samples, if that is not "samples". */
   bool offers_time;           /* How long samples last is a value, "time", unless the recording has slices. */
   bool has_threads_to_itself; /* They have no other slices, so samples need no tracks beside them. */
   bool is_uncategorized;      /* The slices do not get the category "sample". */
@@ -61,8 +62,13 @@ uint32_t td_samples_add_untimed(td_samples *samples, uint32_t thread, uint32_t n
 void td_samples_weigh(td_samples *samples, uint32_t sample, uint32_t column, double amount);
 
 /* Makes a column a value. Units of time, from "nanoseconds" to "seconds", are scaled to the first. A column
- * called "samples" takes the place of their number. */
-void td_samples_name_column(td_samples *samples, uint32_t column, td_bytes name, td_bytes unit);
+ * called "samples" takes the place of their number. Returns the name, as a text that lasts. */
+const char *td_samples_name_column(td_samples *samples, uint32_t column, td_bytes name, td_bytes unit);
+
+/* For a format whose args refer to tables that come later. It adds samples with any bytes of its own as their
+ * args, and has each distinct one turned into packed args before it binds them. */
+typedef void td_args_translator(void *context, td_bytes own, td_buffer *args);
+void td_samples_translate_args(td_samples *samples, td_args_translator *translator, void *context);
 
 typedef struct td_frame_name {
   td_string name;

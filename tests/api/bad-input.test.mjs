@@ -11,7 +11,6 @@ import { assertChunkingNeverShows, convertedJson, fixture, read } from '../suppo
 
 const TRACE = sample(100);
 const field = (number, ...bytes) => [(number << 3) | 2, bytes.length, ...bytes];
-const text = (string) => [...Buffer.from(string)];
 
 function cProfileFile(t) {
   const path = join(temporaryFolder(t), 'out.prof');
@@ -19,12 +18,6 @@ function cProfileFile(t) {
   return readFileSync(path);
 }
 
-/** profile.proto: a sample type, a sample and the string table. */
-const PPROF = Buffer.from([
-  ...field(1, 8, 1, 16, 2),
-  ...field(2, ...field(1, 1), ...field(2, 5)),
-  ...['', 'cpu', 'ns'].flatMap((name) => field(6, ...text(name))),
-]);
 /** Perfetto's trace.proto: packets with a time, a sequence and a track event. */
 const PERFETTO = Buffer.from(
   [1, 2].flatMap((time) => field(1, 0x40, time, 0x50, 1, ...field(11, 0x48, time))),
@@ -32,7 +25,6 @@ const PERFETTO = Buffer.from(
 
 const FOREIGN = {
   cProfile: [cProfileFile, /cProfile.*pstats/],
-  pprof: [() => compressed('gzip', PPROF), /pprof profile.*go tool pprof/],
   'perf.data': [() => Buffer.concat([Buffer.from('PERFILE2h')], 104), /perf\.data.*--to-ctf/],
   Perfetto: [() => PERFETTO, /Perfetto.*ui\.perfetto\.dev/],
   xz: [() => compressed('xz', TRACE), /xz file.*xz -d/],
