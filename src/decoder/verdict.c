@@ -25,6 +25,7 @@ static void warn_of_misnamed_ends(td_sink *sink) {
 static void warn_of_unshown_data(td_sink *sink) {
   td_buffer list = {.heap = sink->tables.heap};
   td_losses_list(&sink->losses, TD_LOSS_UNSHOWN, &list);
+  if (list.size == 0) td_losses_list(&sink->losses, TD_LOSS_UNPAIRED, &list);
   if (list.size > 0) {
     td_warnings_notice(&sink->warnings,
                        "the trace has no slices or samples, only data that tracedrop does not show: %.*s",

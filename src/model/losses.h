@@ -7,6 +7,8 @@
 #include "base/buffer.h"
 #include "base/vector.h"
 
+#define TD_STRAY_ENDS "ends with no begin"
+
 typedef struct td_losses {
   td_heap *heap;
   TD_VECTOR(td_loss) list;

@@ -102,12 +102,16 @@ TD_INLINE td_row td_frame_row(const td_stack *stack, const td_frame *frame, uint
                   ts, dur};
 }
 
-/* Closes the innermost slice; an end before its begin gives a duration of 0. Returns false if none is open.
+/* Closes the innermost slice; an end before its begin gives a duration of 0. If none is open, it counts that and
+ * returns false.
  * `flags` is TD_ROW_UNFINISHED where the file has no end for it. */
 TD_INLINE bool td_sink_end_as(td_sink *sink, td_stack *stack, int64_t ts, uint8_t flags) {
   sink->latest = TD_MAX(sink->latest, ts);
   uint32_t index = stack->top;
-  if (TD_UNLIKELY(index == 0)) return false;
+  if (TD_UNLIKELY(index == 0)) {
+    td_sink_lose(sink, TD_LOSS_UNPAIRED, TD_STRAY_ENDS, 1);
+    return false;
+  }
   td_frame *frame = &stack->frames.at[index];
   td_row row = td_frame_row(stack, frame, 'X', frame->start, TD_MAX(ts - frame->start, 0));
   row.flags = flags;

@@ -97,7 +97,7 @@ static size_t held_bytes(const td_pairer *pairer) {
 
 static void report_strays(td_pairer *pairer) {
   td_matching *matching = &pairer->matching;
-  td_sink_lose(pairer->sink, TD_LOSS_UNPAIRED, "ends with no begin", matching->ends_without_begin);
+  td_sink_lose(pairer->sink, TD_LOSS_UNPAIRED, TD_STRAY_ENDS, matching->ends_without_begin);
   td_sink_lose(pairer->sink, TD_LOSS_UNPAIRED, TD_MISNAMED_ENDS, matching->ends_of_other_names);
   matching->ends_without_begin = matching->ends_of_other_names = 0;
 }

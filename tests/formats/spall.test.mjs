@@ -277,3 +277,12 @@ test('the auto format, version 1: whole times and addresses', async () => {
     .take();
   await check([autoHeader(1), bytes().u32(records.length).u32(7).bytes(records).take()], [['0xbeef', 10, 5]]);
 });
+
+test('ends with no begin are counted, and warned of only if there is nothing else', async () => {
+  const { info, warnings } = await read(spallOf([end(1), end(2), begin(3, 'a'), end(4)]));
+  assert.deepEqual(
+    [info.losses, warnings],
+    [[{ kind: 'unpaired', name: 'ends with no begin', count: 2 }], []],
+  );
+  assert.match((await read(spallOf([end(1)]))).warnings.join(), /no slices.*ends with no begin \(1\)/);
+});

@@ -139,3 +139,25 @@ test('a tick that has no positive length is taken as 1 ns', async () => {
   assert.deepEqual(extents(events), [[FIRST, 4, 4]]);
   assert.match(warnings.join(), /1 ns is assumed/);
 });
+
+test('skipped records are counted', async () => {
+  const records = [
+    [END, 1],
+    [COLOR, 0],
+    [99, 0],
+    [END, 2],
+    [BEGIN, 3],
+    [98, 0],
+    [END, 4],
+  ];
+  const { info } = await assertChunkingNeverShows(capture(...records));
+  assert.match(
+    info.warnings.join(),
+    /never began are skipped \(3\).*unknown type are skipped \(2\); the first has type 99/,
+  );
+  assert.deepEqual(info.losses, [
+    { kind: 'unpaired', name: 'ends with no begin', count: 2 },
+    { kind: 'unpaired', name: 'colours with no zone', count: 1 },
+    { kind: 'unreadable', name: 'records of unknown type', count: 2 },
+  ]);
+});

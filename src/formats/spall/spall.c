@@ -53,6 +53,7 @@ const uint8_t *td_spall_skip_buffer(spall_reader *reader, const uint8_t *at) {
       "a record with the tag %u is unknown or does not fit its buffer; the rest of that buffer is skipped",
       *at);
   reader->bytes_to_skip = reader->buffer_end - (uint64_t)offset;
+  td_sink_lose(reader->sink, TD_LOSS_UNREADABLE, "bytes of damaged buffers", reader->bytes_to_skip);
   return NULL;
 }
 

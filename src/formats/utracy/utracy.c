@@ -6,6 +6,13 @@ enum { KNOWN_VERSION = 2, VERSION_AT = 8, MULTIPLIER_AT = 16, INIT_BEGIN_AT = 24
 enum { PROGRAM_AT = 108, PROGRAM_SIZE = 64, HEADER_SIZE = 1200, RECORD_SIZE = 24 };
 enum { ZONE_BEGIN = 15, ZONE_END = 17, ZONE_COLOR = 62, FRAME_MARK = 64 };
 
+/* Records that are skipped for one cause. */
+typedef struct skipped {
+  unsigned long long count;
+  int64_t first_offset;
+  uint8_t first_type;
+} skipped;
+
 typedef struct utracy_reader {
   td_heap *heap;
   td_sink *sink;
@@ -23,6 +30,9 @@ typedef struct utracy_reader {
 
   uint32_t tid;
   td_stack *stack; /* Of that thread; NULL before the first. */
+
+  skipped unknown;
+  skipped without_begin;
 } utracy_reader;
 
 /* Replay sends these on to Tracy, so all of them are kept. */
@@ -171,10 +181,24 @@ TD_INLINE int64_t time_of(const utracy_reader *reader, const uint8_t *record) {
                              reader->ns_per_tick);
 }
 
-static void warn_of_missing_begin(const td_input *input) {
-  td_input_warn(
-      input, TD_CODE_DAMAGED, td_input_offset(input, input->at),
-      "records of zones that never began are skipped; the start of the capture seems to be missing");
+static TD_NOINLINE void skip_record(const td_input *input, skipped *records) {
+  if (records->count == 0) *records = (skipped){0, td_input_offset(input, input->at), input->at[0]};
+  records->count++;
+}
+
+static void warn_of_skipped(void *state) {
+  const utracy_reader *reader = state;
+  if (reader->without_begin.count > 0) {
+    td_input_warn(
+        reader->input, TD_CODE_DAMAGED, reader->without_begin.first_offset,
+        "records of zones that never began are skipped (%llu); the start of the capture seems to be missing",
+        reader->without_begin.count);
+  }
+  if (reader->unknown.count > 0) {
+    td_input_warn(reader->input, TD_CODE_DAMAGED, reader->unknown.first_offset,
+                  "records of unknown type are skipped (%llu); the first has type %u", reader->unknown.count,
+                  reader->unknown.first_type);
+  }
 }
 
 static TD_NOINLINE void read_rare_record(utracy_reader *reader, const uint8_t *record) {
@@ -187,10 +211,11 @@ static TD_NOINLINE void read_rare_record(utracy_reader *reader, const uint8_t *r
     td_args_text(td_sink_args(sink), TD_FIELD("s"), TD_LITERAL("p"));
     td_sink_add(sink, mark);
   } else if (record[0] != ZONE_COLOR) {
-    td_input_warn(reader->input, TD_CODE_DAMAGED, td_input_offset(reader->input, record),
-                  "records of unknown type are skipped; the first has type %u", record[0]);
+    td_sink_lose(sink, TD_LOSS_UNREADABLE, "records of unknown type", 1);
+    skip_record(reader->input, &reader->unknown);
   } else if (td_stack_depth(stack_of(reader, record)) == 0) {
-    warn_of_missing_begin(reader->input);
+    td_sink_lose(sink, TD_LOSS_UNPAIRED, "colours with no zone", 1);
+    skip_record(reader->input, &reader->without_begin);
   } else {
     /* A colour is a zone's only arg, and the last one wins. */
     td_stack_clear_args(reader->stack);
@@ -211,11 +236,13 @@ static td_step read_records(utracy_reader *reader) {
       td_label label = is_known ? reader->labels[index] : make_label(reader, index);
       td_sink_begin_without_args(sink, stack_of(reader, record), time_of(reader, record), label);
     } else if (record[0] == ZONE_END) {
-      if (!td_sink_end(sink, stack_of(reader, record), time_of(reader, record))) warn_of_missing_begin(input);
+      if (!td_sink_end(sink, stack_of(reader, record), time_of(reader, record)))
+        skip_record(input, &reader->without_begin);
     } else {
       read_rare_record(reader, record);
     }
   }
+  if (input->is_last || input->is_breaking_off) warn_of_skipped(reader);
   return input->is_last && end == input->end ? TD_STEP_DONE : td_input_wait_inside(input, "a record");
 }
 
@@ -247,5 +274,6 @@ const td_format td_utracy_format = {.name = "utracy",
                                     .sniff = sniff_utracy,
                                     .open = open_utracy,
                                     .read = read_utracy,
+                                    .stop = warn_of_skipped,
                                     .time_order = TD_TIMES_ASCENDING,
                                     .names_threads_first = true};
