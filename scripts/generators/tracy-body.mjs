@@ -4,12 +4,14 @@ import { ByteWriter } from './byte-writer.mjs';
 /** @template Item @typedef {Iterable<Item> & { length: number }} List */
 
 /**
- * Times are nanoseconds, and an end of -1 is open. Colours are 0xRRGGBB. Locations and extras are named by
- * their place in their lists, from 1.
+ * Times are nanoseconds, and an end of -1 is open. Colours are 0xRRGGBB. Locations, extras and stacks are named
+ * by their place in their lists, from 1.
  * @typedef {{ name?: string, function: string, file?: string, line?: number, color?: number }} Location
  * @typedef {{ location: number, start: number, end: number, extra?: number, children?: Zone[] }} Zone
  * @typedef {{ time: number, text: string, color?: number, severity?: number }} Message
- * @typedef {{ tid: number, name?: string, systemName?: string, zones?: List<Zone>, messages?: Message[] }} Thread
+ * @typedef {[time: number, stack: number]} Sample
+ * @typedef {{ switchSamples?: Sample[], samples?: Sample[] }} Sampling
+ * @typedef {{ tid: number, name?: string, systemName?: string, zones?: List<Zone>, messages?: Message[] } & Sampling} Thread
  * @typedef {[time: number, thread: number, operation: number]} LockOperation
  * @typedef {{ name?: string, location: number, terminated?: number, tids: number[], operations: LockOperation[] }} Lock
  * @typedef {{ name?: string, api: number, lists: { tid: number, zones: Zone[] }[] }} GpuContext
@@ -18,6 +20,7 @@ import { ByteWriter } from './byte-writer.mjs';
  * @typedef {object} Capture
  * @property {string} [version]
  * @property {number} [lastTime]
+ * @property {number} [samplingPeriod]
  * @property {{ name: string | bigint, frames: number[][] }[]} [frameSets] a frame is a start, or a start and an end
  * @property {{ text: string, start: number, end: number }[]} [sections]
  * @property {Location[]} [locations]
@@ -27,6 +30,8 @@ import { ByteWriter } from './byte-writer.mjs';
  * @property {GpuContext[]} [gpu]
  * @property {{ name: string, type?: number, points: [time: number, value: number][] }[]} [plots]
  * @property {{ name?: string, allocations: Allocation[] }[]} [pools]
+ * @property {bigint[][]} [stacks] the ids of frames, leaf first
+ * @property {{ id: bigint, names: string[] }[]} [frames] inlined calls come first
  */
 
 export const TRACY_PID = 77;
@@ -114,10 +119,19 @@ class Part extends ByteWriter {
 }
 
 /** @param {Part} out @param {Capture} capture */
-function writeHeader(out, { lastTime = 1e9 }) {
+function writeHeader(out, { lastTime = 1e9, samplingPeriod = 0 }) {
   out.bytes('tracy').bytes(out.version.split('.').map(Number));
   if (!out.since('0.12.3')) out.filler(8);
-  out.u64(10).f64(1).u64(lastTime).u64(0).u64(TRACY_PID).u64(0).u8(2).u32(0).bytes('GenuineIntel');
+  out
+    .u64(10)
+    .f64(1)
+    .u64(lastTime)
+    .u64(0)
+    .u64(TRACY_PID)
+    .u64(samplingPeriod)
+    .u8(2)
+    .u32(0)
+    .bytes('GenuineIntel');
   if (out.since('0.9.2')) out.u8(0);
   out.text('game @ noon').text('game').u64(1_700_000_000).u64(0).text('a host');
   out.fillerList(4);
@@ -187,7 +201,7 @@ function writeZone(out, { location, start, end, extra = 0, children = [] }) {
 /** @param {Part} out @param {Capture} capture @returns {Generator<Buffer>} */
 function* threadPieces(out, { threads = [] }) {
   out.filler(16).u64(threads.length);
-  for (const { tid, zones = [], messages = [] } of threads) {
+  for (const { tid, zones = [], messages = [], switchSamples = [], samples = [] } of threads) {
     out
       .u64(tid)
       .filler(out.since('0.11.1') ? 21 : 17)
@@ -197,10 +211,9 @@ function* threadPieces(out, { threads = [] }) {
       writeZone(out, zone);
       if (out.length >= PIECE_BYTES) yield out.take();
     }
-    out
-      .list(messages, ({ time }) => out.u64(time))
-      .fillerList(11)
-      .fillerList(11);
+    out.list(messages, ({ time }) => out.u64(time));
+    for (const list of [switchSamples, samples])
+      out.list(list, ([time, stack]) => out.time(time).uint(stack, 3));
   }
   yield out.take();
 }
@@ -246,9 +259,18 @@ function writeGpuAndCounters(out, { gpu = [], plots = [], pools = [] }) {
   }
 }
 
-/** Call stacks, images, context switches, symbols, hardware samples and source files. @param {Part} out */
+/** @param {Part} out @param {Capture} capture */
+function writeCallStacks(out, { stacks = [], frames = [] }) {
+  out.list(stacks, (ids) => ids.reduce((part, id) => part.u64(id), out.u16(ids.length)));
+  out.list(frames, ({ id, names }) => {
+    out.u64(id).u8(names.length).index('game');
+    for (const name of names) out.index(name).index('game.cpp').u32(3).filler(8);
+  });
+  out.fillerList(9);
+}
+
+/** Images, context switches, symbols, hardware samples and source files. @param {Part} out */
 function writeTail(out) {
-  out.u64(1).u16(2).filler(16).fillerList(8).u8(2).filler(39).fillerList(9);
   out.u32(3).filler(3).u64(1).u16(8).u16(4).filler(17);
   out
     .fillerList(8)
@@ -272,6 +294,7 @@ export function* tracyBody(capture) {
   writeFrames(head, capture);
   writeTables(tables, capture);
   writeGpuAndCounters(tail, capture);
+  writeCallStacks(tail, capture);
   writeTail(tail);
 
   // Only now are all the strings known.

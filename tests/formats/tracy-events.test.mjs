@@ -18,7 +18,8 @@ async function eventsOf(capture) {
   const { events, warnings } = await read(
     joined(tracyContainer(tracyBody({ locations, lastTime: 9000, ...capture }))),
   );
-  assert.deepEqual(warnings, []);
+  // The generator's filler is data that gives no events.
+  assert.match(warnings.join(), /^$|^the trace has no slices or samples[^;]*source files \(1\)$/);
   return events;
 }
 

@@ -55,7 +55,11 @@ static bool add_tree(tracy_reader *reader) {
     } else {
       zone = &gpu->tree.at[gpu->top];
       gpu->top = zone->parent;
-      if (has_times(zone)) td_tracy_end(reader, zone->end);
+      if (has_times(zone)) {
+        td_tracy_end(reader, zone->end);
+      } else {
+        td_sink_lose(reader->sink, TD_LOSS_UNSHOWN, "GPU zones without times", 1);
+      }
     }
   }
   gpu->tree.count = 1;
@@ -105,5 +109,6 @@ static bool read_zones(tracy_reader *reader) {
 const tracy_step td_tracy_gpu[] = {
     SKIP(16),
     LIST(READ(CONTEXT_SIZE, read_context), IF(TRACY_GPU_NOTES, SKIP_LIST(8 + TRACY_INDEX_SIZE)),
-         LIST(READ(16, read_list), RUN(read_zones)), IF(TRACY_GPU_NOTES, LIST(SKIP(2), SKIP_LIST(16)))),
+         LIST(READ(16, read_list), RUN(read_zones)),
+         IF(TRACY_GPU_NOTES, LIST(SKIP(2), LOSE_LIST("GPU notes", 16)))),
     END};

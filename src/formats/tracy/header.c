@@ -29,6 +29,7 @@ static void read_facts(tracy_reader *reader, const uint8_t *record) {
   td_buffer *metadata = &reader->sink->metadata;
   reader->last_time = td_clamp_time(td_load_i64(record + 16));
   reader->pid = td_load_i64(record + 32);
+  reader->sampling.period_ns = td_clamp_time(td_load_i64(record + 40));
   td_args_int(metadata, TD_KEY("resolutionNs"), td_load_i64(record));
   td_args_int(metadata, TD_KEY("lastTimeNs"), reader->last_time);
   td_args_uint(metadata, TD_KEY("frameOffset"), td_load_u64(record + 24));

@@ -40,10 +40,11 @@ static void read_user(tracy_reader *reader, const uint8_t *tid) {
           (tracy_lock_user){.track = td_tracy_thread(reader, td_load_u64(tid))});
 }
 
-static void end_span(tracy_reader *reader, tracy_lock_user *user, size_t state, int64_t time) {
+static void end_span(tracy_reader *reader, tracy_lock_user *user, size_t state, int64_t time, uint8_t flags) {
   if (user->depth[state] == 0) return;
   user->depth[state] = 0;
-  td_row row = {.track = user->track,
+  td_row row = {.flags = flags,
+                .track = user->track,
                 .name = reader->lock.names[state],
                 .cat = reader->label.cat,
                 .site = reader->label.site,
@@ -70,17 +71,19 @@ static void read_operation(tracy_reader *reader, const uint8_t *record) {
       enter(user, wait, time);
       break;
     case OBTAIN:
-      end_span(reader, user, wait, time);
+      end_span(reader, user, wait, time, 0);
       enter(user, hold, time);
       if (!is_shared) lock->last_holder = record[USER_AT];
       break;
     default:
       /* One thread may release what another has obtained. */
       if (!is_shared && user->depth[hold] == 0) user = &lock->users.at[lock->last_holder];
-      if (user->depth[hold] > 1) {
+      if (user->depth[hold] == 0) {
+        td_sink_lose(reader->sink, TD_LOSS_UNPAIRED, TD_STRAY_ENDS, 1);
+      } else if (user->depth[hold] > 1) {
         user->depth[hold]--;
       } else {
-        end_span(reader, user, hold, time);
+        end_span(reader, user, hold, time, 0);
       }
       break;
   }
@@ -89,7 +92,8 @@ static void read_operation(tracy_reader *reader, const uint8_t *record) {
 static bool end_open_spans(tracy_reader *reader) {
   tracy_lock *lock = &reader->lock;
   for (size_t i = 0; i < lock->users.count * TRACY_LOCK_STATES; i++)
-    end_span(reader, &lock->users.at[i / TRACY_LOCK_STATES], i % TRACY_LOCK_STATES, lock->end);
+    end_span(reader, &lock->users.at[i / TRACY_LOCK_STATES], i % TRACY_LOCK_STATES, lock->end,
+             TD_ROW_UNFINISHED);
   return true;
 }
 

@@ -8,3 +8,9 @@ void *td_tracy_pages_add(tracy_pages *table, td_heap *heap, size_t size) {
   table->count++;
   return page->data + page->size - size;
 }
+
+void td_tracy_pages_release(tracy_pages *table, td_heap *heap) {
+  for (size_t i = 0; i < table->pages.count; i++) td_free(heap, table->pages.at[i].data);
+  TD_RELEASE(heap, &table->pages);
+  table->count = 0;
+}

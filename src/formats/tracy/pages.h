@@ -20,6 +20,8 @@ typedef struct tracy_pages {
 /* Room for one more item, which stays where it is. An item larger than a page gets one of its own. */
 void *td_tracy_pages_add(tracy_pages *table, td_heap *heap, size_t size);
 
+void td_tracy_pages_release(tracy_pages *table, td_heap *heap);
+
 /* For a table whose items all have this size. */
 TD_INLINE void *tracy_pages_at(const tracy_pages *table, size_t index, size_t size) {
   size_t per_page = TRACY_PAGE_BYTES / size;

@@ -8,10 +8,11 @@
 #include "formats/tracy/steps.h"
 #include "formats/tracy/versions.h"
 #include "model/nesting.h"
+#include "model/samples.h"
 
 /* The ways to name a string: its number plus 1, and a number or a key with flags that say which. */
 enum { TRACY_INDEX_SIZE = 3, TRACY_REF_SIZE = 9 };
-enum { TRACY_VERSION_SIZE = 8, TRACY_CRASH_SIZE = 28 };
+enum { TRACY_VERSION_SIZE = 8, TRACY_CRASH_SIZE = 28, TRACY_SAMPLE_SIZE = 11, TRACY_FRAME_SIZE = 12 };
 
 /* What Tracy shows for a name that the program never sent. */
 #define TRACY_UNKNOWN TD_LITERAL("???")
@@ -120,6 +121,18 @@ typedef struct tracy_pool {
   TD_VECTOR(tracy_change) frees; /* Those still to come, as a binary heap by time. */
 } tracy_pool;
 
+typedef struct tracy_sampling {
+  int64_t period_ns;
+  tracy_pages held;
+  td_map switch_times; /* Has the time and the track of each sample that was taken at a context switch. */
+  TD_VECTOR(uint32_t) nodes; /* By the number of a stack. */
+  uint64_t stack_count;
+  uint64_t stackless_count;
+  uint8_t frame[TRACY_FRAME_SIZE]; /* The one whose calls come next. */
+  TD_VECTOR(td_frame_name) calls;  /* Those of each frame, outermost first, and then one without a name. */
+  td_map calls_by_id;              /* To the first, plus 1. */
+} tracy_sampling;
+
 typedef struct tracy_loop {
   const tracy_step *start;
   uint64_t left;
@@ -163,11 +176,12 @@ struct tracy_reader {
   tracy_gpu gpu;
   tracy_lock lock;
   tracy_pool pool;
+  tracy_sampling sampling;
 };
 
 extern const tracy_step td_tracy_header[], td_tracy_crash_and_frames[], td_tracy_strings[],
     td_tracy_early_events[], td_tracy_locations[], td_tracy_locks[], td_tracy_messages[], td_tracy_threads[],
-    td_tracy_gpu[], td_tracy_plots[], td_tracy_memory[];
+    td_tracy_gpu[], td_tracy_plots[], td_tracy_memory[], td_tracy_call_stacks[];
 
 tracy_reader *td_tracy_reader_new(td_heap *heap, td_sink *sink, td_input *input);
 td_step td_tracy_read(tracy_reader *reader);
@@ -185,6 +199,10 @@ int64_t td_tracy_advance_time(tracy_reader *reader, const uint8_t *at);
 /* A negative end means that the capture stopped first. */
 TD_INLINE int64_t tracy_end_time(const tracy_reader *reader, int64_t end) {
   return end < 0 ? reader->last_time : end;
+}
+
+TD_INLINE uint8_t tracy_end_flags(int64_t end) {
+  return end < 0 ? TD_ROW_UNFINISHED : 0;
 }
 
 TD_INLINE uint32_t tracy_load_u24(const uint8_t *at) {
@@ -211,6 +229,13 @@ td_bytes td_tracy_keyed(tracy_reader *reader, uint64_t key);
 
 /* Adds a message to the reader's `track`. */
 void td_tracy_add_message(tracy_reader *reader, const uint8_t *id);
+
+/* These two keep a sample of the reader's `track`. */
+void td_tracy_read_switch_sample(tracy_reader *reader, const uint8_t *record);
+void td_tracy_read_sample(tracy_reader *reader, const uint8_t *record);
+
+/* Passes on the samples, with the stacks and names that have been read. Always true. */
+bool td_tracy_give_samples(tracy_reader *reader);
 
 td_bytes td_tracy_thread_name(tracy_reader *reader, uint64_t tid);
 

@@ -9,23 +9,18 @@ static void count_image_bytes(tracy_reader *reader, const uint8_t *image) {
   reader->count = (uint64_t)td_load_u16(image) * td_load_u16(image + 2) / 2;
 }
 
-static void count_inlined_frames(tracy_reader *reader, const uint8_t *frame) {
-  reader->count = frame[8];
-}
-
-/* These give no events. They are walked to tell a whole file from a cut one. */
+/* These give no events. They are walked to count what they hold, and to tell a whole file from a cut one. */
 #define CPU_CORES LIST(SKIP(4), SKIP_LIST(4))
 #define SKIP_BYTES COUNT(4), SKIP_EACH(1)
 static const tracy_step TOPOLOGY[] = {
     LIST(SKIP(4), IF(TRACY_CPU_DIES, LIST(SKIP(4), CPU_CORES)), UNLESS(TRACY_CPU_DIES, CPU_CORES)), END};
-static const tracy_step CALL_STACKS[] = {LIST(COUNT(2), SKIP_EACH(8)),
-                                         LIST(READ(12, count_inlined_frames), SKIP_EACH(18)),
-                                         SKIP_LIST(TRACY_REF_SIZE), END};
-static const tracy_step IMAGES[] = {SKIP_BYTES, LIST(READ(5, count_image_bytes), SKIP_EACH(1)), END};
+static const tracy_step IMAGES[] = {SKIP_BYTES, COUNT(8), LOSE("frame images"),
+                                    REPEAT(READ(5, count_image_bytes), SKIP_EACH(1)), END};
 static const tracy_step CONTEXT_SWITCHES[] = {
-    LIST(SKIP(8), IF(TRACY_WAKEUP_CPU, SKIP_LIST(36)), UNLESS(TRACY_WAKEUP_CPU, SKIP_LIST(35))),
+    LIST(SKIP(8), IF(TRACY_WAKEUP_CPU, LOSE_LIST("context switches", 36)),
+         UNLESS(TRACY_WAKEUP_CPU, LOSE_LIST("context switches", 35))),
     SKIP(8),
-    TIMES(256, SKIP_LIST(18)),
+    TIMES(256, LOSE_LIST("context switches of CPUs", 18)),
     SKIP_LIST(16),
     SKIP_LIST(24),
     END};
@@ -35,8 +30,9 @@ static const tracy_step SYMBOLS[] = {SKIP(16),
                                      UNLESS(TRACY_NO_CODE_LOCATIONS, LIST(SKIP(8), COUNT(2), SKIP_EACH(8))),
                                      SKIP_LIST(16),
                                      END};
-static const tracy_step HARDWARE_SAMPLES[] = {LIST(SKIP(8), TIMES(6, SKIP_LIST(8))), END};
-static const tracy_step SOURCE_FILES[] = {LIST(SKIP_BYTES, SKIP_BYTES), END};
+static const tracy_step HARDWARE_SAMPLES[] = {LIST(SKIP(8), TIMES(6, LOSE_LIST("hardware samples", 8))), END};
+static const tracy_step SOURCE_FILES[] = {COUNT(8), LOSE("source files"), REPEAT(SKIP_BYTES, SKIP_BYTES),
+                                          END};
 
 static const struct {
   const char *name;
@@ -53,7 +49,7 @@ static const struct {
                 {"GPU zones", td_tracy_gpu},
                 {"plots", td_tracy_plots},
                 {"allocations", td_tracy_memory},
-                {"call stacks", CALL_STACKS},
+                {"call stacks", td_tracy_call_stacks},
                 {"frame images", IMAGES},
                 {"context switches", CONTEXT_SWITCHES},
                 {"symbols", SYMBOLS},
@@ -63,6 +59,7 @@ static const struct {
 static _Noreturn void give_up(tracy_reader *reader, const char *damage, const char *cause) {
   /* Open zones end at the last time of their own thread. */
   reader->sink->latest = reader->time;
+  td_tracy_give_samples(reader);
   td_input_fail(reader->body.input, TD_CODE_DAMAGED, tracy_body_offset(&reader->body),
                 "the file is %s inside the %s%s%s", damage, SECTIONS[reader->section].name,
                 *cause ? ": " : "", cause);
@@ -107,7 +104,7 @@ static bool run_step(tracy_reader *reader) {
   switch (step->op) {
     case TRACY_READ:
       return read_record(reader, step, step->value);
-    case TRACY_READ_TEXT:
+    case TRACY_READ_COUNTED:
       if (reader->count > (uint64_t)TD_MAX_RECORD_MIB << 20) {
         td_input_fail(body->input, TD_CODE_LIMIT, tracy_body_offset(body), "a string is larger than %d MiB",
                       TD_MAX_RECORD_MIB);
@@ -141,6 +138,9 @@ static bool run_step(tracy_reader *reader) {
       return true;
     case TRACY_SKIP_EACH:
       return skip_each(reader, step->value);
+    case TRACY_LOSE:
+      td_sink_lose(reader->sink, TD_LOSS_UNSHOWN, step->loss, reader->count);
+      return true;
     default:
       return step->run(reader);
   }
@@ -193,6 +193,7 @@ tracy_reader *td_tracy_reader_new(td_heap *heap, td_sink *sink, td_input *input)
                            .strings.by_key.heap = heap,
                            .locations = {.records.heap = heap, .by_key.heap = heap},
                            .early.category_names.heap = heap,
+                           .sampling = {.switch_times.heap = heap, .calls_by_id.heap = heap},
                            .gpu.context_name.heap = heap};
   return reader;
 }

@@ -2,7 +2,7 @@
 #include "formats/tracy/reader.h"
 
 enum { EXTRA_TEXT_AT = 3, EXTRA_NAME_AT = 6, EXTRA_COLOR_AT = 9, EXTRA_SIZE = 12 };
-enum { START_AT = 2, EXTRA_AT = 10, CHILDREN_AT = 14, BEGIN_SIZE = 18, END_SIZE = 8, SAMPLE_SIZE = 11 };
+enum { START_AT = 2, EXTRA_AT = 10, CHILDREN_AT = 14, BEGIN_SIZE = 18, END_SIZE = 8 };
 
 static void read_extra(tracy_reader *reader, const uint8_t *record) {
   memcpy(td_tracy_pages_add(&reader->extras, reader->heap, EXTRA_SIZE), record, EXTRA_SIZE);
@@ -59,7 +59,7 @@ static bool read_zones(tracy_reader *reader) {
         td_sink_begin_without_args(sink, stack, time, label);
         time = zone_time(reader, time, at);
         at += END_SIZE;
-        td_sink_end(sink, stack, tracy_end_time(reader, time));
+        td_sink_end_as(sink, stack, tracy_end_time(reader, time), tracy_end_flags(time));
         continue;
       } else {
         td_sink_begin_without_args(sink, stack, time, label);
@@ -71,7 +71,7 @@ static bool read_zones(tracy_reader *reader) {
       if (end - at < END_SIZE) break;
       time = zone_time(reader, time, at);
       at += END_SIZE;
-      td_sink_end(sink, stack, tracy_end_time(reader, time));
+      td_sink_end_as(sink, stack, tracy_end_time(reader, time), tracy_end_flags(time));
       left = reader->zones_left.at[--reader->zones_left.count];
     }
   }
@@ -79,8 +79,15 @@ static bool read_zones(tracy_reader *reader) {
   return false;
 }
 
+static bool restart_time(tracy_reader *reader) {
+  reader->time = 0;
+  return true;
+}
+
 const tracy_step td_tracy_threads[] = {
     LIST(READ(EXTRA_SIZE, read_extra)), SKIP(16),
     LIST(READ(25, read_thread), IF(TRACY_THREAD_GROUPS, SKIP(4)), COUNT(4), RUN(read_zones),
-         LIST(READ(8, td_tracy_add_message)), TIMES(2, SKIP_LIST(SAMPLE_SIZE))),
+         LIST(READ(8, td_tracy_add_message)), RUN(restart_time),
+         LIST(READ(TRACY_SAMPLE_SIZE, td_tracy_read_switch_sample)), RUN(restart_time),
+         LIST(READ(TRACY_SAMPLE_SIZE, td_tracy_read_sample))),
     END};
