@@ -15,6 +15,7 @@ const EXTENDED = 0xffff;
  * @property {Fields} [context]
  * @property {Record<string, string | number>} [env]
  * @property {number} [recording] the byte that the UUID repeats
+ * @property {number} [boot] the same for the clock's UUID
  */
 
 /** @param {Fields} fields @returns {string} */
@@ -23,9 +24,13 @@ function struct(fields) {
   return `struct { ${members.join(' ')} }`;
 }
 
+/** @param {number} byte @returns {string} */
+function uuidOf(byte) {
+  return [4, 2, 2, 2, 6].map((count) => byte.toString(16).padStart(2, '0').repeat(count)).join('-');
+}
+
 /** @param {Layout} layout @returns {Buffer} */
-export function lttngMetadata({ events, context = {}, env = {}, recording = 1 }) {
-  const byte = recording.toString(16).padStart(2, '0');
+export function lttngMetadata({ events, context = {}, env = {}, recording = 1, boot = 1 }) {
   const integers = [8, 16, 32, 64].map((size) => `typealias integer { size = ${size}; } := u${size};`);
   const classes = Object.entries(events).map(
     ([name, fields], id) => `event { name = "${name}"; id = ${id}; fields := ${struct(fields)}; };`,
@@ -38,11 +43,11 @@ typealias floating_point { exp_dig = 11; mant_dig = 53; } := f64;
 typealias enum : u32 { NEW, PAID, "IN TRANSIT" = 10 ... 19 } := state;
 trace {
   major = 1; minor = 8; byte_order = le;
-  uuid = "${[4, 2, 2, 2, 6].map((count) => byte.repeat(count)).join('-')}";
+  uuid = "${uuidOf(recording)}";
   packet.header := struct { u32 magic; u8 uuid[16]; u32 stream_id; u64 stream_instance_id; };
 };
 env { ${facts.join(' ')} };
-clock { name = monotonic; freq = 1000000000; offset = 1700000000000000000; };
+clock { name = monotonic; uuid = "${uuidOf(boot)}"; freq = 1000000000; offset = 1700000000000000000; };
 typealias integer { size = 32; map = clock.monotonic.value; } := time32;
 typealias integer { size = 64; map = clock.monotonic.value; } := time64;
 stream {

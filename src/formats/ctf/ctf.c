@@ -6,6 +6,7 @@
 #include "formats/ctf/streams/merge.h"
 
 #define MAX_METADATA_MIB 64
+/* Of LTTng's *.idx files. */
 #define INDEX_MAGIC 0xc1f1dcc1U
 
 typedef struct ctf_reader {

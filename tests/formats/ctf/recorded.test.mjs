@@ -107,3 +107,17 @@ test("Zephyr's events belong to the thread that is switched in", async () => {
     'semaphore_take on radio': 12,
   });
 });
+
+test("Whippet's collections have their kind, and its heap is plotted", async () => {
+  const { events, slices, instants } = await readCtf(recordedTrace('whippet-generational-mmc'));
+  const named = (list, wanted) => list.filter(({ name }) => name === wanted);
+  const kindsOf = (list) => list.map(({ args }) => [args.gc_kind, args.gc_kind_label]);
+  const kinds = kindsOf(named(slices, 'gc'));
+  assert.deepEqual(kinds, kindsOf(named(instants, 'whippet:prepare_gc')));
+  assert.deepEqual(new Set(kinds.map(([, label]) => label)), new Set(['MINOR', 'MAJOR', 'COMPACTING']));
+  assert.deepEqual(
+    named(events, 'Live heap size').map(({ ph, ts, args }) => [ph, ts, args.bytes]),
+    named(instants, 'whippet:live_data_size').map(({ ts, args }) => ['C', ts, args.size]),
+  );
+  assert.deepEqual(named(events, 'Heap size')[0].args, { bytes: 99108480 });
+});

@@ -118,6 +118,9 @@ void td_ctf_deriver_add(ctf_deriver *deriver, ctf_stream *stream, size_t args_st
     if (act(deriver, &actions[i], &event, thread, instant.ts, args_start, args_size))
       sink->rows.batch.flags[row] = TD_ROW_IN_SPAN;
   }
+  /* A begin is always part of a span. */
+  if (TD_UNLIKELY(action_count > 0 && !sink->rows.batch.flags[row]))
+    td_sink_lose(sink, TD_LOSS_UNPAIRED, TD_STRAY_ENDS, 1);
   for (size_t i = 0; i < meaning->facts.count; i++) {
     event.fields = meaning->facts.at[i].fields;
     meaning->facts.at[i].learn(deriver, &event);

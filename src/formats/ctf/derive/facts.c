@@ -1,4 +1,5 @@
-/* The events that tell what runs on a CPU, what threads are called, and what lies at an address. */
+/* The events that tell what runs on a CPU, what threads are called, what lies at an address, and how a
+ * garbage collector is doing. */
 #include "formats/ctf/derive/meaning.h"
 
 static int64_t number_at(const ctf_event *event, size_t index) {
@@ -93,6 +94,46 @@ static void learn_binary(ctf_deriver *deriver, const ctf_event *event) {
   td_ctf_add_binary(&deriver->symbols, event->thread->pid, binary, text_at(event, 1));
 }
 
+/* By its begin, since a rule of the user's may have given it another name. */
+static bool is_collection(const ctf_span *span) {
+  return td_ctf_equals(span->rule->sides[CTF_BEGIN].patterns.at[0].prefix, "whippet:mutator_cause_gc");
+}
+
+/* Whippet tells the kind of a collection only once that is under way, in the event that begins `trace`. */
+static void learn_collection_kind(ctf_deriver *deriver, const ctf_event *event) {
+  ctf_span *pool = deriver->spans.pool.at;
+  uint32_t entry = event->thread->innermost;
+  if (entry && !is_collection(&pool[entry - 1])) entry = pool[entry - 1].outer;
+  if (!entry || !is_collection(&pool[entry - 1])) return;
+  td_buffer *args = td_sink_args(deriver->sink);
+  td_buffer *label = &deriver->scratch;
+  const ctf_labels *labels = event->fields[0]->labels;
+  label->size = 0;
+  td_args_int(args, TD_KEY("gc_kind"), number_at(event, 0));
+  if (labels &&
+      td_ctf_add_labels(label, &deriver->sink->tables.strings, labels, (uint64_t)number_at(event, 0)))
+    td_args_text(args, TD_KEY("gc_kind_label"), td_buffer_bytes(label));
+  td_ctf_span_amend(&deriver->spans, &pool[entry - 1], td_sink_pending_args(deriver->sink));
+  td_sink_drop_args(deriver->sink);
+}
+
+static void plot_bytes(ctf_deriver *deriver, const ctf_event *event, td_bytes name) {
+  td_sink *sink = deriver->sink;
+  td_row point = {.ph = 'C', .track = td_sink_process(sink, event->thread->pid), .ts = event->stream->time};
+  point.name = td_sink_string(sink, name);
+  point.cat = td_sink_string(sink, TD_LITERAL("memory"));
+  td_args_uint(td_sink_args(sink), TD_KEY("bytes"), (uint64_t)number_at(event, 0));
+  td_sink_add(sink, point);
+}
+
+static void learn_heap_size(ctf_deriver *deriver, const ctf_event *event) {
+  plot_bytes(deriver, event, TD_LITERAL("Heap size"));
+}
+
+static void learn_live_size(ctf_deriver *deriver, const ctf_event *event) {
+  plot_bytes(deriver, event, TD_LITERAL("Live heap size"));
+}
+
 void td_ctf_bind_facts(ctf_deriver *deriver, const ctf_event_class *class, ctf_meaning *meaning) {
   static const struct {
     const char *event;
@@ -112,6 +153,10 @@ void td_ctf_bind_facts(ctf_deriver *deriver, const ctf_event_class *class, ctf_m
       {"thread_switched_in", learn_switch_in, {"thread_id", "name"}},
       {"thread_create", learn_thread, {"thread_id", "name"}},
       {"thread_name_set", learn_thread, {"thread_id", "name"}},
+      {"whippet:prepare_gc", learn_collection_kind, {"gc_kind"}},
+      {"whippet:init", learn_heap_size, {"size"}},
+      {"whippet:heap_resized", learn_heap_size, {"size"}},
+      {"whippet:live_data_size", learn_live_size, {"size"}},
       {"ros2:rclcpp_callback_register", learn_symbol, {"callback", "symbol"}},
       {"lttng_ust_statedump:bin_info", learn_binary, {"baddr", "path", "memsz", "is_pic"}},
       {"lttng_ust_lib:load", learn_binary, {"baddr", "path", "memsz"}},

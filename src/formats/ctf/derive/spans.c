@@ -1,15 +1,35 @@
 #include "formats/ctf/derive/spans.h"
 
+/* These two bound the memory for spans that never end. Past either, the older half is dropped. */
 #define MAX_OPEN_SPANS 131072
 #define MAX_OPEN_BYTES ((size_t)32 << 20)
+/* A key mostly comes again, so it stays in the map when its span ends, until there are this many such. */
 #define MAX_IDLE_KEYS 16384
+/* For a clock that stands still. Past it, equal slices no longer come outer first. */
 #define MAX_DELAYED_SLICES 1024
 
-TD_INLINE void release(ctf_spans *spans, ctf_span *span) {
+#define WITHOUT_END "spans whose end was lost"
+
+TD_INLINE void keep_args(ctf_spans *spans, ctf_span *span, const td_buffer *args, size_t start, size_t size) {
+  span->args_size = (uint32_t)size;
+  span->long_args = NULL;
+  if (size > CTF_SHORT_ARGS_BYTES) {
+    span->long_args = (uint8_t *)td_duplicate(spans->heap, (td_bytes){args->data + start, size});
+    spans->long_bytes += size;
+  } else if (size > 0) {
+    memcpy(span->short_args, args->data + start, CTF_SHORT_ARGS_BYTES);
+  }
+}
+
+TD_INLINE void free_args(ctf_spans *spans, const ctf_span *span) {
   if (TD_UNLIKELY(span->long_args)) {
     td_free(spans->heap, span->long_args);
     spans->long_bytes -= span->args_size;
   }
+}
+
+TD_INLINE void release(ctf_spans *spans, ctf_span *span) {
+  free_args(spans, span);
   if (span->holds_name) td_strings_release(&spans->sink->tables.strings, span->name);
   span->thread = NULL;
   span->below = spans->first_free;
@@ -27,6 +47,11 @@ TD_INLINE void unwind(const ctf_spans *spans, ctf_span *span) {
   }
   thread->innermost = span->outer;
   span->is_on_stack = false;
+}
+
+static TD_NOINLINE void drop(ctf_spans *spans, ctf_span *span, const char *loss) {
+  td_sink_lose(spans->sink, TD_LOSS_UNSHOWN, loss, 1);
+  release(spans, span);
 }
 
 TD_INLINE bool is_older(const ctf_spans *spans, uint32_t entry, uint64_t serial) {
@@ -54,7 +79,7 @@ static TD_NOINLINE void drop_oldest(ctf_spans *spans) {
     if (is_older(spans, span->below, last_dropped)) span->below = 0;
     if (is_older(spans, span->outer, last_dropped)) span->outer = 0;
     if (is_older(spans, span->thread->innermost, last_dropped)) span->thread->innermost = 0;
-    if (span->serial <= last_dropped) release(spans, span);
+    if (span->serial <= last_dropped) drop(spans, span, "spans that stayed open too long");
   }
   index_keys(spans);
 }
@@ -81,7 +106,7 @@ ctf_span *td_ctf_span_begin(ctf_spans *spans, uint64_t kind, uint64_t values, co
   if (TD_UNLIKELY(below && !rule->nests)) {
     /* The end of the open one was missed. */
     unwind(spans, &spans->pool.at[below - 1]);
-    release(spans, &spans->pool.at[below - 1]);
+    drop(spans, &spans->pool.at[below - 1], WITHOUT_END);
     below = 0;
   }
   uint32_t entry = spans->first_free ? spans->first_free : (uint32_t)spans->pool.count + 1;
@@ -97,22 +122,24 @@ ctf_span *td_ctf_span_begin(ctf_spans *spans, uint64_t kind, uint64_t values, co
   span->shares_start = thread->last_begin == time;
   span->serial = ++spans->serial;
   span->below = below;
-  span->args_size = (uint32_t)args_size;
-  span->long_args = NULL;
+
   span->row_flags = 0;
   span->rule = rule;
   span->is_on_stack = rule->is_stacked;
   span->outer = thread->innermost;
   if (rule->is_stacked) thread->innermost = entry;
   thread->last_begin = time;
-  const uint8_t *bytes = td_sink_args(spans->sink)->data + args_start;
-  if (args_size > CTF_SHORT_ARGS_BYTES) {
-    span->long_args = (uint8_t *)td_duplicate(spans->heap, (td_bytes){bytes, args_size});
-    spans->long_bytes += args_size;
-  } else if (args_size > 0) {
-    memcpy(span->short_args, bytes, CTF_SHORT_ARGS_BYTES);
-  }
+  keep_args(spans, span, td_sink_args(spans->sink), args_start, args_size);
   return span;
+}
+
+void td_ctf_span_amend(ctf_spans *spans, ctf_span *span, td_bytes args) {
+  td_buffer joined = {.heap = spans->heap};
+  td_join_args(&joined, (td_bytes){span->long_args ? span->long_args : span->short_args, span->args_size},
+               args);
+  free_args(spans, span);
+  keep_args(spans, span, &joined, 0, joined.size);
+  td_buffer_release(&joined);
 }
 
 TD_INLINE td_row row_of(ctf_spans *spans, const ctf_span *span, int64_t end) {
@@ -233,8 +260,7 @@ bool td_ctf_spans_finish(ctf_spans *spans, uint64_t trace, int64_t end, int64_t 
     ctf_span *span = &spans->pool.at[spans->next_to_finish];
     if (!span->thread || span->trace != trace) continue;
     if (span->start <= end_of_loss || span->is_on_stack != span->rule->is_stacked) {
-      td_sink_lose(spans->sink, TD_LOSS_UNSHOWN, "spans whose end was lost", 1);
-      release(spans, span);
+      drop(spans, span, WITHOUT_END);
       continue;
     }
     put_begin_args(td_sink_args(spans->sink), span);

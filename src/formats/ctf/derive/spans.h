@@ -5,6 +5,7 @@
 #include "formats/ctf/derive/rules.h"
 #include "formats/ctf/derive/threads.h"
 
+/* Args of up to this size need no allocation, and are copied whole: a buffer's padding has room for them. */
 #define CTF_SHORT_ARGS_BYTES 64
 
 typedef struct ctf_span {
@@ -63,6 +64,9 @@ ctf_span *td_ctf_span_begin(ctf_spans *spans, uint64_t kind, uint64_t values, co
 /* Returns false if no span with this key is open. */
 bool td_ctf_span_end(ctf_spans *spans, uint64_t kind, uint64_t values, int64_t time, size_t args_start,
                      size_t args_size);
+
+/* Gives an open span more args, in place of any with the same keys. */
+void td_ctf_span_amend(ctf_spans *spans, ctf_span *span, td_bytes args);
 
 /* Ends a trace's open spans, but for those whose end seems to be lost. Returns false if the batch filled up
  * first. */

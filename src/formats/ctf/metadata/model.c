@@ -4,6 +4,7 @@
 
 #include "syntax/json_args.h"
 
+/* In bits. An op keeps its alignment in 32. */
 #define MAX_ALIGNMENT (UINT64_C(1) << 31)
 /* Far beyond TD_MAX_TIME, and far from overflow. */
 #define MAX_OFFSET_SECONDS (INT64_C(1) << 61)

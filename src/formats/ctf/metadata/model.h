@@ -4,13 +4,14 @@
 
 #include "formats/ctf/text.h"
 
+/* Types are parsed and compiled by recursion. */
 #define CTF_MAX_TYPE_DEPTH 100
 #define CTF_MAX_NUMBER_BITS 4096
 #define CTF_UUID_BYTES 16
 #define CTF_NS_PER_SECOND 1000000000
 #define CTF_PACKET_MAGIC 0xc1fc1fc1U
 #define CTF_METADATA_MAGIC 0x75d11d57U
-#define CTF_FRAGMENT_START 0x1e
+#define CTF_FRAGMENT_START 0x1e /* ASCII's record separator, before each piece of CTF 2 metadata. */
 
 /* The parts of a packet and of an event, in the order of their bytes. */
 typedef enum ctf_scope {

@@ -1,7 +1,9 @@
 /* Compiles the classes of streams and events, and looks them up. */
 #include "formats/ctf/program/compiler.h"
 
+/* In steps of td_ctf_spend, of which a field takes about 3. Longer metadata earns more. */
 #define BASE_BUDGET 200000
+#define BUDGET_PER_BYTE 2
 
 static size_t find_class(const ctf_schema *schema, size_t owner, size_t count, uint64_t id, bool has_id) {
   return !has_id && count == 1 ? 1 : td_map_get(&schema->class_by_id, owner, has_id ? id : 0);
@@ -205,7 +207,7 @@ const ctf_schema *td_ctf_compile(ctf_model *model) {
   schema->class_by_id.heap = model->lasting_heap;
   ctf_compiler compiler = {.model = model,
                            .schema = schema,
-                           .budget = BASE_BUDGET + 2 * model->text.size,
+                           .budget = BASE_BUDGET + BUDGET_PER_BYTE * model->text.size,
                            .children = {.heap = model->heap},
                            .keys = {.heap = model->heap},
                            .next_slot = 1,

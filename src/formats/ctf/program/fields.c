@@ -1,6 +1,7 @@
 /* Compiles a type at one of the places where it is used. */
 #include "formats/ctf/program/compiler.h"
 
+/* Every event repeats its keys, so a long one would let a few bits stand for much output. */
 #define MAX_KEY_BYTES 1024
 
 static ctf_op *op_at(const ctf_compiler *compiler, uint32_t index) {

@@ -1,7 +1,9 @@
 /* Appends ops, and finds those that a fast path can take. */
 #include "formats/ctf/program/compiler.h"
 
+/* Each stream has its own, of 8 bytes each, and a trace can have thousands of streams. */
 #define MAX_SLOTS 16384
+/* Bounds the room for args that one run asks for. */
 #define MAX_RUN_BITS 65536
 
 void td_ctf_spend(ctf_compiler *compiler, size_t amount) {

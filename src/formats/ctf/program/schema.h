@@ -1,12 +1,38 @@
-/* Compiled metadata: a flat program for each packet header, packet context, event header and event.
+/* Compiled metadata. A CTF stream has no tags and no lengths: only the types in its metadata say where a
+ * field starts. They are compiled once into flat programs, which a small machine runs over each event.
  *
- * A program reads fields, appends them to packed args, and keeps each number in a slot, where later lengths,
- * selectors and span rules find it. Slot 0 stands for none. */
+ *   op       one step: it aligns the position, and then mostly reads a field and appends it to packed args
+ *   program  the ops up to a CTF_OP_END. Each packet header, packet context, event header and event has one
+ *   slot     a register with the last value of a field, for later lengths, selectors and span rules. 0 is
+ * none role     what a field means to the reader, such as a timestamp or the size of the packet run
+ * neighbouring numbers of whole bytes, whose offsets are known ahead
+ *
+ * An event of the type `struct { u32 fd; u16 count; string paths[count]; }` becomes:
+ *
+ *   0 RUN     the next 2 ops take 48 bits
+ *   1 NUMBER  "fd", to slot 1
+ *   2 NUMBER  "count", to slot 2
+ *   3 MARK    the array "paths" starts
+ *   4 REPEAT  as often as slot 2 says; with 0, go to 7
+ *   5 STRING
+ *   6 AGAIN   go to 5 while elements remain
+ *   7 MARK    the array ends
+ *   8 END
+ *
+ * A stream (streams/stream.c) runs the programs of a packet's header and context, and then that of an event's
+ * header, which gives the event's class and time. There it waits until no other stream has an earlier event
+ * (streams/merge.c). Then the class's program runs, in two gears. shortcuts.c takes runs, short strings and
+ * labels: above, ops 0 to 2 cost one check of the bounds. At any other op it hands over to machine.c, which
+ * does that one in full and hands back. If the window ends inside the event, its args are dropped and its
+ * ctf_progress is put back, and it is read anew once there is more. So no program is ever suspended.
+ *
+ * The usual event header needs no program at all: see ctf_short_header. The compiler starts in classes.c. */
 #ifndef TD_FORMATS_CTF_PROGRAM_SCHEMA_H
 #define TD_FORMATS_CTF_PROGRAM_SCHEMA_H
 
 #include "formats/ctf/metadata/model.h"
 
+/* Two vector stores copy a tag, a length and a key of up to 30 bytes. Longer keys take the slow way. */
 #define CTF_PREFIX_BYTES 32
 
 typedef uint16_t ctf_slot;

@@ -2,7 +2,9 @@
 #include "formats/ctf/program/machine.h"
 
 #define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
+/* The most whole words whose size fits the one-byte length of packed args. */
 #define MAX_STRING_BYTES 248
+/* A label is copied as this many bytes, whatever its size. */
 #define MAX_LABEL_BYTES 32
 
 uint64_t td_ctf_swapped(uint64_t value, unsigned size) {
@@ -34,6 +36,7 @@ TD_INLINE size_t copy_ascii(uint8_t *to, const uint8_t *at, size_t most) {
   for (size_t size = 0; size < most; size += 8) {
     uint64_t word = td_load_u64(at + size);
     td_store_u64(to + size, word);
+    /* The top bit of a byte is set in the difference if it is 0, and in the word if it is not ASCII. */
     uint64_t stops = ((word - EACH_BYTE(1)) | word) & EACH_BYTE(0x80);
     if (stops) return size + td_lowest_bit(stops) / 8;
   }
