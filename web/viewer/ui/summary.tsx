@@ -1,14 +1,14 @@
 // What the Details tab says of the whole trace.
 import type { JSX } from 'preact';
+import { FORMATS } from '../../lib/presentation/formats.js';
 import { formatCount } from '../../lib/presentation/units.js';
 import type { Trace } from '../worker/trace-host.js';
 import { countsOf } from './counts.js';
 import { argFacts, Duration, type Fact, Facts } from './facts.js';
-import { FORMAT_TITLES } from './toolbar.js';
 
 export function TraceSummary({ trace }: { trace: Trace }): JSX.Element {
   const facts: Fact[] = [
-    ['Format', trace.format && `${FORMAT_TITLES[trace.format]} ${trace.version ?? ''}`],
+    ['Format', trace.format && `${FORMATS[trace.format].title} ${trace.version ?? ''}`],
     ['Duration', <Duration key="duration" ns={trace.end - trace.start} />],
     ...countsOf(trace).map(
       ([noun, count]): Fact => [`${noun[0]!.toUpperCase()}${noun.slice(1)}s`, formatCount(count)],

@@ -2,6 +2,7 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { OUTPUT_FORMATS, type OutputFormat } from '../../lib/api/output-formats.js';
 import type { Progress } from '../../lib/bindings/pump.js';
+import { FORMATS } from '../../lib/presentation/formats.js';
 import { ICON_URL } from '../../lib/presentation/saved-html.js';
 import { formatBytes, formatDuration } from '../../lib/presentation/units.js';
 import { SearchBox } from '../analysis/index.js';
@@ -16,16 +17,6 @@ import { countsOf } from './counts.js';
 import { IconButton, type IconName } from './icons.js';
 import { Menu } from './menu.js';
 
-export const FORMAT_TITLES = {
-  spall: 'Spall',
-  utracy: 'utracy',
-  tracy: 'Tracy',
-  cvf: 'VizTracer CVF',
-  vmprof: 'vmprof',
-  ctf: 'CTF',
-  json: 'Trace Event JSON',
-};
-
 const MAX_COUNTS = 2;
 
 /** Each shows whole or not at all. */
@@ -33,7 +24,7 @@ function TraceFacts({ trace }: { trace: Trace }): JSX.Element {
   const { format, start, end } = trace;
   const counts = countsOf(trace).map(([noun, count]) => counted(count, noun));
   const facts = [
-    format && FORMAT_TITLES[format],
+    format && FORMATS[format].title,
     end > start && formatDuration(end - start),
     ...counts.slice(0, MAX_COUNTS),
   ];
