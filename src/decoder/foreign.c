@@ -81,6 +81,9 @@ const char *td_describe_foreign(td_bytes head) {
        "\x7f"
        "ELF",
        "this is a program, not a trace"},
+      {0, "{\"snapshot\":{\"meta\"",
+       "this is a heap snapshot of V8; open it in Chrome's DevTools, or record a sampled one with `node "
+       "--heap-prof`"},
       {0, "PK\x03\x04", "this is a zip archive; pass the files in it, or give it to decode()"},
       {TAR_MAGIC_AT, "ustar", "this is a tar archive; pass the files in it, or give it to decode()"},
   };

@@ -64,12 +64,16 @@ static void add_token(td_buffer *args, td_key key, td_json_token token, td_bytes
   }
 }
 
-td_json_token td_args_json_contents(td_buffer *args, td_json_reader *reader) {
-  for (uint32_t depth = reader->place.depth;;) {
+td_json_token td_args_json_rest(td_buffer *args, td_json_reader *reader, uint32_t depth) {
+  for (;;) {
     td_json_token token = td_json_next(reader);
     if (td_json_is_fault(token) || reader->place.depth < depth) return token;
     add_token(args, reader->key.data ? td_key_of(reader->key) : TD_NO_KEY, token, reader->text);
   }
+}
+
+td_json_token td_args_json_contents(td_buffer *args, td_json_reader *reader) {
+  return td_args_json_rest(args, reader, reader->place.depth);
 }
 
 td_json_token td_args_json_value(td_buffer *args, td_key key, td_json_reader *reader, td_json_token token) {

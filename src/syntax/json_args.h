@@ -19,6 +19,9 @@ td_json_token td_args_json_value(td_buffer *args, td_key key, td_json_reader *re
 /* The same for the contents of the object or array that was just opened, without its start and end. */
 td_json_token td_args_json_contents(td_buffer *args, td_json_reader *reader);
 
+/* Goes on with the contents of the object or array that was opened at `depth`, as after TD_JSON_MORE. */
+td_json_token td_args_json_rest(td_buffer *args, td_json_reader *reader, uint32_t depth);
+
 typedef struct td_json_error {
   const char *cause;
   size_t offset;

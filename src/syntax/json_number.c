@@ -1,5 +1,7 @@
 #include "syntax/json_number.h"
 
+#include "base/decimal.h"
+
 /* Further than any number's digits reach, since a number fits in a record. */
 #define MAX_EXPONENT 1000000000
 
@@ -37,4 +39,29 @@ bool td_json_scale(td_bytes number, int power, int64_t *scaled) {
   for (; wanted > 0 && value != 0 && value <= TD_MAX_TIME; wanted--) value = append_digit(value, 0);
   *scaled = TD_MIN(value, TD_MAX_TIME) * (is_negative ? -1 : 1);
   return value <= TD_MAX_TIME;
+}
+
+bool td_json_is_numeric(const td_json_reader *reader, td_json_token token) {
+  if (token != TD_JSON_STRING) return token == TD_JSON_NUMBER;
+  const uint8_t *end = reader->value_at + 1;
+  return td_json_skip_number(&end) && *end == '"';
+}
+
+double td_json_any_real(td_bytes number) {
+  static const double powers[] = {1,    1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8, 1e9,
+                                  1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18};
+  if (number.size > TD_COUNT(powers)) return td_parse_double(number);
+  bool is_negative = number.data[0] == '-';
+  uint64_t digits = 0;
+  size_t decimals = 0;
+  for (size_t i = is_negative; i < number.size; i++) {
+    if (td_json_is_digit(number.data[i])) {
+      digits = digits * 10 + (number.data[i] - (uint64_t)'0');
+    } else if (number.data[i] == '.') {
+      decimals = number.size - i - 1;
+    } else {
+      return td_parse_double(number);
+    }
+  }
+  return (is_negative ? -(double)digits : (double)digits) / powers[decimals];
 }

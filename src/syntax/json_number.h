@@ -1,4 +1,5 @@
-/* Reads decimal times straight to integer nanoseconds: times since 1970 have more digits than a double. */
+/* The values of numbers. Times go straight to integer nanoseconds: those since 1970 have more digits than a
+ * double. */
 #ifndef TD_SYNTAX_JSON_NUMBER_H
 #define TD_SYNTAX_JSON_NUMBER_H
 
@@ -52,6 +53,30 @@ TD_INLINE const uint8_t *td_quick_micros(const uint8_t *at, int64_t *ns) {
   *ns += ((uint32_t)tenths_of_ns + 5) / 10;
   for (at += count; td_json_is_digit(*at);) at++;
   return at;
+}
+
+/* Whether the reader's last token is a number, perhaps in quotes. */
+bool td_json_is_numeric(const td_json_reader *reader, td_json_token token);
+
+double td_json_any_real(td_bytes number);
+
+/* The value of a reader's number. With more than 15 digits, the last bit can be off. */
+TD_INLINE double td_json_real(td_bytes number) {
+  int64_t whole = 0;
+  return td_quick_natural(number.data, &whole) == number.data + number.size ? (double)whole
+                                                                            : td_json_any_real(number);
+}
+
+#define TD_NO_INDEX UINT32_MAX
+
+/* TD_NO_INDEX for NaN, and for any other number that is no index. */
+TD_INLINE uint32_t td_index_of(double number) {
+  return number >= 0 && number < TD_NO_INDEX && (uint32_t)number == number ? (uint32_t)number : TD_NO_INDEX;
+}
+
+/* 0 for what is no line of a file. */
+TD_INLINE uint32_t td_line_of(double number) {
+  return number >= 1 && number <= INT32_MAX ? (uint32_t)number : 0;
 }
 
 #endif

@@ -83,6 +83,12 @@ TD_INLINE const uint8_t *td_json_skip_space(const uint8_t *at) {
   return at;
 }
 
+/* Steps over white space and commas. */
+TD_INLINE const uint8_t *td_json_skip_separators(const uint8_t *at) {
+  for (at = td_json_skip_space(at); *at == ',';) at = td_json_skip_space(at + 1);
+  return at;
+}
+
 /* The end of the characters of a string that stand for themselves. */
 TD_INLINE const uint8_t *td_json_skip_plain(const uint8_t *at) {
   for (;; at += TD_SIMD_BYTES) {

@@ -1,5 +1,7 @@
 #include "syntax/json_source.h"
 
+#include <stdio.h>
+
 void td_json_source_init(td_json_source *source, const td_format_context *context,
                          td_json_locator *offset_of) {
   source->offset_of = offset_of;
@@ -50,4 +52,15 @@ void td_json_warn_of_fault(const td_json_source *source, td_json_token token) {
   } else {
     td_json_warn(source, TD_CODE_DAMAGED, reader->fault, "this is not valid JSON: %s", reader->cause);
   }
+}
+
+void td_json_lose(const td_json_source *source, uint64_t count, const char *thing, const char *cause) {
+  if (count == 0) return;
+  char text[TD_MESSAGE_SIZE];
+  snprintf(text, sizeof text, "%ss", thing);
+  td_sink_lose(source->sink, TD_LOSS_UNREADABLE, text, count);
+  snprintf(text, sizeof text, "%llu %s%s %s", (unsigned long long)count, thing,
+           count == 1 ? " is left out, since it has" : "s are left out, since they have", cause);
+  td_warnings_add(&source->sink->warnings, NULL,
+                  (td_problem){TD_CODE_DAMAGED, source->input->path, TD_NO_OFFSET, text});
 }

@@ -57,4 +57,7 @@ void td_json_warn(const td_json_source *source, td_code code, const uint8_t *at,
 /* Reports the reader's fault, which `token` stands for. */
 void td_json_warn_of_fault(const td_json_source *source, td_json_token token);
 
+/* Counts things as unreadable, and warns: "2 `thing`s are left out, since they have `cause`". */
+void td_json_lose(const td_json_source *source, uint64_t count, const char *thing, const char *cause);
+
 #endif

@@ -195,6 +195,47 @@ test('damage costs only the event that it hits', async () => {
   assert.equal(info.warnings[0].offset, 21);
 });
 
+test('the events that are lost are counted, also in a row', async () => {
+  const bad = '{"name":"x","ph":"X","args":{"in":{"name":"y","n":1 2}},"ts":1}';
+  const { events, warnings, info } = await readText(
+    `[${A},\n${bad},\n${bad},\n${bad},\n${B},\n${bad},\n${C}]`,
+  );
+  assert.deepEqual(events, EVENTS);
+  assert.match(warnings.join('\n'), /not valid JSON: expected.*\n.*\b4 events are left out/);
+  assert.deepEqual(info.losses, [{ kind: 'unreadable', name: 'events', count: 4 }]);
+});
+
+test('bare quotes in a name are part of it, where nothing else can be meant', async () => {
+  const names = ['gen({"k": 1})', 'f("a", "b")', 'x["é"]', '5" disk', 'say ""', 'g({"a": "b"}, 2)'];
+  const first = names.map((name) => `{"name": "${name}", "ph": "i", "ts": 1}`);
+  const last = names.map((name) => `{"ph":"i","ts":1,"name":"${name}"}`);
+  const { events, warnings } = await readText(`[${[...first, ...last].join(',\n')}]`);
+  assert.deepEqual(
+    events,
+    [...names, ...names].map((name) => ({ ph: 'i', ts: 1, name })),
+  );
+  assert.match(warnings.join('\n'), /^[^\n]*12 events had bare quotes[^\n]*$/);
+
+  for (const next of [C, `{"id":"x",${C.slice(1)}`]) {
+    const cut = await readText(`[${A},{"ph":"X","name":"cu${next}]`);
+    assert.deepEqual(cut.events, [EVENTS[0], JSON.parse(next)]);
+  }
+});
+
+test('data that is not shown is counted, and warns if there is nothing else', async () => {
+  const other = {
+    otherData: { note: 'x'.repeat(2000) },
+    powerTraceAsString: '1 2 3',
+    heapDump: Array(1000).fill(1),
+  };
+  const { warnings } = await readText(JSON.stringify({ traceEvents: [], ...other }));
+  assert.match(
+    warnings[0],
+    /does not show: bytes of "powerTraceAsString" \(7\), bytes of "heapDump" \(2001\)$/,
+  );
+  assert.deepEqual((await readText(JSON.stringify({ traceEvents: EVENTS, ...other }))).warnings, []);
+});
+
 test('a string with an invalid escape was never escaped', async () => {
   const paths = [
     'pkg\\utils\\tree.py',
@@ -204,10 +245,10 @@ test('a string with an invalid escape was never escaped', async () => {
   ];
   for (const path of paths) {
     const long = `${path}${'\\t'.repeat(5000)}`;
-    const text = `{"traceEvents":[{"ph":"i","name":"${path}","ts":1,"args":{"a":"${path}","b":"\\t"}}],"c":"${long}"}`;
+    const text = `{"traceEvents":[{"ph":"i","name":"${path}","ts":1,"args":{"a":"${path}","b":"\\t"}}],"otherData":"${long}"}`;
     const { events, extras, warnings } = await readText(text);
     assert.deepEqual(events, [{ ph: 'i', name: path, ts: 1, args: { a: path, b: '\t' } }]);
-    assert.deepEqual([extras, warnings], [{ c: long }, []]);
+    assert.deepEqual([extras, warnings], [{ otherData: long }, []]);
   }
   const { extras } = await readText(`{"traceEvents":[],"late":"${'\\n'.repeat(3000)}\\q"}`);
   assert.equal(extras.late, `${'\n'.repeat(3000)}\\q`);

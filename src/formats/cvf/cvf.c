@@ -76,6 +76,12 @@ static td_json_pause read_event_text(cvf_reader *reader) {
   return pause == TD_JSON_FINISHED ? td_json_read_events(&reader->events) : pause;
 }
 
+static td_step finish_events(cvf_reader *reader) {
+  td_json_finish_events(&reader->events);
+  reader->part = NULL;
+  return TD_STEP_DONE;
+}
+
 static td_json_pause read_file_info_text(cvf_reader *reader) {
   td_json_token token;
   if (!reader->block.is_entered) {
@@ -105,7 +111,9 @@ static td_step read_record(cvf_reader *reader) {
     case EVENTS:
       reader->has_event_block = true;
       reader->events = (td_json_events){.source = &reader->source, .renumbers_threads = true};
-      td_cvf_expect_block(reader, (cvf_block){.read_text = read_event_text, .what = "a block of events"});
+      td_cvf_expect_block(
+          reader,
+          (cvf_block){.read_text = read_event_text, .next = finish_events, .what = "a block of events"});
       break;
     case FILE_INFO:
       td_cvf_expect_block(reader, (cvf_block){.read_text = read_file_info_text, .what = "the source code"});

@@ -96,7 +96,7 @@ static bool take_string(td_json_source *source, td_json_token token, td_string *
   return *string != 0;
 }
 
-static bool take_id(td_json_source *source, td_json_token token, td_id *id) {
+bool td_json_take_id(td_json_source *source, td_json_token token, td_id *id) {
   td_bytes text = source->reader.text;
   *id = TD_NO_ID;
   if (token == TD_JSON_NUMBER) {
@@ -122,13 +122,8 @@ static bool take_time(const td_json_reader *reader, td_json_token token, td_json
   uint8_t absent = is_dur ? TD_ROW_NO_DUR : TD_ROW_NO_TS;
   *ns = 0;
   record->flags |= absent;
-  if (token == TD_JSON_STRING) {
-    const uint8_t *end = reader->value_at + 1;
-    if (!td_json_skip_number(&end) || *end != '"') {
-      record->odd_time = reader->value_at;
-      return false;
-    }
-  } else if (token != TD_JSON_NUMBER) {
+  if (!td_json_is_numeric(reader, token)) {
+    if (token == TD_JSON_STRING) record->odd_time = reader->value_at;
     return false;
   }
   if (!td_json_scale(reader->text, TD_MICROS, ns)) {
@@ -151,7 +146,7 @@ static bool take_column(td_json_source *source, td_json_token token, member slot
       return take_string(source, token, slot == NAME ? &record->name : &record->cat);
     case PID:
     case TID:
-      return take_id(source, token, slot == PID ? &record->pid : &record->tid);
+      return td_json_take_id(source, token, slot == PID ? &record->pid : &record->tid);
     case TS:
     case DUR:
       return take_time(&source->reader, token, record, slot == DUR);
@@ -169,6 +164,52 @@ td_json_token td_json_read_args(td_json_source *source, td_json_token token, uin
   return token;
 }
 
+/* Whether a column's key and its colon start at a quote. */
+static bool is_at_key(const uint8_t *quote) {
+  const uint8_t *key = quote + 1;
+  const uint8_t *end = td_json_skip_plain(key);
+  return *quote == '"' && *end == '"' && member_of(td_bytes_between(key, end)) != OTHER &&
+         *td_json_skip_space(end + 1) == ':';
+}
+
+/* Whether it takes more text to tell if a key starts at a quote. */
+static bool may_be_key(const td_json_reader *reader, const uint8_t *quote) {
+  if (*quote != '"') return quote == reader->end;
+  const uint8_t *end = td_json_skip_plain(quote + 1);
+  if (*end != '"') return end == reader->end && end - quote <= (ptrdiff_t)sizeof "name";
+  return td_json_skip_space(end + 1) == reader->end;
+}
+
+/* PyTorch does not escape the quotes in a name. Such a name ends, on its line, where another column or the
+ * end of the event follows. If it has a column's key in it, it may be a cut event and the start of the next,
+ * so it is not guessed at. Returns TD_JSON_STRING, with the reader behind the name as it was written or as it
+ * is mended. */
+static td_json_token mend_name(td_json_source *source, td_json_record *record) {
+  td_json_reader *reader = &source->reader;
+  const uint8_t *start = reader->value_at + 1;
+  size_t quotes = 0;
+  ptrdiff_t braces = 0;
+  for (const uint8_t *at = start; *at >= ' ' || at == reader->end; at++) {
+    if (at == reader->end) return TD_JSON_MORE;
+    braces += (*at == '{') - (*at == '}');
+    if (*at != '"') continue;
+    const uint8_t *next = td_json_skip_space(at + 1);
+    bool ends_event = *next == '}' && braces == 0;
+    const uint8_t *key = *next == ',' ? td_json_skip_space(next + 1) : NULL;
+    if (next == reader->end || (!ends_event && may_be_key(reader, key ? key : at))) return TD_JSON_MORE;
+    if (is_at_key(at)) break;
+    if (ends_event || (key && is_at_key(key))) {
+      if (quotes % 2 == 1 && braces != 0) break;
+      record->name = td_sink_string(source->sink, td_bytes_between(start, at));
+      record->has_bare_quotes = true;
+      reader->place.at = at + 1;
+      break;
+    }
+    quotes++;
+  }
+  return TD_JSON_STRING;
+}
+
 /* Reads any member, or the end of the object. */
 static TD_NOINLINE td_json_token read_member(td_json_source *source, td_json_record *record) {
   td_json_reader *reader = &source->reader;
@@ -176,7 +217,10 @@ static TD_NOINLINE td_json_token read_member(td_json_source *source, td_json_rec
   if (token < TD_JSON_OBJECT) return token;
   member slot = member_of(reader->key);
   if (slot == ARGS) return td_json_read_args(source, token, &record->flags);
-  if (take_column(source, token, slot, record)) return token;
+  if (take_column(source, token, slot, record)) {
+    uint8_t next = *td_json_skip_space(reader->place.at);
+    return slot == NAME && next != ',' && next != '}' ? mend_name(source, record) : token;
+  }
   if (token == TD_JSON_ARRAY && !record->has_phase && source->may_be_joined &&
       td_bytes_equal(reader->key, TD_LITERAL("traceEvents"))) {
     reader->place.depth = 0;

@@ -98,7 +98,14 @@ static TD_NOINLINE void warn_of_time(const td_json_source *source, const uint8_t
                "\"ts\" and \"dur\" have to be microseconds");
 }
 
-TD_INLINE void add_event(td_json_events *events, const td_json_record *record) {
+static TD_NOINLINE bool take_samples(td_json_events *events, td_row row, const uint8_t *start) {
+  bool is_taken = td_v8_in_trace_take(events->v8, &row, start) ||
+                  (row.ph == 'P' && td_stack_samples_take(events->stacks, start));
+  if (is_taken) td_sink_drop_args(events->source->sink);
+  return is_taken;
+}
+
+TD_INLINE void add_event(td_json_events *events, const td_json_record *record, const uint8_t *start) {
   td_sink *sink = events->source->sink;
   td_row row = {.ph = record->ph,
                 .flags = record->flags,
@@ -109,7 +116,9 @@ TD_INLINE void add_event(td_json_events *events, const td_json_record *record) {
   bool is_on_same_track =
       events->has_track && is_number(record->pid, events->pid) && is_number(record->tid, events->tid);
   row.track = is_on_same_track ? events->track : track_of(events, record);
+  events->mended_count += record->has_bare_quotes;
   if (row.ph != 'X') {
+    if (events->v8 && (row.ph == 'P' || (row.ph | 0x20) == 'i') && take_samples(events, row, start)) return;
     if (!(row.flags & TD_ROW_NO_DUR)) keep_dur_as_field(sink, row.dur);
     row.flags &= (uint8_t)~TD_ROW_NO_DUR;
     row.dur = 0;
@@ -148,26 +157,30 @@ static TD_NOINLINE td_json_token skip_scalar(td_json_events *events) {
   if (events->is_unproven) {
     events->has_skipped_unproven = true;
   } else {
+    td_sink_lose(events->source->sink, TD_LOSS_UNREADABLE, "values that are not events", 1);
     td_json_warn(events->source, TD_CODE_DAMAGED, reader->value_at, "values that are not events are skipped",
                  "");
   }
   return token;
 }
 
-TD_INLINE td_json_token read_event(td_json_events *events) {
+/* `*is_event_like` tells a damaged event from other braces in damaged text. */
+TD_INLINE td_json_token read_event(td_json_events *events, bool *is_event_like) {
   const uint8_t *start = events->source->reader.place.at;
   td_json_record record;
   td_json_token token = td_json_read_record(events->source, &record);
   bool is_doubtful = !record.has_phase || events->is_lost || events->is_unproven;
   if (token == TD_JSON_OBJECT_END && (!is_doubtful || passes_as_event(events, &record, start))) {
-    add_event(events, &record);
+    add_event(events, &record, start);
   } else {
+    *is_event_like =
+        record.has_phase || record.name || record.cat || record.pid.present || !(record.flags & TD_ROW_NO_TS);
     td_sink_drop_args(events->source->sink);
   }
   return token;
 }
 
-td_json_pause td_json_read_events(td_json_events *events) {
+static td_json_pause read_events(td_json_events *events, const uint8_t **last_fault) {
   td_json_source *source = events->source;
   td_json_reader *reader = &source->reader;
   while (!td_sink_full(source->sink)) {
@@ -181,15 +194,42 @@ td_json_pause td_json_read_events(td_json_events *events) {
       continue;
     }
 
-    td_json_token token = *start == '{' ? read_event(events) : skip_scalar(events);
+    bool is_event_like = false;
+    td_json_token token = *start == '{' ? read_event(events, &is_event_like) : skip_scalar(events);
     if (!td_json_is_fault(token) && token != TD_JSON_ARRAY) continue;
     reader->place = (td_json_place){.at = start};
     if (token == TD_JSON_ARRAY) return TD_JSON_NEXT_TRACE;
     if (token == TD_JSON_MORE) return TD_JSON_NEEDS_TEXT;
     td_json_warn_of_fault(source, token);
+    /* The search for the next event can come upon an object in the args of this one, with the same fault. */
+    events->lost_count += events->is_lost ? is_event_like && reader->fault > *last_fault : *start == '{';
+    *last_fault = TD_MAX(*last_fault, reader->fault);
     if (token == TD_JSON_TOO_DEEP) return TD_JSON_STUCK;
     events->is_lost = true;
     reader->place.at = reader->fault - start > LOOK_BACK_BYTES ? reader->fault - LOOK_BACK_BYTES : start + 1;
   }
   return TD_JSON_SINK_FULL;
+}
+
+td_json_pause td_json_read_events(td_json_events *events) {
+  const td_json_place *place = &events->source->reader.place;
+  const uint8_t *last_fault = place->at + events->fault_ahead;
+  td_json_pause pause = read_events(events, &last_fault);
+  events->fault_ahead =
+      pause <= TD_JSON_SINK_FULL && last_fault > place->at ? (size_t)(last_fault - place->at) : 0;
+  return pause;
+}
+
+void td_json_finish_events(const td_json_events *events) {
+  const td_json_source *source = events->source;
+  /* The warning of the first fault has said all there is to say of one. */
+  if (events->lost_count == 1) td_sink_lose(source->sink, TD_LOSS_UNREADABLE, "events", 1);
+  if (events->lost_count > 1)
+    td_json_lose(source, events->lost_count, "event", "text that is not valid JSON");
+  if (events->mended_count > 0) {
+    td_input_warn(source->input, TD_CODE_NOTICE, TD_NO_OFFSET,
+                  "%llu %s had bare quotes in %s, which are read as part of it",
+                  (unsigned long long)events->mended_count, events->mended_count == 1 ? "event" : "events",
+                  events->mended_count == 1 ? "its name" : "the name");
+  }
 }

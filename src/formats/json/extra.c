@@ -10,7 +10,7 @@ static void add_string(td_json_extra *extra, td_bytes text, bool is_whole) {
   extra->is_in_string = !is_whole;
 }
 
-static void add_token(td_json_extra *extra, td_bytes key, td_json_token token) {
+static void write_token(td_json_extra *extra, td_bytes key, td_json_token token) {
   const td_json_reader *reader = &extra->source->reader;
   td_buffer *out = &extra->source->sink->extras;
   if (token >= TD_JSON_OBJECT && extra->needs_comma && !extra->is_in_string) td_buffer_add_byte(out, ',');
@@ -26,7 +26,12 @@ static void add_token(td_json_extra *extra, td_bytes key, td_json_token token) {
     td_buffer_add(out, token == TD_JSON_NOT_FINITE ? TD_LITERAL("null") : reader->text);
   }
   extra->needs_comma = token != TD_JSON_OBJECT && token != TD_JSON_ARRAY;
-  extra->is_open = extra->is_in_string || reader->place.depth > extra->depth;
+}
+
+static void add_token(td_json_extra *extra, td_bytes key, td_json_token token) {
+  if (!extra->is_dropped) write_token(extra, key, token);
+  if (extra->walk) td_json_walk_token(extra->walk, token);
+  extra->is_open = extra->is_in_string || extra->source->reader.place.depth > extra->depth;
 }
 
 void td_json_extra_start(td_json_extra *extra, td_bytes key, uint32_t depth, td_json_token token) {
@@ -40,7 +45,7 @@ td_json_pause td_json_extra_copy(td_json_extra *extra, td_json_token *fault) {
   td_json_reader *reader = &extra->source->reader;
   while (extra->is_open) {
     if (extra->source->sink->extras.size >= TD_BATCH_BYTES) return TD_JSON_SINK_FULL;
-    td_json_token token = td_json_next_piece(reader);
+    td_json_token token = extra->walk ? td_json_next(reader) : td_json_next_piece(reader);
     if (token == TD_JSON_MORE) return TD_JSON_NEEDS_TEXT;
     if (td_json_is_fault(token)) {
       td_json_warn_of_fault(extra->source, token);
@@ -58,7 +63,7 @@ void td_json_extra_close(td_json_extra *extra) {
   const td_json_reader *reader = &extra->source->reader;
   td_buffer *out = &extra->source->sink->extras;
   if (extra->is_in_string) td_buffer_add_byte(out, '"');
-  for (uint32_t depth = reader->place.depth; depth > extra->depth; depth--)
+  for (uint32_t depth = reader->place.depth; depth > extra->depth && !extra->is_dropped; depth--)
     td_buffer_add_byte(out, reader->is_object[depth] ? '}' : ']');
   extra->is_in_string = extra->is_open = false;
 }

@@ -2,12 +2,16 @@
 #ifndef TD_FORMATS_JSON_EXTRA_H
 #define TD_FORMATS_JSON_EXTRA_H
 
-#include "syntax/json_source.h"
+#include "syntax/json_walk.h"
 
 typedef struct td_json_extra {
   td_json_source *source;
   td_buffer quoted; /* Scratch space. */
   uint32_t depth;   /* The reader's, outside the value. */
+  /* Set these before each member. */
+  td_json_walk *walk; /* Gets its tokens too; or NULL. */
+  bool is_dropped;    /* Only `walk` gets them. */
+
   bool needs_comma;
   bool is_in_string;
   bool is_open;

@@ -1,9 +1,12 @@
 /* Trace Event JSON: an object with "traceEvents", an array of events, or events one after another. */
+#include <stdio.h>
+
 #include "formats/json/event_list.h"
 #include "formats/json/extra.h"
 #include "syntax/json_args.h"
 #include "syntax/json_file.h"
 #include "syntax/json_number.h"
+#include "syntax/json_probe.h"
 
 /* An object at the top level is taken for an event if "ph" or its end comes this early, and before any
  * "traceEvents". */
@@ -11,6 +14,8 @@
 /* Events can go on, as in files that were joined, unless this much else has come since the last. Then
  * consumers are told that no event follows, so that they need not hold the rest. */
 #define MAX_MIB_BETWEEN_EVENTS 8
+/* A top-level member of unknown meaning counts as data if it is larger. */
+#define MAX_REMARK_BYTES 1024
 
 typedef enum json_stage { AT_TOP, IN_EVENTS, AMONG_MEMBERS, IN_EXTRA } json_stage;
 
@@ -23,6 +28,9 @@ typedef struct json_document {
   bool is_in_object;   /* The one that has, or should have, "traceEvents". */
   bool has_list;       /* Of events, even if it is empty. */
   uint64_t events_end; /* A position in the text. */
+  uint64_t member_start;
+  uint64_t member_allowance; /* If the member is larger, it counts as data that is not shown. */
+  char member_loss[80];
 } json_document;
 
 static bool is_far_behind_events(const json_document *document) {
@@ -139,6 +147,36 @@ static void note_zero(const td_json_source *source, td_json_token token) {
   td_sink_state_zero(source->sink, zero);
 }
 
+static void start_extra(json_document *document, td_json_token token) {
+  static const char descriptions[] =
+      " metadata otherData file_info viztracer_metadata deviceProperties distributedInfo stackFrames ";
+  td_bytes key = document->file.source.reader.key;
+  td_stack_samples *stacks = document->events.stacks;
+  bool has_samples = token == TD_JSON_ARRAY && td_bytes_equal(key, TD_LITERAL("samples"));
+  bool has_frames = token == TD_JSON_OBJECT && td_bytes_equal(key, TD_LITERAL("stackFrames"));
+  document->extra.walk = stacks && (has_samples || has_frames) ? &stacks->walk : NULL;
+  document->extra.is_dropped = stacks && has_samples;
+
+  bool is_data = td_ends_with(key, TD_LITERAL("TraceEvents")) || td_ends_with(key, TD_LITERAL("AsString"));
+  document->member_allowance = has_samples || td_is_listed(descriptions, key) ? UINT64_MAX
+                               : is_data                                      ? strlen("null")
+                                                                              : MAX_REMARK_BYTES;
+  document->member_start =
+      td_json_file_position(&document->file) -
+      (size_t)(document->file.source.reader.place.at - document->file.source.reader.value_at);
+  snprintf(document->member_loss, sizeof document->member_loss, "bytes of \"%.*s\"",
+           (int)TD_MIN(key.size, 64), (const char *)key.data);
+  td_json_extra_start(&document->extra, key, 1, token);
+  document->stage = IN_EXTRA;
+}
+
+static void end_extra(json_document *document) {
+  uint64_t size = td_json_file_position(&document->file) - document->member_start;
+  if (size > document->member_allowance)
+    td_sink_lose(document->file.source.sink, TD_LOSS_UNSHOWN, document->member_loss, size);
+  document->stage = AMONG_MEMBERS;
+}
+
 static td_json_pause read_member(json_document *document) {
   td_json_source *source = &document->file.source;
   td_json_reader *reader = &source->reader;
@@ -170,8 +208,7 @@ static td_json_pause read_member(json_document *document) {
     return TD_JSON_FINISHED;
   }
   note_zero(source, token);
-  td_json_extra_start(&document->extra, reader->key, 1, token);
-  document->stage = IN_EXTRA;
+  start_extra(document, token);
   return TD_JSON_FINISHED;
 }
 
@@ -181,7 +218,7 @@ static td_json_pause read_extra(json_document *document) {
 
   if (document->is_last_input && is_far_behind_events(document))
     document->file.source.sink->events_are_over = true;
-  if (pause == TD_JSON_FINISHED) document->stage = AMONG_MEMBERS;
+  if (pause == TD_JSON_FINISHED) end_extra(document);
   return pause == TD_JSON_STUCK ? look_for_events(document, fault) : pause;
 }
 
@@ -202,6 +239,8 @@ static void judge_end(const json_document *document) {
   const td_json_source *source = &document->file.source;
   const td_json_events *events = &document->events;
   bool is_in_value = td_json_pending(source) > 0;
+  if (is_in_value && document->stage == IN_EVENTS && !events->is_lost)
+    td_sink_lose(source->sink, TD_LOSS_UNREADABLE, "events", 1);
   if (is_in_value || (document->is_in_object && !events->is_lost)) {
     td_json_warn(source, TD_CODE_DAMAGED, td_json_skip_separators(source->reader.place.at),
                  "the file is cut short: it ends inside %s",
@@ -214,17 +253,21 @@ static void judge_end(const json_document *document) {
   }
 }
 
+static void finish_json(void *state) {
+  json_document *document = state;
+  td_json_extra_close(&document->extra);
+  td_json_finish_events(&document->events);
+  if (document->events.v8) td_v8_in_trace_finish(document->events.v8);
+  if (document->events.stacks) td_stack_samples_finish(document->events.stacks);
+}
+
 static td_step read_json(void *state) {
   json_document *document = state;
   td_step step = td_json_file_read(&document->file, read_text, document);
   if (step != TD_STEP_DONE) return step;
   if (document->file.is_used_up) judge_end(document);
-  td_json_extra_close(&document->extra);
+  finish_json(document);
   return step;
-}
-
-static void stop_json(void *state) {
-  td_json_extra_close(&((json_document *)state)->extra);
 }
 
 static void *open_json(const td_format_context *context) {
@@ -232,32 +275,17 @@ static void *open_json(const td_format_context *context) {
   td_json_file_open(&document->file, context);
   document->file.source.may_be_joined = true;
   document->events = (td_json_events){.source = &document->file.source, .is_unproven = true};
+  if (context->sink->wants_samples) {
+    document->events.v8 = td_v8_in_trace_new(context->heap, &document->file.source);
+    document->events.stacks = td_stack_samples_new(context->heap, &document->file.source);
+  }
   document->extra.source = &document->file.source;
   document->is_last_input = context->is_last_input;
   return document;
 }
 
-static bool starts_like_json(td_bytes head) {
-  uint8_t text[2 * TD_FIRST_HEAD_BYTES] = {0};
-  head.size = TD_MIN(head.size, TD_FIRST_HEAD_BYTES);
-  uint8_t *end = text;
-  bool may_go_on = head.size == TD_FIRST_HEAD_BYTES;
-  td_encoding encoding = td_detect_encoding(head);
-  td_bytes_advance(&head, encoding.mark_size);
-  if (encoding.is_utf16) {
-    td_utf16_convert(&end, head, encoding.is_big_endian);
-  } else {
-    end = td_copy(text, head);
-  }
-  const uint8_t *first = td_json_skip_space(text);
-  if (*first != '{' && *first != '[') return first == end && may_go_on;
-  const uint8_t *second = td_json_skip_separators(first + 1);
-  return second == end ||
-         (*first == '{' ? *second == '"' || *second == '}' : *second == '{' || *second == ']');
-}
-
 static td_sniff sniff_json(const td_head *head) {
-  return starts_like_json(head->bytes) ? TD_SNIFF_POSSIBLE : TD_SNIFF_NO;
+  return td_json_sniff(head, TD_TRACE_EVENTS);
 }
 
 /* Node.js rotates its logs: NAME.N.log. */
@@ -274,4 +302,4 @@ const td_format td_json_format = {.name = "json",
                                   .part_of = log_of,
                                   .open = open_json,
                                   .read = read_json,
-                                  .stop = stop_json};
+                                  .stop = finish_json};
