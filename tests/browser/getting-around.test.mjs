@@ -136,7 +136,7 @@ async function hostPage(t, head) {
 }
 
 test('the host page’s styles do not reach into the element', async (t) => {
-  const page = await hostPage(t, '');
+  const page = await hostPage(t, '<style>tracedrop-viewer { position: fixed; inset: 0 }</style>');
   await drop(page, { 'shop.json': JSON.stringify(SHOP) });
   const picture = () => page.locator('tracedrop-viewer').screenshot();
   const plain = await picture();

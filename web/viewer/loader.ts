@@ -268,6 +268,9 @@ export class Loader {
     try {
       const trace = await worker.call.reload({ ...reading, focus, memoryBudget: this.memoryBudget() });
       const view = describeView(viewer);
+      // The same times would now mean other events.
+      if (trace.isAligned !== viewer.state.trace?.isAligned)
+        for (const key of ['view', 'range', 'item']) view.delete(key);
       viewer.update({
         trace,
         reading,

@@ -26,6 +26,10 @@ export interface Selection extends Range {
 export interface Reading {
   /** Span rules, which stay in force for later traces. */
   spans?: Uint8Array | undefined;
+  /** The name of the value that answers are about, unless it is the trace's own choice. */
+  value?: string | undefined;
+  /** Whether several recordings start together or keep their clocks, unless the viewer is to decide. */
+  align?: 'start' | 'clock' | undefined;
 }
 
 export interface Settings {
@@ -119,8 +123,18 @@ export function isWhole(state: ViewerState): boolean {
   return ['ready', 'rereading'].includes(shownLoad(state).phase);
 }
 
+/** Answers are about samples, and not about the time in slices. */
+export function isSampled({ value, metadata }: Trace): boolean {
+  return value.name !== 'time' || metadata.axis === 'samples';
+}
+
+/** Its samples have no times, so there is no timeline to draw. */
+export function isUntimed({ recordings, metadata }: Trace): boolean {
+  return metadata.axis === 'value' && recordings.slice(1).every((other) => other.metadata.axis === 'value');
+}
+
 export function takesSpanRules(trace: Trace | undefined): boolean {
-  return trace?.format === 'ctf';
+  return trace?.recordings.some(({ format }) => format === 'ctf') ?? false;
 }
 
 const SETTINGS_KEY = 'tracedrop.settings';

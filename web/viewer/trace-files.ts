@@ -97,7 +97,7 @@ export async function filesOf(source: Source | URL): Promise<TraceFile[]> {
 }
 
 /** What to call a trace: its file, or its folder. */
-export function titleOf(files: readonly TraceFile[]): string {
+export function titleOf(files: readonly { path: string }[]): string {
   const paths = files.map(({ path }) => path);
   if (paths.length < 2) return baseName(paths[0] ?? '') || 'trace';
   return sharedFolders(paths).find((name) => /\w/.test(name)) ?? `${paths.length} files`;

@@ -2,7 +2,7 @@ import type { Item, Place } from '../lib/store/store-model.js';
 import { Camera } from './camera.js';
 import { Loader } from './loader.js';
 import { isAbort, type Remote } from './rpc.js';
-import { loadSettings, NO_TRACE, type Settings, saveSettings, type ViewerState } from './state.js';
+import { isUntimed, loadSettings, NO_TRACE, type Settings, saveSettings, type ViewerState } from './state.js';
 import { ViewHistory } from './view/history.js';
 import { sentenceOf } from './words.js';
 import type { WorkerMethods } from './worker/main.js';
@@ -102,6 +102,7 @@ export class Viewer {
 
   /** Selects an item. If no tab is open, or `panel` is given, its details open. */
   async select(place: Place | null | undefined, panel = this.state.panel ?? 'details'): Promise<void> {
+    if (this.state.trace && isUntimed(this.state.trace)) return;
     const selected = (place && (await this.worker.describe(place))) ?? undefined;
     this.update(selected ? { selected, panel } : { selected });
   }
@@ -151,6 +152,6 @@ export class Viewer {
 
   /** The same, as a step of the history. */
   reveal(item: Located, mayZoom = true): Promise<void> {
-    return this.history.jump(() => this.moveTo(item, mayZoom));
+    return this.history.jump(() => this.stage && this.moveTo(item, mayZoom));
   }
 }

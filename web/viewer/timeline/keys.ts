@@ -87,7 +87,7 @@ export class KeyInput {
     requestAnimationFrame(step);
   }
 
-  #run({ key, shiftKey }: KeyboardEvent): boolean {
+  #run({ key }: KeyboardEvent): boolean {
     const { viewer } = this.stage;
     const { selected, selection } = viewer.state;
     const extent = selected && { start: selected.start, end: selected.start + selected.dur };
@@ -96,7 +96,6 @@ export class KeyInput {
       '=': () => this.#zoom(0.5),
       '-': () => this.#zoom(2),
       '0': () => viewer.attempt(viewer.history.jump(() => viewer.camera.showAll())),
-      backspace: () => viewer.history.go(shiftKey ? 1 : -1),
       f: () => {
         if (selected) viewer.attempt(viewer.zoomTo(selected));
         else if (selection) viewer.attempt(viewer.history.jump(() => viewer.camera.frame(selection, 0.9)));

@@ -120,7 +120,12 @@ function bandsOfTrack(track: Track, key: string, shelves: Shelf[], heading: Band
   return [...alone, { ...common, key: ownKey, title, note, isTrack: true, shelves: rest }];
 }
 
-/** Every band of a trace, in order. Counters follow the threads of their process. */
+/** Frames come before the threads of their process, and counters after them. */
+function bandRank({ shelves: [shelf] }: Band): number {
+  return Number(shelf!.kind === 'counter') - Number(shelf!.kind === 'frames');
+}
+
+/** Every band of a trace, in order. */
 export function bandsOf(trace: Outline, showsUsedInstants: boolean): Band[] {
   const { tracks, shelves } = trace;
   const names = trackNames(trace);
@@ -153,7 +158,7 @@ export function bandsOf(trace: Outline, showsUsedInstants: boolean): Band[] {
       .sort(byOrder(process))
       .flatMap((track) => bandsOfTrack(track, names.get(track.id)!, shelvesByTrack.get(track.id)!, heading))
       .map((band) => ({ ...band, key: unique(band.key) }));
-    bands.sort((a, b) => Number(a.shelves[0]!.kind === 'counter') - Number(b.shelves[0]!.kind === 'counter'));
+    bands.sort((a, b) => bandRank(a) - bandRank(b));
     // A heading that says no more than its only track does would halve what fits of a kernel trace.
     const [only] = bands;
     const isRepeated =

@@ -1,7 +1,7 @@
 import { Fragment, type JSX } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { chosenFiles } from '../dropped-files.js';
-import { isWhole } from '../state.js';
+import { isUntimed, isWhole } from '../state.js';
 import { isTyping } from '../timeline/keys.js';
 import type { Viewer, ViewerProps } from '../viewer.js';
 import { Drawer } from './drawer.js';
@@ -28,6 +28,8 @@ function runKey(event: KeyboardEvent, viewer: Viewer, root: HTMLElement, chooseF
     searchBox.select();
   } else if (isTyping(event) || hasCommand) {
     return false;
+  } else if (event.key === 'Backspace') {
+    viewer.history.go(event.shiftKey ? 1 : -1);
   } else if (event.key === '?') {
     viewer.update({ isHelpOpen: true });
   } else if (event.key === 'Escape') {
@@ -78,7 +80,7 @@ export function App({ viewer, host }: ViewerProps & { host: HTMLElement }): JSX.
     return () => keyTarget.removeEventListener('keydown', onKey);
   }, [keyTarget]);
 
-  const hasTimeline = trace && (isWhole(viewer.state) || trace.shelves.length > 0);
+  const isShown = trace && (isWhole(viewer.state) || (trace.shelves.length > 0 && !isUntimed(trace)));
   return (
     // biome-ignore lint/a11y/noStaticElementInteractions: the buttons do for the keyboard what dropping does.
     <div
@@ -94,12 +96,9 @@ export function App({ viewer, host }: ViewerProps & { host: HTMLElement }): JSX.
       <Toolbar viewer={viewer} {...choosers} />
       <Fragment key={source}>
         <Notices viewer={viewer} {...choosers} />
-        {hasTimeline ? (
-          <Timeline viewer={viewer} keyTarget={keyTarget} />
-        ) : (
-          <Landing viewer={viewer} {...choosers} />
-        )}
-        {hasTimeline && <Drawer viewer={viewer} />}
+        {!isShown && <Landing viewer={viewer} {...choosers} />}
+        {isShown && !isUntimed(trace) && <Timeline viewer={viewer} keyTarget={keyTarget} />}
+        {isShown && <Drawer viewer={viewer} trace={trace} />}
       </Fragment>
       {isHelpOpen && <Help viewer={viewer} />}
       <div role="status">{toast && <div class="toast">{toast}</div>}</div>

@@ -126,6 +126,6 @@ export function Details({ viewer }: ViewerProps): JSX.Element | null {
   return selected ? (
     <ItemPanel viewer={viewer} trace={trace} item={selected} />
   ) : (
-    <TraceSummary trace={trace} />
+    <TraceSummary viewer={viewer} trace={trace} />
   );
 }

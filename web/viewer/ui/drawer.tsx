@@ -2,30 +2,33 @@
 import type { JSX } from 'preact';
 import { useRef, useState } from 'preact/hooks';
 import { PANELS } from '../analysis/index.js';
-import { isWhole } from '../state.js';
+import { isSampled, isUntimed, isWhole } from '../state.js';
 import type { ViewerProps } from '../viewer.js';
+import type { Trace } from '../worker/trace-host.js';
 import { Details } from './details.js';
 import { IconButton } from './icons.js';
 import { Resizer } from './resizer.js';
 
 const DEFAULT_HEIGHT = 270;
 
-export function Drawer({ viewer }: ViewerProps): JSX.Element {
-  const { panel, trace } = viewer.state;
+export function Drawer({ viewer, trace }: ViewerProps & { trace: Trace }): JSX.Element {
+  // With no timeline, it is all there is.
+  const isAlone = isUntimed(trace);
+  const { panel = isAlone ? 'flame' : undefined } = viewer.state;
   const body = useRef<HTMLDivElement>(null);
   const [height, setHeight] = useState<number | undefined>(undefined);
   // A sampled profile is read mostly as a flame graph, which needs the room.
-  const usualHeight = trace?.metadata.axis === 'samples' ? '50cqh' : `${DEFAULT_HEIGHT}px`;
+  const usualHeight = isSampled(trace) ? '50cqh' : `${DEFAULT_HEIGHT}px`;
   // Queries need the whole trace.
   const tabs = [
     { id: 'details', title: 'Details', Component: Details },
-    ...(isWhole(viewer.state) ? PANELS : []),
+    ...PANELS.filter(({ id }) => isWhole(viewer.state) && !(isAlone && id === 'instances')),
   ];
   const open = panel === undefined ? undefined : (tabs.find(({ id }) => id === panel) ?? tabs[0]);
 
   return (
-    <section class="drawer" aria-label="Details and answers">
-      {open && (
+    <section class={`drawer ${isAlone ? 'alone' : ''}`} aria-label="Details and answers">
+      {open && !isAlone && (
         <Resizer
           label="Height of the panel"
           axis="y"
@@ -47,11 +50,13 @@ export function Drawer({ viewer }: ViewerProps): JSX.Element {
             </button>
           ))}
         </div>
-        <IconButton
-          icon={open ? 'down' : 'up'}
-          label={open ? 'Close the panel' : 'Open the panel'}
-          onClick={() => viewer.update({ panel: open ? undefined : 'details' })}
-        />
+        {!isAlone && (
+          <IconButton
+            icon={open ? 'down' : 'up'}
+            label={open ? 'Close the panel' : 'Open the panel'}
+            onClick={() => viewer.update({ panel: open ? undefined : 'details' })}
+          />
+        )}
       </div>
       {open && (
         <div
@@ -59,7 +64,7 @@ export function Drawer({ viewer }: ViewerProps): JSX.Element {
           role="tabpanel"
           aria-label={open.title}
           ref={body}
-          style={{ height: height ? `${height}px` : usualHeight }}
+          style={isAlone ? {} : { height: height ? `${height}px` : usualHeight }}
         >
           <open.Component key={isWhole(viewer.state) && trace} viewer={viewer} />
         </div>

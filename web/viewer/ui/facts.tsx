@@ -45,21 +45,22 @@ function addressText(key: string, value: JsonValue): string | undefined {
   return isAddress ? `0x${hex}` : undefined;
 }
 
-function Branch({
-  name,
-  value,
-  depth,
-}: {
-  name: string;
+interface BranchProps {
   value: Args | JsonValue[];
-  depth: number;
-}): JSX.Element {
+  /** By default, its number of members. */
+  title?: string;
+  /** Its key, which also goes for the items of a list. */
+  name?: string;
+  depth?: number;
+}
+
+export function Branch({ value, title, name = '', depth = MAX_OPEN_DEPTH }: BranchProps): JSX.Element {
   const entries = Object.entries(value);
   const [isOpen, setOpen] = useState(depth < MAX_OPEN_DEPTH && entries.length <= MAX_OPEN_ROWS);
   const isList = Array.isArray(value);
   return (
     <details open={isOpen} onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
-      <summary class="muted">{counted(entries.length, isList ? 'item' : 'member')}</summary>
+      <summary class="muted">{title ?? counted(entries.length, isList ? 'item' : 'member')}</summary>
       {isOpen && (
         <Facts
           facts={entries.map(([key, member]) => [key, dataOf(isList ? name : key, member, depth + 1)])}

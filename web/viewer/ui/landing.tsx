@@ -1,19 +1,20 @@
 import type { JSX } from 'preact';
+import { FORMATS } from '../../lib/presentation/formats.js';
 import { ICON_URL } from '../../lib/presentation/saved-html.js';
 import type { SampleName } from '../trace-files.js';
 import type { ViewerProps } from '../viewer.js';
 import type { Choosers } from './app.js';
 
-const FORMATS = [
-  ['Tracy', '.tracy'],
-  ['Spall', '.spall'],
-  ['VizTracer', '.cvf'],
-  ['byond-tracy', '.utracy'],
-  ['vmprof', '.prof'],
-  ['LTTng and CTF', 'the folder'],
-  ['Trace Event', '.json'],
-  ['Compressed', '.gz .zst .lz4 .zip .tar'],
-];
+function formatNames(areSampled: boolean): JSX.Element[] {
+  return Object.values(FORMATS)
+    .filter(({ isSampled }) => isSampled === areSampled)
+    .sort((a, b) => a.title.localeCompare(b.title, 'en'))
+    .map(({ title, fileNames }) => (
+      <span key={title} title={fileNames}>
+        {title}
+      </span>
+    ));
+}
 
 export function Landing({ viewer, chooseFiles, chooseFolder }: ViewerProps & Choosers): JSX.Element {
   const { load, title } = viewer.state;
@@ -50,15 +51,19 @@ export function Landing({ viewer, chooseFiles, chooseFolder }: ViewerProps & Cho
         </div>
       </div>
       <dl class="formats">
-        {FORMATS.map(([name, ending]) => (
-          <div key={name}>
-            <dt>{name}</dt>
-            <dd>{ending}</dd>
-          </div>
-        ))}
+        <dt>Traces</dt>
+        <dd>{formatNames(false)}</dd>
+        <dt>Profiles</dt>
+        <dd>{formatNames(true)}</dd>
+        <dt>Also inside</dt>
+        <dd>
+          {['.gz', '.zst', '.lz4', '.zip', '.tar', 'a saved page'].map((wrapper) => (
+            <span key={wrapper}>{wrapper}</span>
+          ))}
+        </dd>
       </dl>
       <div class="row">
-        <span class="muted">No trace at hand?</span>
+        <p class="muted">No trace at hand?</p>
         <button type="button" onClick={openSample('game', 'sample-game.json')}>
           Sample: a game loop
         </button>

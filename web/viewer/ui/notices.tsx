@@ -9,6 +9,7 @@ import { counted, withFullStop } from '../words.js';
 import type { Trace } from '../worker/trace-host.js';
 import type { Choosers } from './app.js';
 import { IconButton } from './icons.js';
+import { AlignSwitch, canAlign } from './summary.js';
 
 function Notice({
   isWarning,
@@ -62,19 +63,23 @@ function hasOverlaps({ shelves, tracks }: Trace): boolean {
 }
 
 function remarksOn(trace: Trace): string[] {
-  const { axis, samples, periodUs, realDurationUs, discardedEvents, lostPackets } = trace.metadata;
+  const facts = [trace.metadata, ...trace.recordings.slice(1).map(({ metadata }) => metadata)];
+  const sumOf = (key: string): number =>
+    facts.reduce((sum, { [key]: count }) => sum + (Number(count) || 0), 0);
+  const [discardedEvents, lostPackets] = [sumOf('discardedEvents'), sumOf('lostPackets')];
+  const { axis, samples, periodUs, realDurationUs } = facts.find((fact) => fact.axis === 'samples') ?? {};
   const real =
     typeof realDurationUs === 'number'
       ? ` The run really took ${formatDuration(realDurationUs * 1000)}.`
       : '';
   const losses = [
-    discardedEvents && `discarded ${counted(Number(discardedEvents), 'event')}`,
-    lostPackets && `lost ${counted(Number(lostPackets), 'packet')}`,
+    discardedEvents && `discarded ${counted(discardedEvents, 'event')}`,
+    lostPackets && `lost ${counted(lostPackets, 'packet')}`,
   ].filter(Boolean);
   return [
     trace.shelves.length === 0 && 'This trace is valid, and has no events to draw.',
     axis === 'samples' &&
-      `The axis counts samples and is not a clock: ${counted(Number(samples), 'sample')} of ${formatDuration(Number(periodUs) * 1000)}.${real}`,
+      `${facts.length > 1 ? 'In a vmprof profile the' : 'The'} axis counts samples and is not a clock: ${counted(Number(samples), 'sample')} of ${formatDuration(Number(periodUs) * 1000)}.${real}`,
     losses.length > 0 && `The tracer ${losses.join(' and ')}. The timeline marks where.`,
     hasOverlaps(trace) &&
       'Some slices overlap others without nesting. They are on rows of their own, below the rest of their thread.',
@@ -89,6 +94,21 @@ function Changed({ viewer, chooseFiles, path }: ViewerProps & Choosers & { path:
       <button type="button" onClick={isRemote ? () => viewer.attempt(viewer.loader.reopen()) : chooseFiles}>
         {isRemote ? 'Reopen' : 'Choose it again…'}
       </button>
+    </Notice>
+  );
+}
+
+function Alignment({ viewer, trace }: ViewerProps & { trace: Trace }): JSX.Element {
+  const { reading } = viewer.state;
+  const count = counted(trace.recordings.length, 'recording');
+  return (
+    <Notice>
+      {!trace.isAligned
+        ? `These are ${count}, each at the time of its own clock.`
+        : reading.align
+          ? `These ${count} are moved to start together.`
+          : `The clocks of these ${count} lie far apart, so they are moved to start together.`}{' '}
+      <AlignSwitch viewer={viewer} trace={trace} />
     </Notice>
   );
 }
@@ -152,6 +172,7 @@ export function Notices({ viewer, ...choosers }: ViewerProps & Choosers): JSX.El
         </Notice>
       )}
       <SpanRules viewer={viewer} />
+      {isWhole(viewer.state) && canAlign(trace) && <Alignment viewer={viewer} trace={trace} />}
       {isWhole(viewer.state) && remarksOn(trace).map((remark) => <Notice key={remark}>{remark}</Notice>)}
     </div>
   );

@@ -119,7 +119,7 @@ export function Timeline({ viewer, keyTarget }: ViewerProps & { keyTarget: Event
         <div class="corner">
           <input
             type="search"
-            placeholder="Filter tracks"
+            placeholder="Filter"
             aria-label="Filter tracks"
             value={trackFilter}
             onInput={(event) => viewer.update({ trackFilter: event.currentTarget.value })}

@@ -7,7 +7,7 @@ import { ICON_URL } from '../../lib/presentation/saved-html.js';
 import { formatBytes, formatDuration } from '../../lib/presentation/units.js';
 import { SearchBox } from '../analysis/index.js';
 import { exportTrace, openInPerfetto, saveAsHtml } from '../exporting.js';
-import type { Load } from '../state.js';
+import { isUntimed, isWhole, type Load } from '../state.js';
 import type { Step } from '../view/history.js';
 import type { ViewerProps } from '../viewer.js';
 import { counted } from '../words.js';
@@ -21,11 +21,13 @@ const MAX_COUNTS = 2;
 
 /** Each shows whole or not at all. */
 function TraceFacts({ trace }: { trace: Trace }): JSX.Element {
-  const { format, start, end } = trace;
+  const { recordings, start, end } = trace;
+  const formats = new Set(recordings.map(({ format }) => FORMATS[format].title));
   const counts = countsOf(trace).map(([noun, count]) => counted(count, noun));
   const facts = [
-    format && FORMATS[format].title,
-    end > start && formatDuration(end - start),
+    [...formats].join(' + '),
+    recordings.length > 1 && counted(recordings.length, 'recording'),
+    end > start && !isUntimed(trace) && formatDuration(end - start),
     ...counts.slice(0, MAX_COUNTS),
   ];
   return (
@@ -122,6 +124,24 @@ function LoadingControls({
   );
 }
 
+function ValueMenu({ viewer, trace }: ViewerProps & { trace: Trace }): JSX.Element {
+  return (
+    <select
+      class="value-menu"
+      aria-label="Value"
+      title="What the totals and the flame graph add up"
+      value={trace.value.name}
+      onChange={({ currentTarget }) =>
+        viewer.attempt(viewer.loader.changeReading({ value: currentTarget.value }))
+      }
+    >
+      {trace.values.map(({ name }) => (
+        <option key={name}>{name}</option>
+      ))}
+    </select>
+  );
+}
+
 function HistoryButtons({ viewer: { history } }: ViewerProps): JSX.Element {
   const button = (step: Step, icon: IconName, label: string): JSX.Element => (
     <IconButton
@@ -154,6 +174,7 @@ export function Toolbar({ viewer, chooseFiles, chooseFolder }: ViewerProps & Cho
         {trace && <TraceFacts trace={trace} />}
       </div>
       {'progress' in load && <LoadingControls viewer={viewer} load={load} />}
+      {isWhole(viewer.state) && trace!.values.length > 1 && <ValueMenu viewer={viewer} trace={trace!} />}
       {load.phase === 'ready' && (
         <>
           <HistoryButtons viewer={viewer} />

@@ -2,7 +2,7 @@
 // changes its meaning; docs/viewer.md lists them. Nothing is named by an id of the store.
 import { bytesFromBase64, toBase64 } from '../../lib/presentation/base64.js';
 import type { ItemDetails, Range, Shelf } from '../../lib/store/store-model.js';
-import { type Reading, takesSpanRules, type ViewerState } from '../state.js';
+import { isSampled, type Reading, takesSpanRules, type ViewerState } from '../state.js';
 import { seriesName, trackNames } from '../timeline/names.js';
 import { allBandKeys } from '../timeline/tracks.js';
 import type { Viewer } from '../viewer.js';
@@ -31,7 +31,7 @@ function parseRange(text: string | null, trace: Trace): Range | undefined {
 
 /** The tab of a link that names none. A sampled profile has little to say in time order. */
 export function usualPanel(trace: Trace, hasItem: boolean): string | undefined {
-  return trace.metadata.axis === 'samples' ? 'flame' : hasItem ? 'details' : undefined;
+  return isSampled(trace) ? 'flame' : hasItem ? 'details' : undefined;
 }
 
 const spansText = (spans: Uint8Array | undefined): string => (spans ? toBase64(spans) : '');
@@ -39,17 +39,24 @@ const spansText = (spans: Uint8Array | undefined): string => (spans ? toBase64(s
 function writeReading(link: Link, { trace, reading, sourceSpans }: ViewerState): void {
   if (takesSpanRules(trace) && spansText(reading.spans) !== spansText(sourceSpans))
     link.set('spans', spansText(reading.spans));
+  if (reading.value !== undefined) link.set('value', reading.value);
+  if (reading.align) link.set('align', reading.align);
 }
 
 /** How a link wants the files read. `spans` are the rules for one that names none. */
 export function readingIn(link: Link, spans: Uint8Array | undefined): Reading {
   const text = link.get('spans');
   const isBase64 = text !== null && text.length % 4 === 0 && /^[a-z\d+/]*={0,2}$/i.test(text);
-  return { spans: !isBase64 ? spans : text ? bytesFromBase64(text) : undefined };
+  return {
+    spans: !isBase64 ? spans : text ? bytesFromBase64(text) : undefined,
+    value: link.get('value') ?? undefined,
+    align: (['start', 'clock'] as const).find((align) => align === link.get('align')),
+  };
 }
 
 export function isSameReading(a: Reading, b: Reading, trace: Trace): boolean {
-  return !takesSpanRules(trace) || spansText(a.spans) === spansText(b.spans);
+  const hasSameRules = !takesSpanRules(trace) || spansText(a.spans) === spansText(b.spans);
+  return hasSameRules && a.value === b.value && a.align === b.align;
 }
 
 function writeSelection(link: Link, trace: Trace, { selection, selected }: ViewerState): void {
@@ -104,6 +111,14 @@ export function describeView({ state, camera, stage }: Viewer): Link {
   return link;
 }
 
+/** Released links name the thread that has no tid by its pid alone. */
+function goesBy(trace: Trace, id: number, name: string): boolean {
+  const names = trackNames(trace);
+  if (names.get(id) === name) return true;
+  const track = names.get(id)?.startsWith(`${name}/`) && trace.tracks.find((other) => other.id === id);
+  return Boolean(track && track.isMadeUp);
+}
+
 /** The item that a link has selected, if this trace has it. */
 export async function findItem(viewer: Viewer, link: Link): Promise<ItemDetails | undefined> {
   const trace = viewer.state.trace!;
@@ -111,7 +126,7 @@ export async function findItem(viewer: Viewer, link: Link): Promise<ItemDetails 
   const series = link.get('series');
   const isNamed = (shelf: Shelf): boolean =>
     shelf.kind === kind &&
-    trackNames(trace).get(shelf.track) === track.join() &&
+    goesBy(trace, shelf.track, track.join()) &&
     (series === null || series === seriesName(shelf));
   for (const shelf of trace.shelves.filter(isNamed)) {
     // Of those that start at the same time, this finds the last.

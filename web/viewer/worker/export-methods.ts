@@ -65,10 +65,11 @@ export function exportMethods(host: TraceHost) {
 
   return {
     async convert(options: Pick<ConvertOptions, 'to' | 'filter'>) {
+      const { spans, value, align } = host.options;
       const warnings: string[] = [];
       const onWarning = (warning: unknown): number => warnings.push(String(warning));
       const blob = await write((watch) =>
-        convertInputs(host.inputs, { ...options, ...watch, spans: host.options.spans, onWarning }),
+        convertInputs(host.inputs, { ...options, ...watch, spans, value, align, onWarning }),
       );
       return { blob, warnings };
     },

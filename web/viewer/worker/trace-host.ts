@@ -8,13 +8,14 @@ import { sideOptions } from '../../lib/input/side-inputs.js';
 import type { Store, StoreOptions } from '../../lib/store/store.js';
 import type { Outline } from '../../lib/store/store-model.js';
 import { report } from '../rpc.js';
+import type { Reading } from '../state.js';
 import type { TraceFile } from '../trace-files.js';
 import { Changes } from './changes.js';
 import { inputsOf } from './inputs.js';
 import { readStore } from './reading.js';
 
 /** All that the page knows of a trace. */
-export interface Trace extends Outline {
+export interface Trace extends Outline, Pick<TraceInfo, 'recordings' | 'losses' | 'values' | 'value'> {
   format: Format | undefined;
   version: string | undefined;
   originNs: string;
@@ -25,13 +26,18 @@ export interface Trace extends Outline {
   isPartial: boolean;
   /** There are span rules among its files. */
   bringsSpans: boolean;
+  /** Its recordings have been moved to start together. */
+  isAligned: boolean;
 }
 
 /** What the worker tells the page unasked. */
 export type Report =
   { progress: Progress; trace?: Trace } | { exporting: Progress } | { changedFile: string };
 
-export type LoadOptions = Pick<StoreOptions, 'memoryBudget' | 'focus'> & { spans?: Uint8Array | undefined };
+export type LoadOptions = Pick<StoreOptions, 'memoryBudget' | 'focus'> & Reading;
+
+/** What a store was read with. */
+type UsedOptions = Omit<LoadOptions, 'align'> & Pick<StoreOptions, 'align'>;
 
 /** `store` is what the page looks at. */
 type Load =
@@ -46,9 +52,9 @@ function metadataOf(info: TraceInfo): Args {
   return { ...Object.fromEntries(facts.filter(([, value]) => typeof value !== 'object')), ...info.metadata };
 }
 
-function traceOf(store: Store, inputs: Input[], isPartial = false): Trace {
+function traceOf(store: Store, inputs: Input[], options: UsedOptions, isPartial = false): Trace {
   const { info } = store.core;
-  const { format, version, originNs, warnings } = info;
+  const { format, version, originNs, warnings, recordings, losses, values, value } = info;
   return {
     ...store.outline(),
     format,
@@ -57,7 +63,12 @@ function traceOf(store: Store, inputs: Input[], isPartial = false): Trace {
     metadata: metadataOf(info),
     events: store.core.eventCount,
     warnings: warnings.map(String),
+    recordings,
+    losses,
+    values,
+    value,
     isPartial,
+    isAligned: options.align === 'start',
     bringsSpans: sideOptions(inputs, {}).options.spans !== undefined,
   };
 }
@@ -69,7 +80,7 @@ export class TraceHost {
   /** Likewise, those of a trace that it is compared with. */
   compared: Input[] = [];
   inputs: Input[] = [];
-  options: LoadOptions = {};
+  options: UsedOptions = {};
   readonly changes = new Changes((changedFile) => report<Report>({ changedFile }));
   #load: Load | undefined;
 
@@ -79,12 +90,17 @@ export class TraceHost {
   }
 
   /** Span rules from before count only for files that bring none. */
+  #resolve(given: LoadOptions, earlierSpans?: Uint8Array): UsedOptions {
+    const spans = sideOptions(this.inputs, given).options.spans ?? earlierSpans;
+    return { ...given, spans, align: given.align === 'start' ? 'start' : undefined };
+  }
+
   async open(files: TraceFile[], given: LoadOptions, earlierSpans?: Uint8Array): Promise<Trace> {
     const load: Load = { phase: 'reading', stopped: new AbortController() };
     this.#load = load;
     this.files = await inputsOf(files, this.changes);
     this.inputs = await expandArchives(this.files, {});
-    const options = { ...given, spans: sideOptions(this.inputs, given).options.spans ?? earlierSpans };
+    const options = this.#resolve(given, earlierSpans);
     const { store, isStopped } = await readStore(
       this.inputs,
       { ...options, signal: load.stopped.signal },
@@ -93,17 +109,17 @@ export class TraceHost {
           load.store = shown;
         },
         report: (progress) =>
-          report<Report>({ progress, trace: load.store && traceOf(load.store, this.inputs) }),
+          report<Report>({ progress, trace: load.store && traceOf(load.store, this.inputs, options) }),
       },
     );
     this.#load = { phase: 'ready', store };
     this.options = options;
     this.changes.isRead = true;
-    return traceOf(store, this.inputs, isStopped);
+    return traceOf(store, this.inputs, options, isStopped);
   }
 
   async reload(given: LoadOptions): Promise<Trace> {
-    const options = { ...given, ...sideOptions(this.inputs, given).options };
+    const options = this.#resolve(given);
     const stopped = new AbortController();
     const load: Load = { phase: 'rereading', stopped, store: this.store };
     this.#load = load;
@@ -116,7 +132,7 @@ export class TraceHost {
       stopped.signal.throwIfAborted();
       load.store = store;
       this.options = options;
-      return traceOf(store, this.inputs);
+      return traceOf(store, this.inputs, options);
     } finally {
       this.#load = { phase: 'ready', store: load.store };
     }
