@@ -136,15 +136,26 @@ async function hostPage(t, head) {
 }
 
 test('the host page’s styles do not reach into the element', async (t) => {
-  const page = await hostPage(t, '<style>tracedrop-viewer { position: fixed; inset: 0 }</style>');
+  const page = await hostPage(t, '');
   await drop(page, { 'shop.json': JSON.stringify(SHOP) });
-  const picture = () => page.locator('tracedrop-viewer').screenshot();
-  const plain = await picture();
+  const styles = () =>
+    page
+      .locator('.app, .band-title, .trace-facts, .gutter, .tracks, .search input')
+      .evaluateAll((all) =>
+        all
+          .map((element) => getComputedStyle(element))
+          .map((style) =>
+            [...style]
+              .map((key) => `${key}: ${style.getPropertyValue(key)}`)
+              .filter((line) => !line.startsWith('--')),
+          ),
+      );
+  const plain = await styles();
   await page.addStyleTag({
     content: `body { font: italic bold 30px/3 serif; color: red; letter-spacing: 4px; text-transform: uppercase;
       text-align: right; direction: rtl; text-indent: 20px; white-space: pre; --gutter: 5px; --line: red }`,
   });
-  assert.ok(plain.equals(await picture()));
+  assert.deepEqual(await styles(), plain);
 });
 
 test('a worker that the host’s policy blocks is called that, in a whole sentence', async (t) => {

@@ -3,7 +3,7 @@ import type { ByteReader } from '../lib/input/input.js';
 import { sharedFolders } from '../lib/input/paths.js';
 import { contentOf, partsOf, type Source } from '../lib/input/sources.js';
 
-export type SampleName = 'game' | 'large';
+export type SampleName = 'game' | 'sampled' | 'large';
 
 export type TraceFile = { path: string } & (
   | { data: Blob; unpackedSize?: number } // With a size, it is gzipped.

@@ -67,6 +67,9 @@ export function Landing({ viewer, chooseFiles, chooseFolder }: ViewerProps & Cho
         <button type="button" onClick={openSample('game', 'sample-game.json')}>
           Sample: a game loop
         </button>
+        <button type="button" onClick={openSample('sampled', 'sample-game.cpuprofile')}>
+          Sample: a CPU profile
+        </button>
         <button type="button" onClick={openSample('large', 'sample-large.spall')}>
           Sample: 5 million slices
         </button>

@@ -114,9 +114,8 @@ export function describeView({ state, camera, stage }: Viewer): Link {
 /** Released links name the thread that has no tid by its pid alone. */
 function goesBy(trace: Trace, id: number, name: string): boolean {
   const names = trackNames(trace);
-  if (names.get(id) === name) return true;
-  const track = names.get(id)?.startsWith(`${name}/`) && trace.tracks.find((other) => other.id === id);
-  return Boolean(track && track.isMadeUp);
+  if (!names.get(id)?.startsWith(`${name}/`)) return names.get(id) === name;
+  return trace.tracks.some((track) => track.id === id && track.isMadeUp);
 }
 
 /** The item that a link has selected, if this trace has it. */

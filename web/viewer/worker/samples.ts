@@ -37,6 +37,7 @@ const LOAD: Call = [
 ];
 const THREADS = ['main', 'physics', 'render', 'audio'];
 const FRAME_MICROS = 16667;
+const SAMPLE_MICROS = 250;
 
 type Edge = (thread: number, micros: number, name?: string) => void;
 
@@ -105,6 +106,44 @@ function gameTrace(): Uint8Array {
   return new TextEncoder().encode(JSON.stringify(events));
 }
 
+/** A V8 profile, as if the game ran on one thread and were sampled. */
+function sampledProfile(): Uint8Array {
+  const nodes: { id: number; callFrame: object; children: number[] }[] = [];
+  const idOfCall = new Map<string, number>();
+  const nodeOf = (parent: number, functionName: string): number => {
+    const key = `${parent} ${functionName}`;
+    if (!idOfCall.has(key)) {
+      const place = functionName.startsWith('(')
+        ? { url: '', lineNumber: -1 }
+        : { url: 'game.js', lineNumber: 17 * functionName.length };
+      idOfCall.set(
+        key,
+        nodes.push({ id: nodes.length + 1, callFrame: { functionName, ...place }, children: [] }),
+      );
+      nodes[parent - 1]?.children.push(nodes.length);
+    }
+    return idOfCall.get(key)!;
+  };
+  const root = nodeOf(0, '(root)');
+  const stack = [nodeOf(root, '(idle)')];
+  const samples: number[] = [];
+  const game = new Game((_, micros, name) => {
+    while (samples.length * SAMPLE_MICROS < micros) samples.push(stack.at(-1)!);
+    if (name) stack.push(nodeOf(stack.length > 1 ? stack.at(-1)! : root, name));
+    else stack.pop();
+  });
+  for (let frame = 0, now = 0; frame < 60; frame++) {
+    const calls = [frame === 37 ? LOAD : UPDATE, PHYSICS, RENDER, AUDIO].map((call): [number, Call] => [
+      1,
+      call,
+    ]);
+    now = Math.max(game.run(0, ['frame', 40, ...calls], now), now + 2 * FRAME_MICROS);
+  }
+  const timeDeltas = samples.map(() => SAMPLE_MICROS);
+  const endTime = (samples.length + 1) * SAMPLE_MICROS;
+  return new TextEncoder().encode(JSON.stringify({ nodes, startTime: 0, endTime, samples, timeDeltas }));
+}
+
 /** Spall version 1, with some five million slices. */
 function* largeTrace(): Generator<Uint8Array> {
   const bytes = new Uint8Array(1 << 20);
@@ -134,5 +173,6 @@ function* largeTrace(): Generator<Uint8Array> {
 }
 
 export async function* sampleChunks(sample: SampleName): AsyncGenerator<Uint8Array> {
-  yield* sample === 'game' ? [gameTrace()] : largeTrace();
+  if (sample === 'large') yield* largeTrace();
+  else yield sample === 'game' ? gameTrace() : sampledProfile();
 }
