@@ -14,7 +14,9 @@ typedef uint32_t td_string;
 typedef enum td_track_kind {
   TD_TRACK_PROCESS, /* Events with no thread: counters, frame marks. */
   TD_TRACK_THREAD,
-  TD_TRACK_ASYNC /* Only under TD_ORDER_NESTED: the async spans of one category in one process. */
+  /* Async spans of one process: those of a track that the file names, or under TD_ORDER_NESTED of a category.
+   */
+  TD_TRACK_ASYNC
 } td_track_kind;
 
 /* A pid or tid. Trace Event JSON may give it as text, or leave it out. */

@@ -156,3 +156,24 @@ td_bytes td_join_args(td_buffer *out, td_bytes earlier, td_bytes later) {
   td_buffer_add(out, later);
   return td_buffer_bytes(out);
 }
+
+bool td_counter_value(const td_arg *arg, double *value) {
+  if (arg->type == TD_ARG_BOOL) *value = (double)arg->integer;
+  if (arg->type != TD_ARG_TEXT) return arg->type == TD_ARG_BOOL || td_arg_number(arg, value);
+  size_t digits = 0;
+  size_t points = 0;
+  for (size_t i = 0; i < arg->text.size; i++) {
+    uint8_t byte = arg->text.data[i];
+    digits += byte >= '0' && byte <= '9';
+    points += byte == '.';
+  }
+  size_t signs = td_starts_with(arg->text, TD_LITERAL("-"));
+  if (digits == 0 || points > 1 || signs + digits + points != arg->text.size) return false;
+  *value = td_parse_double(arg->text);
+  return true;
+}
+
+bool td_args_has_true_field(td_bytes args, const char *key) {
+  td_arg arg;
+  return td_args_find_field(&args, key, &arg) && arg.type == TD_ARG_BOOL && arg.integer;
+}

@@ -91,6 +91,12 @@ void td_args_color(td_buffer *args, uint32_t rgb);
 /* The value of the "color" arg, or TD_NO_COLOR. */
 uint32_t td_args_find_color(td_bytes args);
 
+/* The value of one series of a counter: a number, one in quotes, or a truth value. */
+bool td_counter_value(const td_arg *arg, double *value);
+
+/* Whether the record has a member of that name that is `true`. */
+bool td_args_has_true_field(td_bytes args, const char *key);
+
 /* Like td_args_find, for a member of the record itself, such as "id". */
 bool td_args_find_field(td_bytes *args, const char *key, td_arg *arg);
 

@@ -1,20 +1,32 @@
 #include "model/nesting.h"
 
+static td_stack *new_stack(td_heap *heap, uint32_t track) {
+  td_stack *stack = TD_NEW(heap, td_stack);
+  *stack = (td_stack){.track = track, .last_end = INT64_MIN, .args.heap = heap};
+  TD_PUSH(heap, &stack->frames, (td_frame){.start = INT64_MIN, .depth = -1});
+  return stack;
+}
+
+static td_stack *activate(td_sink *sink, td_stack *stack) {
+  if (!stack->is_active) TD_PUSH(sink->tables.heap, &sink->active_stacks, stack);
+  stack->is_active = true;
+  return stack;
+}
+
 td_stack *td_sink_stack(td_sink *sink, uint32_t track) {
-  td_heap *heap = sink->tables.heap;
   td_track_state *state = td_sink_track_state(sink, track);
   if (!state->stack) {
-    td_stack *stack = TD_NEW(heap, td_stack);
-    stack->track = track;
-    stack->last_end = INT64_MIN;
-    stack->args.heap = heap;
+    state->stack = new_stack(sink->tables.heap, track);
+    state->stack->gives_edges = sink->order == TD_ORDER_NESTED;
     td_tables_traits(&sink->tables, track)->is_nested = true;
-    TD_PUSH(heap, &stack->frames, (td_frame){.start = INT64_MIN, .depth = -1});
-    state->stack = stack;
   }
-  if (!state->stack->is_active) TD_PUSH(heap, &sink->active_stacks, state->stack);
-  state->stack->is_active = true;
-  return state->stack;
+  return activate(sink, state->stack);
+}
+
+td_stack *td_sink_loose_stack(td_sink *sink, uint32_t track) {
+  td_stack *stack = new_stack(sink->tables.heap, track);
+  stack->hidden_depth = -1;
+  return activate(sink, stack);
 }
 
 void td_stack_grow(td_sink *sink, td_stack *stack) {
@@ -56,7 +68,7 @@ void td_sink_amend(td_sink *sink, td_stack *stack) {
 void td_stack_finish_begin(td_sink *sink, td_stack *stack) {
   td_frame *frame = &stack->frames.at[stack->top];
   copy_pending_args(sink, stack, frame);
-  if (sink->order == TD_ORDER_NESTED) {
+  if (stack->gives_edges) {
     td_rows_add(&sink->rows, td_frame_row(stack, frame, 'B', frame->start, 0));
   } else {
     td_sink_drop_args(sink);

@@ -33,12 +33,18 @@ struct td_stack {
   uint32_t top;               /* The innermost open frame; 0 when none is open. */
   uint32_t track;
   int64_t last_end; /* Only in nested order. */
+  bool gives_edges; /* 'B' and 'E' rows, and not whole slices. */
   bool is_active;
+  int32_t hidden_depth; /* -1 in a loose stack, or 0. */
   td_buffer args;
 };
 
 /* The pointer stays valid. Ask again in each recording. */
 td_stack *td_sink_stack(td_sink *sink, uint32_t track);
+
+/* A new stack for the current recording that only pairs. Its slices go out with no depth, and nest by their
+ * times among all such slices of the track. */
+td_stack *td_sink_loose_stack(td_sink *sink, uint32_t track);
 
 /* The number of open slices. */
 TD_INLINE uint32_t td_stack_depth(const td_stack *stack) {
@@ -87,19 +93,26 @@ TD_INLINE void td_stack_push(td_sink *sink, td_stack *stack, int64_t ts, td_labe
 TD_INLINE void td_sink_begin(td_sink *sink, td_stack *stack, int64_t ts, td_label label) {
   bool has_args = sink->rows.args.size != td_rows_next_args(&sink->rows);
   td_stack_push(sink, stack, ts, label);
-  if (has_args || sink->order == TD_ORDER_NESTED) td_stack_finish_begin(sink, stack);
+  if (has_args || stack->gives_edges) td_stack_finish_begin(sink, stack);
 }
 
 /* The same, a little quicker, where td_sink_args is known to be empty. */
 TD_INLINE void td_sink_begin_without_args(td_sink *sink, td_stack *stack, int64_t ts, td_label label) {
   td_stack_push(sink, stack, ts, label);
-  if (sink->order == TD_ORDER_NESTED) td_stack_finish_begin(sink, stack);
+  if (stack->gives_edges) td_stack_finish_begin(sink, stack);
 }
 
 TD_INLINE td_row td_frame_row(const td_stack *stack, const td_frame *frame, uint8_t ph, int64_t ts,
                               int64_t dur) {
-  return (td_row){ph, 0,  stack->track, frame->depth, frame->label.name, frame->label.cat, frame->label.site,
-                  ts, dur};
+  return (td_row){ph,
+                  0,
+                  stack->track,
+                  frame->depth | stack->hidden_depth,
+                  frame->label.name,
+                  frame->label.cat,
+                  frame->label.site,
+                  ts,
+                  dur};
 }
 
 /* Closes the innermost slice; an end before its begin gives a duration of 0. If none is open, it counts that and
@@ -119,13 +132,13 @@ TD_INLINE bool td_sink_end_as(td_sink *sink, td_stack *stack, int64_t ts, uint8_
   bool starts_with_parent = stack->frames.at[frame->parent].start == row.ts;
   bool steps_back = false;
   stack->top = frame->parent;
-  if (sink->order == TD_ORDER_NESTED) {
+  if (stack->gives_edges) {
     row.ph = 'E';
     row.ts += row.dur;
     steps_back = ts < stack->last_end;
     stack->last_end = TD_MAX(stack->last_end, row.ts);
     if (TD_UNLIKELY(steps_back)) td_stack_take_late_leaf(sink, stack, ts);
-  } else if (starts_with_parent && count - (size_t)row.depth < TD_MAX_HELD_FRAMES) {
+  } else if (starts_with_parent && count - (size_t)frame->depth < TD_MAX_HELD_FRAMES) {
     frame->dur = row.dur;
     frame->flags = flags;
     return true;

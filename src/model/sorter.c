@@ -50,7 +50,7 @@ TD_INLINE bool is_loose_slice(const td_batch *batch, uint32_t index) {
 
 static void hold(td_sorter *sorter, td_row row, td_bytes args) {
   if (row.flags & TD_ROW_NO_TS) return;
-  if (row.ph == 'b')
+  if (row.ph == 'b' && sorter->tables->tracks.at[row.track].kind != TD_TRACK_ASYNC)
     row.track = td_tables_async(sorter->tables, sorter->tables->tracks.at[row.track].process, row.cat);
   td_piled slice = {row.ts, td_row_length(&row), td_details_add(&sorter->details, &row, args), row.track};
   TD_COVER(sorter->heap, &sorter->slices, slice.track);

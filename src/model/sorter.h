@@ -7,7 +7,8 @@
  *
  *   a [0, 10)  b [2, 6)  c [8, 12)    the track: B a, B b, E b, E a    a spill track: B c, E c
  *
- * Async spans go to a track of their process and category, and nest only with others of their id. */
+ * Async spans go to a track of their process and category, unless the format has given them one, and nest
+ * only with others of their id. */
 #ifndef TD_MODEL_SORTER_H
 #define TD_MODEL_SORTER_H
 

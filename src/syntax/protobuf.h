@@ -105,6 +105,20 @@ TD_INLINE bool td_pb_next_varint(td_pb_reader *reader, uint64_t *value) {
   return !reader->fault;
 }
 
+/* The same for fixed numbers of 64 bits. */
+TD_INLINE bool td_pb_next_fixed64(td_pb_reader *reader, uint64_t *value) {
+  if (reader->end - reader->at < 8) return false;
+  *value = td_load_u64(reader->at);
+  reader->at += 8;
+  return true;
+}
+
+/* Puts the last field of each number below `count` at that index, and zeros where there is none. Returns
+ * false at a fault. */
+bool td_pb_gather(td_bytes message, td_pb_field *fields, size_t count);
+
+#define TD_PB_GATHER(message, array) td_pb_gather(message, array, TD_COUNT(array))
+
 /* Whether `field` is `number` in either form of a repeated varint. */
 TD_INLINE bool td_pb_has_varints(const td_pb_field *field, unsigned number) {
   return (field->tag | TD_PB_COUNTED) == TD_PB_TAG(number, TD_PB_COUNTED);

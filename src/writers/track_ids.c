@@ -1,6 +1,7 @@
 #include "writers/track_ids.h"
 
 #include "base/decimal.h"
+#include "syntax/perfetto_fields.h"
 
 /* Far from real ids, and from those that decoders make up. Adding TD_MAX_TRACKS stays within 31 bits. */
 #define FIRST_MADE_UP_ID 2100000001U
@@ -49,6 +50,6 @@ td_bytes td_output_thread_name(td_buffer *name, const td_tables *tables, uint32_
            base != track || !fits(of->tid));
   if (name->size == 0 && of->kind != TD_TRACK_THREAD)
     td_buffer_add(name, td_bytes_of(of->kind == TD_TRACK_ASYNC ? "async" : "no thread"));
-  if (base != track && of->kind == TD_TRACK_THREAD) td_buffer_add(name, TD_LITERAL(" (overlapping)"));
+  if (base != track && of->kind == TD_TRACK_THREAD) td_buffer_add(name, TD_LITERAL(TD_OVERLAPPING_SUFFIX));
   return td_buffer_bytes(name);
 }

@@ -1,10 +1,9 @@
 /* Which TrackEvents a row becomes, and on which track. */
 #include "model/args_json.h"
 #include "model/ids.h"
+#include "syntax/json_args.h"
 #include "writers/perfetto/writer.h"
 #include "writers/track_ids.h"
-
-enum { EVENT_INTEGER = 30, EVENT_DOUBLE = 44, EVENT_FLOW = 47, EVENT_LAST_OF_FLOW = 48 };
 
 /* Perfetto sorts a track's events by time. So where a clock steps back, slices go on in another lane. */
 #define MAX_LANES 16
@@ -32,17 +31,18 @@ static uint32_t process_of(const td_batch *batch, uint32_t index) {
   return batch->tables->tracks.at[batch->track[index]].process;
 }
 
-static bool has_true_field(td_bytes args, const char *key) {
-  td_arg arg;
-  return td_args_find_field(&args, key, &arg) && arg.type == TD_ARG_BOOL && arg.integer;
-}
-
-/* A slice can be a point of a flow by itself. */
+/* A slice can be a point of a flow by itself. Perfetto's own flow ids form a chain; with the older kind, all
+ * slices that a flow comes into have the same source, as in JSON. */
 static void add_bound_flow(perfetto_writer *writer, td_bytes args) {
   uint64_t id = td_hash_field(args, "bind_id");
-  bool goes_on = id && has_true_field(args, "flow_out");
-  if (goes_on || (id && has_true_field(args, "flow_in")))
-    td_pb_fixed64(&writer->output->bytes, goes_on ? EVENT_FLOW : EVENT_LAST_OF_FLOW, id);
+  unsigned direction = (td_args_has_true_field(args, "flow_in") ? FLOW_IN : 0) |
+                       (td_args_has_true_field(args, "flow_out") ? FLOW_OUT : 0);
+  if (!id || !direction) return;
+  td_buffer *out = &writer->output->bytes;
+  size_t legacy = td_pb_open(out, EVENT_LEGACY);
+  td_pb_uint(out, LEGACY_BIND_ID, id);
+  td_pb_uint(out, LEGACY_FLOW_DIRECTION, direction);
+  td_pb_close(out, legacy);
 }
 
 /* At the time of the lane's last event, if that is later. */
@@ -135,7 +135,7 @@ static void write_counter(perfetto_writer *writer, const td_batch *batch, uint32
   for (td_arg arg; td_args_next(&args, &arg); td_args_skip(&args, &arg)) {
     if (arg.is_field) continue;
     double value;
-    if (!td_arg_number(&arg, &value)) {
+    if (!td_counter_value(&arg, &value)) {
       writer->output->losses.counts[TD_LOST_COUNTER]++;
       continue;
     }
@@ -143,7 +143,7 @@ static void write_counter(perfetto_writer *writer, const td_batch *batch, uint32
     uint64_t uuid =
         td_perfetto_counter(writer, process_of(batch, index), series_name(writer, batch, index, arg.key));
     td_perfetto_start_event(writer, PERFETTO_COUNTER, batch->ts[index]);
-    if (arg.type == TD_ARG_INT) {
+    if (arg.type == TD_ARG_INT || (arg.type == TD_ARG_TEXT && td_json_to_int(arg.text, &arg.integer))) {
       td_pb_uint(&writer->output->bytes, EVENT_INTEGER, (uint64_t)arg.integer);
     } else {
       td_pb_double(&writer->output->bytes, EVENT_DOUBLE, value);

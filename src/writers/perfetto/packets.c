@@ -2,16 +2,6 @@
 #include "model/args_json.h"
 #include "writers/perfetto/writer.h"
 
-enum {
-  EVENT_CATEGORY = 3,
-  EVENT_ANNOTATION = 4,
-  EVENT_TYPE = 9,
-  EVENT_NAME = 10,
-  EVENT_TRACK = 11,
-  EVENT_SITE = 34
-};
-enum { ANNOTATION_KEY = 1, ANNOTATION_BOOL = 2, ANNOTATION_INT = 4, ANNOTATION_DOUBLE = 5 };
-enum { ANNOTATION_TEXT = 6, ANNOTATION_JSON = 9, ANNOTATION_KEY_TEXT = 10 };
 enum { INTERNED_CATEGORY = 1, INTERNED_NAME = 2, INTERNED_KEY = 3, INTERNED_SITE = 4 };
 enum { INTERNED_ID = 1, INTERNED_TEXT = 2, INTERNED_LINE = 4 };
 
@@ -61,7 +51,7 @@ void td_perfetto_add_label(perfetto_writer *writer, uint32_t index) {
     if (!writer->interned_sites.at[id])
       intern(writer, INTERNED_SITE, id, td_batch_string(batch, site->file), site->line);
     writer->interned_sites.at[id] = true;
-    to = td_pb_put_uint(to, EVENT_SITE, id);
+    to = td_pb_put_uint(to, EVENT_LOCATION_ID, id);
   }
   td_buffer_commit(&writer->output->bytes, to);
 }

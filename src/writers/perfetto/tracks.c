@@ -73,7 +73,7 @@ void td_perfetto_add_lane(perfetto_writer *writer, uint32_t track) {
   TD_PUSH(writer->heap, &writer->tracks.at[track].lanes, 0);
   if (lane == 0) return;
   describe_child(&writer->output->bytes, td_perfetto_lane_uuid(track, lane), parent,
-                 TD_LITERAL("after the clock stepped back"), false);
+                 TD_LITERAL(TD_STEPPED_BACK_NAME), false);
 }
 
 uint64_t td_perfetto_counter(perfetto_writer *writer, uint32_t process, td_bytes name) {

@@ -3,21 +3,9 @@
 #define TD_WRITERS_PERFETTO_WRITER_H
 
 #include "model/args.h"
+#include "syntax/perfetto_fields.h"
 #include "syntax/protobuf_writer.h"
 #include "writers/output_format.h"
-
-/* Field numbers, from protos/perfetto/trace in Perfetto's source. */
-enum { TRACE_PACKET = 1, PACKET_TIMESTAMP = 8, PACKET_SEQUENCE = 10, PACKET_EVENT = 11 };
-enum { PACKET_INTERNED = 12, PACKET_FLAGS = 13, PACKET_TRACK = 60 };
-
-enum { STATE_CLEARED = 1, NEEDS_STATE = 2 }; /* Values of PACKET_FLAGS. */
-
-typedef enum perfetto_type {
-  PERFETTO_BEGIN = 1,
-  PERFETTO_END,
-  PERFETTO_INSTANT,
-  PERFETTO_COUNTER
-} perfetto_type;
 
 typedef struct perfetto_open_slice {
   uint32_t lane;
