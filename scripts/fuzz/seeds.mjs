@@ -95,6 +95,7 @@ const CASES = {
   cvf: fileOf('cvf', withStoredBlocks),
   vmprof: fileOf('vmprof'),
   pprof: fileOf('pprof'),
+  perfetto: fileOf('perfetto'),
   folded: fileOf('folded'),
   tracy: fileOf('tracy'),
   'tracy-body': (trace) =>

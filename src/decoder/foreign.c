@@ -1,5 +1,7 @@
 #include "decoder/foreign.h"
 
+#include "syntax/protobuf.h"
+
 #define MARSHAL_REF_FLAG 0x80
 #define TAR_MAGIC_AT 257
 
@@ -10,53 +12,20 @@ bool td_is_cprofile(td_bytes head) {
   return (tuple == ')' || tuple == '(') && head.data[2] == 3;
 }
 
-static bool take_varint(td_bytes *bytes, uint64_t *value) {
-  *value = 0;
-  for (unsigned shift = 0; shift < 64 && bytes->size > 0; shift += 7) {
-    uint8_t byte = bytes->data[0];
-    td_bytes_advance(bytes, 1);
-    *value |= (uint64_t)(byte & 0x7f) << shift;
-    if (byte < 0x80) return true;
-  }
-  return false;
+/* As much as there is of the first field of that number. */
+static td_bytes first_contents(td_bytes message, unsigned number) {
+  td_pb_reader reader = td_pb_read(message);
+  td_pb_field field;
+  while (td_pb_next(&reader, &field) && field.tag != TD_PB_TAG(number, TD_PB_COUNTED)) continue;
+  return field.tag == TD_PB_TAG(number, TD_PB_COUNTED) ? field.bytes : (td_bytes){0};
 }
 
-/* The numbers of the protobuf fields that `head` starts with, as bits; 0 if it is not protobuf. The
- * contents of the first field that has any go to `first`. */
-static uint64_t protobuf_fields(td_bytes head, td_bytes *first) {
-  uint64_t fields = 0;
-  for (uint64_t tag, value; take_varint(&head, &tag) && take_varint(&head, &value);) {
-    if (tag >> 3 == 0 || ((tag & 7) != 0 && (tag & 7) != 2)) return 0;
-    fields |= UINT64_C(1) << TD_MIN(tag >> 3, 63);
-    size_t size = (tag & 7) == 2 ? (size_t)TD_MIN(value, head.size) : 0;
-    if (!first->data && size > 0) *first = (td_bytes){head.data, size};
-    td_bytes_advance(&head, size);
-  }
-  return fields;
-}
-
-/* Its first field is a plane, which has a name such as "/host:CPU" where a Perfetto packet has a message. */
+/* Its first field is a plane, which has a name such as "/host:CPU". */
 static bool is_xplane(td_bytes head) {
-  td_bytes plane = {0};
-  td_bytes name = {0};
-  protobuf_fields(head, &plane);
-  protobuf_fields(plane, &name);
+  enum { SPACE_PLANE = 1, PLANE_NAME = 2 };
+  td_bytes name = first_contents(first_contents(head, SPACE_PLANE), PLANE_NAME);
   return td_starts_with(name, TD_LITERAL("/host:")) || td_starts_with(name, TD_LITERAL("/device:")) ||
          td_bytes_equal(name, TD_LITERAL("Task Environment"));
-}
-
-static const char *describe_protobuf(td_bytes head) {
-  if (is_xplane(head))
-    return "this is an XLA profile of TensorFlow or JAX; open it with XProf, or open the .trace.json.gz "
-           "beside it";
-  enum { FIELD_1 = 1 << 1, VALUE_TYPE_FIELDS = 0x6 };
-  td_bytes first = {0};
-  td_bytes unused = {0};
-  uint64_t fields = protobuf_fields(head, &first);
-  uint64_t inner = protobuf_fields(first, &unused);
-  if (fields == FIELD_1 && (inner & ~(uint64_t)VALUE_TYPE_FIELDS))
-    return "this is a Perfetto protobuf trace; open it at ui.perfetto.dev";
-  return NULL;
 }
 
 const char *td_describe_foreign(td_bytes head) {
@@ -93,5 +62,7 @@ const char *td_describe_foreign(td_bytes head) {
     if (td_starts_with(rest, td_bytes_of(known[i].magic))) return known[i].description;
   }
   if (td_is_cprofile(head)) return "this is a cProfile file; open it with `python -m pstats` or SnakeViz";
-  return describe_protobuf(head);
+  if (!is_xplane(head)) return NULL;
+  return "this is an XLA profile of TensorFlow or JAX; open it with XProf, or open the .trace.json.gz beside "
+         "it";
 }
