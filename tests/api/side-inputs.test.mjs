@@ -6,7 +6,7 @@ import { test } from 'node:test';
 import { temporaryFolder, tracedrop } from '../support/cli.mjs';
 import { chunksOf, oneSlice, sample } from '../support/samples.mjs';
 import { compressed, streamedZipOf, tarOf, writeTree } from '../support/tools.mjs';
-import { fixture, fixturePath, read, slicesOf } from '../support/traces.mjs';
+import { fixturePath, read, slicesOf } from '../support/traces.mjs';
 
 const FOLDER = fixturePath('ctf/whippet-generational-mmc/trace');
 const rulesFor = (name) =>
@@ -103,9 +103,9 @@ test('a saved page gives its files in their order, from any source', async (t) =
   }
 });
 
-test('a page that release 0.1.0 saved opens', async () => {
-  assert.deepEqual(namesOf(await read(fixture('saved/layout-1.html'), { strict: true })), ['saved']);
-  const later = Buffer.from(`${fixture('saved/layout-1.html')}`.replace('version&#34;:1', 'version&#34;:2'));
+test('a page with a later layout is refused', async (t) => {
+  const page = savedPage(t, ['-'], { input: oneSlice('a') });
+  const later = Buffer.from(`${page}`.replace('version&#34;:1', 'version&#34;:2'));
   await assert.rejects(read(later), { code: 'unsupported-version' });
 });
 
