@@ -1,7 +1,6 @@
 // Real captures, the container, and damage. tracy-events.test.mjs has the rest.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { gunzipSync } from 'node:zlib';
 import { seeded } from '../../scripts/generators/random.mjs';
 import { tracy } from '../../scripts/generators/tracy.mjs';
 import { tracyBody } from '../../scripts/generators/tracy-body.mjs';
@@ -10,6 +9,7 @@ import { functionName } from '../../scripts/generators/workload.mjs';
 import { extents } from '../support/samples.mjs';
 import {
   assertChunkingNeverShows,
+  expectedIn,
   fixture,
   joined,
   read,
@@ -72,7 +72,7 @@ function asTracyListsThem(events) {
 for (const name of RECORDED) {
   test(`${name} gives what Tracy's own loader does`, async () => {
     const { events, info } = await assertChunkingNeverShows(fixture(`tracy/${name}/trace.tracy`));
-    const { traceEvents } = JSON.parse(gunzipSync(fixture(`tracy/${name}/expected.json.gz`)));
+    const { traceEvents } = expectedIn(`tracy/${name}/expected.json`);
     assert.deepEqual(lines(asTracyListsThem(events)), lines(traceEvents));
     assert.deepEqual(info.warnings, []);
   });

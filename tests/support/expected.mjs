@@ -1,10 +1,9 @@
 // Holds a fixture's events against what the format's reference reader gave for it.
 import assert from 'node:assert/strict';
 import { readdirSync } from 'node:fs';
-import { gunzipSync } from 'node:zlib';
-import { assertChunkingNeverShows, convertedJson, fixture, fixturePath } from './traces.mjs';
+import { assertChunkingNeverShows, convertedJson, expectedIn, fixture, fixturePath } from './traces.mjs';
 
-const EXPECTED = 'expected.json.gz';
+const EXPECTED = 'expected.json';
 const nanoseconds = (micros) => Math.round((micros ?? 0) * 1000);
 
 /** Slices and instants, sorted, with their times counted from the first. */
@@ -18,11 +17,11 @@ function timed(events) {
     );
 }
 
-/** The folder has the trace's files beside `expected.json.gz`. Resolves to the messages of the warnings. */
+/** The folder has the trace's files beside `expected.json`. Resolves to the messages of the warnings. */
 export async function assertAsExpected(folder) {
-  const names = readdirSync(fixturePath(folder)).filter((name) => name !== EXPECTED);
+  const names = readdirSync(fixturePath(folder)).filter((name) => !name.startsWith(EXPECTED));
   const files = Object.fromEntries(names.map((name) => [name, fixture(`${folder}/${name}`)]));
-  const { traceEvents } = JSON.parse(gunzipSync(fixture(`${folder}/${EXPECTED}`)));
+  const { traceEvents } = expectedIn(`${folder}/${EXPECTED}`);
   const { events, error, info } = await assertChunkingNeverShows(files);
   assert.equal(error, undefined);
 

@@ -1,10 +1,9 @@
 // The weights of call paths, for formats of samples.
 import assert from 'node:assert/strict';
 import { readdirSync } from 'node:fs';
-import { gunzipSync } from 'node:zlib';
-import { assertChunkingNeverShows, convertedBytes, fixture, fixturePath } from './traces.mjs';
+import { assertChunkingNeverShows, convertedBytes, expectedIn, fixture, fixturePath } from './traces.mjs';
 
-const EXPECTED = 'expected.json.gz';
+const EXPECTED = 'expected.json';
 
 /** `[path, weight]` pairs as an object, with equal paths added up and without those that weigh nothing. */
 export function summed(pairs) {
@@ -24,16 +23,16 @@ export async function foldedOf(source, options) {
 }
 
 /**
- * The folder has a profile's files beside `expected.json.gz`, with the stacks that its reference reader gave
+ * The folder has a profile's files beside `expected.json`, with the stacks that its reference reader gave
  * for each value and thread. Resolves to the messages of the warnings.
  */
 export async function assertStacksAsExpected(folder, tolerance = 0) {
-  const names = readdirSync(fixturePath(folder)).filter((name) => name !== EXPECTED);
+  const names = readdirSync(fixturePath(folder)).filter((name) => !name.startsWith(EXPECTED));
   const files = Object.fromEntries(names.map((name) => [name, fixture(`${folder}/${name}`)]));
   const { error, info } = await assertChunkingNeverShows(files);
   assert.equal(error, undefined);
   const source = names.map((path) => ({ path, data: files[path] }));
-  for (const { flags = [], stacks } of JSON.parse(gunzipSync(fixture(`${folder}/${EXPECTED}`))).runs) {
+  for (const { flags = [], stacks } of expectedIn(`${folder}/${EXPECTED}`).runs) {
     const flag = (name) => (flags.includes(name) ? flags[flags.indexOf(name) + 1] : undefined);
     const filter = flag('--thread') && { thread: flag('--thread') };
     const actual = Object.entries(await foldedOf(source, { value: flag('--value'), filter }));

@@ -1,7 +1,8 @@
 // Decodes traces for tests, through the built package.
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
+import { gunzipSync } from 'node:zlib';
 import { convert, createDecoder, decode } from 'tracedrop';
 import { seeded } from '../../scripts/generators/random.mjs';
 
@@ -9,6 +10,11 @@ export const fixturePath = (name) => fileURLToPath(new URL(`../fixtures/${name}`
 export const fixture = (name) => readFileSync(fixturePath(name));
 export const joined = (pieces) => Buffer.concat([...pieces]);
 export const slicesOf = (events) => events.filter((event) => event.ph === 'X');
+
+/** What a reference reader gave, parsed. A large file has `.gz` behind this name. */
+export function expectedIn(name) {
+  return JSON.parse(existsSync(fixturePath(name)) ? fixture(name) : gunzipSync(fixture(`${name}.gz`)));
+}
 
 /** The events of a source, its info, and the messages of its warnings. */
 export async function read(source, options) {

@@ -2,9 +2,8 @@
 import assert from 'node:assert/strict';
 import { readdirSync } from 'node:fs';
 import { test } from 'node:test';
-import { gunzipSync } from 'node:zlib';
 import { readCtf, recordedTrace } from '../../support/ctf.mjs';
-import { fixture, fixturePath, read } from '../../support/traces.mjs';
+import { expectedIn, fixturePath, read } from '../../support/traces.mjs';
 
 const WARNINGS = {
   'barectf-zero-tail': /^[^,]*what follows the last packet is not a packet/,
@@ -35,7 +34,7 @@ function inOrder(events, start) {
 
 for (const name of readdirSync(fixturePath('ctf'))) {
   test(`${name} is read as expected, in chunks of any size`, async () => {
-    const { traceEvents } = JSON.parse(gunzipSync(fixture(`ctf/${name}/expected.json.gz`)));
+    const { traceEvents } = expectedIn(`ctf/${name}/expected.json`);
     const { instants, slices, error, warnings } = await readCtf(recordedTrace(name));
     assert.equal(error, undefined);
     assert.match(warnings.join(), WARNINGS[name] ?? /^$/);
