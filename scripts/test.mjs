@@ -1,12 +1,28 @@
 // Runs the C tests under ASan and UBSan, then the tests of the WebAssembly build: API, CLI, browser, package.
-import { compileTests } from './lib/compile.mjs';
-import { requireChromium, requireFirefox, requireVizTracer } from './lib/packages.mjs';
+// With --quick, it runs only QUICK_TESTS.
+import { compileNative, compileTests } from './lib/compile.mjs';
+import { requireChromium, requireFirefox, requireVizTracer, requireWebKit } from './lib/packages.mjs';
 import { sourceFiles } from './lib/source-files.mjs';
 import { run } from './lib/system.mjs';
 import { TOOLS, tool } from './lib/tools.mjs';
 
-run('ctest', ['--test-dir', await compileTests(), '--output-on-failure', '--no-tests=error']);
-// Test files run side by side, and would compete for the package manager's lock.
+/** A cross-section that takes under a minute on two cores, and needs no browser and no conda. */
+const QUICK_TESTS = [
+  ...['firefox', 'folded', 'pprof', 'spall', 'speedscope', 'utracy', 'v8', 'vmprof'].map(
+    (name) => `formats/${name}`,
+  ),
+  ...['formats/ctf/recorded', 'formats/json-samples', 'formats/sniffing', 'formats/tracy-events'],
+  ...['api/bad-input', 'api/records', 'docs/links', 'query/instances', 'timeline/placing'],
+].map((name) => `tests/${name}.test.mjs`);
+
+const isQuick = process.argv.includes('--quick');
+// Test files run side by side, and would compete for the package manager's lock and for the build folders.
 for (const name of TOOLS) tool(name);
-for (const install of [requireChromium, requireFirefox, requireVizTracer]) install();
-run(process.execPath, ['--test', '--test-reporter=spec', ...sourceFiles(['tests'], /\.test\.mjs$/)]);
+if (!isQuick) {
+  run('ctest', ['--test-dir', await compileTests(), '--output-on-failure', '--no-tests=error']);
+  await compileNative('native', []);
+  for (const install of [requireChromium, requireFirefox, requireVizTracer]) install();
+  if (process.platform === 'linux') requireWebKit();
+}
+const files = isQuick ? QUICK_TESTS : sourceFiles(['tests'], /\.test\.mjs$/);
+run(process.execPath, ['--test', '--test-reporter=spec', ...files]);

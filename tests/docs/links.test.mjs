@@ -17,7 +17,7 @@ function anchorsOf(path) {
 
 test('every link in the manual leads to a file, and to a heading in it', () => {
   const broken = [];
-  for (const page of ['README.md', ...sourceFiles(['docs'], /\.md$/)]) {
+  for (const page of ['README.md', 'CONTRIBUTING.md', ...sourceFiles(['docs'], /\.md$/)]) {
     const prose = readFileSync(join(root, page), 'utf8').replace(/```.*?```|`.*?`/gs, '');
     for (const [link, file, anchor] of prose.matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]+))?\)/g)) {
       const target = file ? join(root, dirname(page), file) : join(root, page);
