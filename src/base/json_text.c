@@ -92,3 +92,8 @@ void td_json_key(td_buffer *out, const char *key) {
   td_json_string(out, td_bytes_of(key));
   td_buffer_add_byte(out, ':');
 }
+
+void td_json_number_member(td_buffer *out, const char *key, double value) {
+  td_json_key(out, key);
+  td_json_double(out, value);
+}

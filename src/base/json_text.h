@@ -26,4 +26,7 @@ TD_INLINE void td_json_comma(td_buffer *out) {
 /* Starts a member: td_json_comma, the key and a colon. */
 void td_json_key(td_buffer *out, const char *key);
 
+/* Adds a member whose value is a number, even beyond 2^53. */
+void td_json_number_member(td_buffer *out, const char *key, double value);
+
 #endif

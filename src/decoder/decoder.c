@@ -181,10 +181,6 @@ td_tables *td_decoder_tables(td_decoder *decoder) {
   return &decoder->pipeline.sink.tables;
 }
 
-td_sorter *td_decoder_sorter(td_decoder *decoder) {
-  return decoder->pipeline.sorter;
-}
-
 uint64_t td_decoder_event_count(const td_decoder *decoder) {
   return decoder->pipeline.event_count;
 }

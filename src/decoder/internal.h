@@ -4,7 +4,7 @@
 
 #include <tracedrop/decoder.h>
 
-#include "model/sorter.h"
+#include "model/rows.h"
 
 /* What a consumer can do without. All zeros is the public decoder. */
 typedef struct td_decoder_tuning {
@@ -21,9 +21,6 @@ td_decoder *td_decoder_new_tuned(const td_decoder_options *options, const td_dec
 
 td_heap *td_decoder_heap(td_decoder *decoder);
 td_tables *td_decoder_tables(td_decoder *decoder);
-
-/* NULL unless the order is TD_ORDER_NESTED. */
-td_sorter *td_decoder_sorter(td_decoder *decoder);
 
 /* The records that the input has given so far, counted as TD_ORDER_WHOLE gives them. */
 uint64_t td_decoder_event_count(const td_decoder *decoder);

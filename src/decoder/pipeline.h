@@ -7,6 +7,7 @@
 #include "decoder/reading.h"
 #include "filter/sieve.h"
 #include "model/pairing.h"
+#include "model/sorter.h"
 #include "model/trimming.h"
 
 typedef struct td_pipeline {

@@ -1,15 +1,16 @@
-/* The names and threads that a filter keeps. Each is judged once, and looked up after that. */
+/* The names and threads that a filter keeps. Each is judged once, and looked up after that. Samples go
+ * with the thread that they were taken of. */
 #ifndef TD_FILTER_CHOICE_H
 #define TD_FILTER_CHOICE_H
 
 #include "filter/patterns.h"
-#include "model/sink.h"
+#include "model/tables.h"
 
 enum { TD_UNJUDGED, TD_REFUSED, TD_CHOSEN };
 
 typedef struct td_choice {
   td_heap *heap;
-  td_sink *sink;
+  const td_tables *tables;
   td_name_rules names;
   td_patterns threads;
   td_string_cache name_verdicts;
@@ -20,10 +21,10 @@ typedef struct td_choice {
 
 bool td_filter_needs_thread_names(const td_filter *filter);
 
-void td_choice_init(td_choice *choice, td_heap *heap, td_sink *sink, const td_filter *filter);
+void td_choice_init(td_choice *choice, td_heap *heap, const td_tables *tables, const td_filter *filter);
 
 /* Chooses the threads now, by the names that they have at the end of an earlier pass. */
-void td_choice_use_survey(td_choice *choice, const td_sink *surveyed);
+void td_choice_use_survey(td_choice *choice, const td_tables *surveyed);
 
 /* Call before each batch. */
 void td_choice_sync(td_choice *choice);

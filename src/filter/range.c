@@ -39,8 +39,11 @@ void td_range_require_frames(const td_range *range, td_heap *heap) {
           range->wish.first_frame, (uint32_t)range->frames_seen - 1);
 }
 
+bool td_is_main_frame_set(const td_tables *tables, td_string name) {
+  return td_bytes_equal(td_tables_string(tables, name), TD_LITERAL("Frame"));
+}
+
 td_mark_kind td_mark_kind_of(const td_batch *batch, uint32_t index) {
   if (!td_batch_has_frame_mark(batch, index)) return TD_NO_MARK;
-  bool is_main = td_bytes_equal(td_batch_string(batch, batch->name[index]), TD_LITERAL("Frame"));
-  return is_main ? TD_MAIN_MARK : TD_OTHER_MARK;
+  return td_is_main_frame_set(batch->tables, batch->name[index]) ? TD_MAIN_MARK : TD_OTHER_MARK;
 }

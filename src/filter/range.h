@@ -39,6 +39,7 @@ TD_INLINE bool td_range_meets(const td_range *range, int64_t start, int64_t end)
 typedef enum td_mark_kind { TD_NO_MARK, TD_MAIN_MARK, TD_OTHER_MARK } td_mark_kind;
 
 /* Tracy programs can have sets of frames beside the main one, or in its place. */
+bool td_is_main_frame_set(const td_tables *tables, td_string name);
 td_mark_kind td_mark_kind_of(const td_batch *batch, uint32_t index);
 
 #endif

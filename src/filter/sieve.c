@@ -11,11 +11,11 @@ td_sieve *td_sieve_new(td_heap *heap, td_sink *sink, const td_filter *filter, co
   sieve->latest = -TD_MAX_TIME;
   td_rows_init(&sieve->out, heap, &sink->tables);
   td_range_init(&sieve->range, heap, filter);
-  td_choice_init(&sieve->choice, heap, sink, filter);
+  td_choice_init(&sieve->choice, heap, &sink->tables, filter);
   if (survey) {
     sieve->is_surveyed = true;
     sieve->range = survey->range;
-    td_choice_use_survey(&sieve->choice, survey->sink);
+    td_choice_use_survey(&sieve->choice, &survey->sink->tables);
   }
   return sieve;
 }
@@ -91,7 +91,7 @@ static void take_rows(td_sieve *sieve, const td_batch *batch) {
 }
 
 const td_batch *td_sieve_take(td_sieve *sieve, const td_batch *batch) {
-  const td_sink *sink = sieve->sink;
+  td_sink *sink = sieve->sink;
   if (!sieve->is_surveyed && sink->clock.earliest != INT64_MAX)
     td_range_set_start(&sieve->range, sink->first_time - sink->clock.origin);
   td_choice_sync(&sieve->choice);
@@ -102,6 +102,8 @@ const td_batch *td_sieve_take(td_sieve *sieve, const td_batch *batch) {
     td_sieve_take_samples(sieve, batch);
     sieve->out.batch.events_are_over = batch->events_are_over;
   }
+  sink->tables.window_start = sieve->range.from;
+  sink->tables.window_end = sieve->range.until;
   if (!batch || batch->events_are_over) {
     td_sieve_give_edge_slices(sieve);
     td_sieve_give_counters(sieve);

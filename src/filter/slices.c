@@ -48,7 +48,7 @@ static void take_whole(td_sieve *sieve, td_row *row, td_bytes args) {
   sieve->latest = TD_MAX(sieve->latest, end);
   if (!times_pass(sieve, row->ts, end) || !is_chosen(sieve, row)) return;
   if (td_name_rules_exist(&sieve->choice.names)) row->depth = -1; /* Some of the slices around it are gone. */
-  if (touches_edge(sieve, row)) {
+  if (sieve->sink->order == TD_ORDER_WHOLE && touches_edge(sieve, row)) {
     hold_edge_slice(sieve, row, args);
   } else {
     td_sieve_give(sieve, row, args);

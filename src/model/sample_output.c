@@ -49,7 +49,8 @@ static void choose_source(td_samples *samples, bool counts_slices) {
   if (samples->traits.offers_time && !sink->has_slices)
     offer(&all, &sink->values, TD_TIME_VALUE, TD_FROM_DURATION);
   size_t own_count = samples->traits.count_value ? find(&all, samples->traits.count_value) : all.count;
-  offer(&all, &sink->values, TD_SAMPLES_VALUE, own_count < all.count ? all.sources[own_count] : TD_FROM_COUNT);
+  offer(&all, &sink->values, TD_SAMPLES_VALUE,
+        own_count < all.count ? all.sources[own_count] : TD_FROM_COUNT);
 
   size_t counted = find(&all, TD_SAMPLES_VALUE.name);
   size_t usual = samples->traits.default_value ? find(&all, samples->traits.default_value) : counted;
@@ -61,7 +62,7 @@ static void choose_source(td_samples *samples, bool counts_slices) {
   } else if (has_own_time) {
     chosen = own_time;
   }
-  samples->is_weighed = chosen < all.count;
+  samples->is_weighed = td_sink_recording(sink)->counts_samples = chosen < all.count;
   samples->source = all.sources[samples->is_weighed ? chosen : usual];
   samples->count_source = all.sources[counted];
 }

@@ -101,8 +101,9 @@ uint32_t td_sink_thread(td_sink *sink, int64_t pid, uint64_t tid) {
   if (known) return known - 1;
 
   uint32_t track = make_up_thread(sink, process);
-  sink->track_states.at[track].is_renumbered = true;
-  sink->track_states.at[track].true_id = tid;
+  td_track_traits *traits = td_tables_traits(&sink->tables, track);
+  traits->is_renumbered = true;
+  traits->true_id = tid;
   td_map_set(&sink->renumbered, process, tid, track + 1);
   uint8_t name[TD_NUMBER_ROOM + 8];
   td_sink_name_track(sink, track,
@@ -133,10 +134,11 @@ bool td_sink_add_name_records(td_sink *sink) {
     const td_track *track = &sink->tables.tracks.at[sink->next_to_name];
     if (!state->needs_name_record) continue;
     td_args_text(td_sink_args(sink), TD_KEY("name"), td_tables_string(&sink->tables, track->name));
-    if (state->is_renumbered) {
+    const td_track_traits *traits = &sink->tables.traits.at[sink->next_to_name];
+    if (traits->is_renumbered) {
       uint8_t id[TD_NUMBER_ROOM];
       td_args_text(td_sink_args(sink), TD_KEY("id"),
-                   td_bytes_between(id, td_format_uint(id, state->true_id)));
+                   td_bytes_between(id, td_format_uint(id, traits->true_id)));
     }
     td_bytes kind = track->kind == TD_TRACK_PROCESS ? TD_LITERAL("process_name") : TD_LITERAL("thread_name");
     td_string name = td_sink_string(sink, kind);

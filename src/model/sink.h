@@ -22,8 +22,6 @@ typedef struct td_samples td_samples;
 
 typedef struct td_track_state {
   td_stack *stack; /* NULL until a format nests slices on the track. */
-  uint64_t true_id;
-  bool is_renumbered;
   bool is_made_up;
   bool needs_name_record;
 } td_track_state;

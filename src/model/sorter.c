@@ -74,6 +74,10 @@ const td_batch *td_sorter_take(td_sorter *sorter, const td_batch *batch) {
   return td_rows_batch(&sorter->out);
 }
 
+TD_INLINE int64_t clip(const td_sorter *sorter, int64_t ts) {
+  return TD_MIN(TD_MAX(ts, sorter->tables->window_start), sorter->tables->window_end);
+}
+
 /* Adds the 'B' or 'E' row of the lane's innermost slice. */
 static TD_NOINLINE void add_edge(td_sorter *sorter, const lane *to, uint8_t ph, int64_t ts) {
   const td_piled *slice = &TD_LAST(&to->open).slice;
@@ -82,8 +86,8 @@ static TD_NOINLINE void add_edge(td_sorter *sorter, const lane *to, uint8_t ph, 
   row.ph = ph;
   row.track = to->track;
   row.depth = (int32_t)to->open.count - 1;
-  row.ts = ts;
-  row.dur = ph == 'E' ? slice->dur : 0;
+  row.ts = clip(sorter, ts);
+  row.dur = ph == 'E' ? clip(sorter, slice->ts + slice->dur) - clip(sorter, slice->ts) : 0;
   td_bytes args = td_detail_args(detail);
   /* Only now is it known, since an export says so behind its events. */
   if (args.size > 0 && !row.site && td_tables_recording_of(sorter->tables, row.track)->args_are_sites)

@@ -12,6 +12,8 @@ void td_tables_init(td_tables *tables, td_heap *heap) {
                         .track_by_key = {.heap = heap},
                         .first_users = {.heap = heap},
                         .site_by_key = {.heap = heap}};
+  tables->window_start = INT64_MIN;
+  tables->window_end = INT64_MAX;
   td_strings_init(&tables->strings, heap);
   TD_PUSH(heap, &tables->sites, (td_site){.color = TD_NO_COLOR});
   TD_COVER(heap, &tables->paths, 0);
@@ -144,8 +146,9 @@ uint32_t td_tables_new_thread(td_tables *tables, uint32_t process) {
   return td_tables_thread(tables, process, tid);
 }
 
-bool td_tables_is_made_up(const td_tables *tables, td_id tid) {
-  return !tid.text && tid.number >= FIRST_MADE_UP_ID && tid.number - FIRST_MADE_UP_ID < tables->made_up_ids;
+bool td_id_is_made_up(td_id tid) {
+  return tid.present && !tid.text && tid.number >= FIRST_MADE_UP_ID &&
+         tid.number < FIRST_MADE_UP_ID + 2 * TD_MAX_TRACKS;
 }
 
 uint32_t td_tables_new_spill(td_tables *tables, uint32_t base) {

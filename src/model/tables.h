@@ -21,6 +21,8 @@ typedef struct td_track_traits {
   uint32_t first_home; /* Of a process that has moved: the track for its threads that have not, plus 1. */
   uint32_t moved_half; /* Of that track: the process that has moved, plus 1. */
   td_id recorded_pid;  /* Of a process that has moved: the pid that an earlier recording had taken. */
+  uint64_t true_id;    /* Of a thread whose tid was too wide. */
+  bool is_renumbered;
   bool has_moved;
   bool is_nested;  /* The format records the nesting of slices on it. */
   bool is_untimed; /* Its samples have no times, and lie on an axis of their value. */
@@ -29,8 +31,8 @@ typedef struct td_track_traits {
 /* The same of a recording. */
 typedef struct td_recording_traits {
   bool counts_slices;  /* The time in its slices is part of the chosen value. */
-  bool is_export;      /* tracedrop wrote it as JSON, so its categories mean what they mean here. */
-  bool args_are_sites; /* And the "file" and "line" that its args start with were sites. */
+  bool counts_samples; /* The weights of its samples are. */
+  bool args_are_sites; /* It is tracedrop's own JSON, in which "file" and "line" were sites. */
 } td_recording_traits;
 
 /* A stack of a sample, as its innermost frame and the path that called it. Path 0 is the empty stack. Equal
@@ -54,6 +56,9 @@ struct td_tables {
   td_map first_users;  /* From a pid and a tid to the first recording that had them, plus 1. */
   td_map site_by_key;
   uint32_t made_up_ids;
+  /* A filter's range. Loose slices are clipped to it only once their nesting is known. */
+  int64_t window_start;
+  int64_t window_end;
   uint32_t track_changes; /* Counts those to the names and traits of tracks. */
 };
 
@@ -82,8 +87,9 @@ uint32_t td_tables_async(td_tables *tables, uint32_t process, td_string category
 /* A new thread with a small tid that no other thread of the process has. */
 uint32_t td_tables_new_thread(td_tables *tables, uint32_t process);
 
-/* Whether a tid is of those that td_tables_new_thread gives. A real one is only by rare chance. */
-bool td_tables_is_made_up(const td_tables *tables, td_id tid);
+/* Whether a tid is of those that td_tables_new_thread gives, here or in an export. A real one is only by rare
+ * chance. */
+bool td_id_is_made_up(td_id tid);
 
 /* A new track for the slices that do not fit on `base`. */
 uint32_t td_tables_new_spill(td_tables *tables, uint32_t base);

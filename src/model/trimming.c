@@ -2,27 +2,39 @@
 
 #include "model/args.h"
 
+#define MAX_KEYS_NOTED 256
+
 struct td_arg_keys {
   TD_VECTOR(td_bytes) list;
+  bool notes_keys;
+  td_map noted;
 };
 
 td_arg_keys *td_arg_keys_new(td_heap *heap, const char *const *keys, uint32_t count) {
   static const char *const always[] = {"id", "id2", "scope", "file", "line", TD_SUMMARY_ARG};
   td_arg_keys *all = TD_NEW(heap, td_arg_keys);
+  all->notes_keys = count > 0;
+  all->noted.heap = heap;
   for (size_t i = 0; i < TD_COUNT(always); i++) TD_PUSH(heap, &all->list, td_bytes_of(always[i]));
   for (uint32_t i = 0; i < count; i++)
     TD_PUSH(heap, &all->list, td_bytes_of(td_duplicate(heap, td_bytes_of(keys[i]))));
   return all;
 }
 
-static bool is_kept(const td_arg_keys *keys, td_bytes key) {
+/* The first arg of each name stays too, so that a mistaken key can be answered with those that there are. */
+static bool is_kept(td_arg_keys *keys, td_bytes key) {
+  if (keys->notes_keys && keys->noted.count < MAX_KEYS_NOTED &&
+      !td_map_get(&keys->noted, td_hash_bytes(key), 0)) {
+    td_map_set(&keys->noted, td_hash_bytes(key), 0, 1);
+    return true;
+  }
   for (size_t i = 0; i < keys->list.count; i++) {
     if (td_bytes_equal(keys->list.at[i], key)) return true;
   }
   return false;
 }
 
-void td_rows_trim_args(td_rows *rows, const td_arg_keys *keys) {
+void td_rows_trim_args(td_rows *rows, td_arg_keys *keys) {
   td_batch *batch = &rows->batch;
   uint8_t *data = rows->args.data;
   size_t size = 0;
@@ -30,8 +42,8 @@ void td_rows_trim_args(td_rows *rows, const td_arg_keys *keys) {
   for (uint32_t i = 0; i < batch->length; i++) {
     size_t end = batch->args_offset[i + 1];
     td_bytes rest = {data + start, end - start};
-    bool is_held = batch->depth[i] < 0 && td_is_slice_phase(batch->ph[i]);
-    for (td_arg arg; is_held && rest.size > 0 && td_args_next(&rest, &arg);
+    bool is_trimmed = batch->ph[i] != 'M';
+    for (td_arg arg; is_trimmed && rest.size > 0 && td_args_next(&rest, &arg);
          start = (size_t)(rest.data - data)) {
       td_args_skip(&rest, &arg);
       if (!is_kept(keys, arg.key)) continue;

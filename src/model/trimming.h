@@ -1,4 +1,4 @@
-/* Drops the args that a consumer will not look at, before the pairer and the sorter hold them. */
+/* Drops the args that a consumer will not look at, before anything holds them. */
 #ifndef TD_MODEL_TRIMMING_H
 #define TD_MODEL_TRIMMING_H
 
@@ -11,7 +11,6 @@
 typedef struct td_arg_keys td_arg_keys;
 td_arg_keys *td_arg_keys_new(td_heap *heap, const char *const *keys, uint32_t count);
 
-/* Only slices with no recorded nesting lose any. */
-void td_rows_trim_args(td_rows *rows, const td_arg_keys *keys);
+void td_rows_trim_args(td_rows *rows, td_arg_keys *keys);
 
 #endif

@@ -3,6 +3,8 @@
 #include <math.h>
 
 #include "base/json_text.h"
+#include "query/percentiles.h"
+#include "query/search.h"
 #include "store/inspect.h"
 
 #define PAGE_SIZE 50
@@ -12,8 +14,6 @@
 #define NARROWING_BITS 12
 #define INSTANCE_WORK 3
 #define LANE_WORK 16
-
-static const uint32_t percents[] = {50, 90, 95, 99};
 
 typedef struct instance {
   td_place place;
@@ -41,15 +41,13 @@ typedef struct summary {
   int64_t bin_starts[HISTOGRAM_BINS];
   uint32_t bin_counts[HISTOGRAM_BINS];
   instance strip[STRIP_COLUMNS]; /* The longest that starts in each column. */
-  percentile percentiles[TD_COUNT(percents)];
+  percentile percentiles[TD_PERCENTILES];
 } summary;
 
 typedef enum pass { MEASURE, DISTRIBUTE, NARROW, LIST } pass;
 
 struct td_instances {
-  const td_selection *selection;
-  td_string name;
-  td_string same_name; /* A missing name is shown as an empty one. */
+  td_scope *scope;
   uint32_t frames;
 
   pass pass;
@@ -62,11 +60,9 @@ struct td_instances {
   instance page[PAGE_SIZE + 1];
 };
 
-td_instances *td_instances_new(td_heap *heap, const td_selection *selection, td_bytes name, uint32_t frames) {
+td_instances *td_instances_new(td_heap *heap, td_scope *scope, uint32_t frames) {
   td_instances *instances = TD_NEW(heap, td_instances);
-  instances->selection = selection;
-  instances->name = td_intern(&selection->timeline->tables->strings, name);
-  instances->same_name = name.size > 0 ? instances->name : 0;
+  instances->scope = scope;
   instances->frames = frames;
   return instances;
 }
@@ -114,10 +110,10 @@ static void prepare_distribution(summary *all) {
   for (int i = 0; i < STRIP_COLUMNS; i++) all->strip[i].dur = -1;
 
   unsigned shift = td_highest_bit((uint64_t)(all->max - all->min) | 1) / NARROWING_BITS * NARROWING_BITS;
-  for (size_t i = 0; i < TD_COUNT(percents); i++) {
+  for (size_t i = 0; i < TD_PERCENTILES; i++) {
     all->percentiles[i].low = all->min;
     all->percentiles[i].shift = shift;
-    all->percentiles[i].rank = (uint32_t)(((uint64_t)all->count * percents[i] + 99) / 100);
+    all->percentiles[i].rank = (uint32_t)td_percentile_rank(all->count, i);
   }
 }
 
@@ -131,7 +127,7 @@ static void distribute(summary *all, const instance *found) {
 }
 
 static void count_for_percentiles(summary *all, int64_t dur) {
-  for (percentile *sought = all->percentiles; sought < all->percentiles + TD_COUNT(percents); sought++) {
+  for (percentile *sought = all->percentiles; sought < all->percentiles + TD_PERCENTILES; sought++) {
     if (dur < sought->low) continue;
     int64_t bin = (dur - sought->low) >> sought->shift;
     if (bin < (int64_t)TD_COUNT(sought->bins)) sought->bins[bin]++;
@@ -141,7 +137,7 @@ static void count_for_percentiles(summary *all, int64_t dur) {
 /* Returns true once the percentiles are exact. */
 static bool narrow_percentiles(summary *all) {
   bool is_exact = all->percentiles->shift == 0;
-  for (percentile *sought = all->percentiles; sought < all->percentiles + TD_COUNT(percents); sought++) {
+  for (percentile *sought = all->percentiles; sought < all->percentiles + TD_PERCENTILES; sought++) {
     for (const uint32_t *bin = sought->bins; *bin < sought->rank; bin++) {
       sought->rank -= *bin;
       sought->low += INT64_C(1) << sought->shift;
@@ -179,21 +175,34 @@ static int32_t take(td_instances *instances, const instance *found) {
   return INSTANCE_WORK;
 }
 
+TD_INLINE bool is_instance(td_scope *scope, uint32_t track_class, const td_detail *detail,
+                           td_detail_ref ref) {
+  td_timeline *timeline = scope->timeline;
+  if (scope->subject.name && detail->label.name != scope->subject.name) return false;
+  uint32_t function = td_function_of(&timeline->totals.functions, timeline->tables, track_class,
+                                     detail->label, td_detail_args(detail));
+  return td_scope_verdict(scope, function) == TD_VERDICT_CHOSEN &&
+         (!scope->search || td_search_has_hit(scope->search, ref));
+}
+
 /* Goes on in the lane of `instances->next`. Returns the work that is left, if it came to the lane's end. */
 static int32_t scan_lane(td_instances *instances, const td_lane *lane, int32_t work) {
-  const td_selection *selection = instances->selection;
+  td_scope *scope = instances->scope;
   td_place place = instances->next;
   bool is_frames = place.shelf == instances->frames;
-  uint32_t end = td_lane_find(lane, selection->end + 1);
+  const td_timeline *timeline = scope->timeline;
+  uint32_t track_class =
+      td_track_class(timeline->tables, timeline->shelves.at[place.shelf].track, scope->is_of_instants);
+  uint32_t end = td_lane_find(lane, scope->last_start + 1);
   /* The last mark starts no frame. */
   if (is_frames && end > 0 && end == lane->items.count) end--;
-  for (place.index = TD_MAX(place.index, td_selection_first(selection, lane)); place.index < end && work > 0;
+  for (place.index = TD_MAX(place.index, td_scope_first(scope, lane)); place.index < end && work > 0;
        place.index++, work--) {
     const td_item *item = td_lane_item(lane, place.index);
-    td_string name = td_details_get(&selection->timeline->details, item->detail)->label.name;
-    if (name != instances->name && name != instances->same_name && !is_frames) continue;
+    const td_detail *detail = td_details_get(&timeline->details, item->detail);
+    if (!is_frames && !is_instance(scope, track_class, detail, item->detail)) continue;
     instance found = {place, item->start, td_item_dur(lane, item)};
-    if (td_selection_clip(selection, found.start, found.dur) >= 0) work -= take(instances, &found);
+    if (td_scope_clip(scope, found.start, found.dur) >= 0) work -= take(instances, &found);
   }
   instances->next = place.index < end ? place : (td_place){place.shelf, place.depth + 1, 0};
   return work;
@@ -201,13 +210,13 @@ static int32_t scan_lane(td_instances *instances, const td_lane *lane, int32_t w
 
 /* Returns true at the end of the pass. */
 static bool scan_on(td_instances *instances) {
-  const td_timeline *timeline = instances->selection->timeline;
+  const td_timeline *timeline = instances->scope->timeline;
   for (int32_t work = TD_STEP_WORK; work > 0; work -= LANE_WORK) {
     td_place at = instances->next;
     if (at.shelf == timeline->shelves.count) return true;
     const td_shelf *shelf = &timeline->shelves.at[at.shelf];
     bool is_wanted = instances->frames == TD_NO_SHELF
-                         ? td_selection_has_slices_of(instances->selection, shelf)
+                         ? td_scope_has_shelf(instances->scope, shelf)
                          : at.shelf == instances->frames && shelf->kind == TD_SHELF_FRAMES;
     if (is_wanted && at.depth < shelf->lanes.count) {
       work = scan_lane(instances, &shelf->lanes.at[at.depth], work);
@@ -248,7 +257,7 @@ static void write_summary(const td_timeline *timeline, const summary *all, td_bu
   td_json_number_member(out, "min", (double)all->min);
   td_json_number_member(out, "max", (double)all->max);
   td_buffer_add(out, TD_LITERAL(",\"percentiles\":["));
-  for (size_t i = 0; i < TD_COUNT(percents); i++) write_pair(out, percents[i], all->percentiles[i].low);
+  for (size_t i = 0; i < TD_PERCENTILES; i++) write_pair(out, td_percents[i], all->percentiles[i].low);
   td_buffer_add(out, TD_LITERAL("],\"histogram\":["));
   for (size_t i = 0; i < HISTOGRAM_BINS; i++) {
     /* Close durations leave bins with no whole nanosecond in them. */
@@ -260,7 +269,7 @@ static void write_summary(const td_timeline *timeline, const summary *all, td_bu
 
 bool td_instances_step(td_instances *instances, td_buffer *reply) {
   if (!scan_on(instances)) return false;
-  const td_timeline *timeline = instances->selection->timeline;
+  const td_timeline *timeline = instances->scope->timeline;
   summary *all = &instances->summary;
   if (instances->pass == LIST) {
     write_instances(timeline, instances->page, instances->listed, reply);

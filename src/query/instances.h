@@ -1,18 +1,18 @@
-/* The instances of a name, or the frames of a set: how their durations are spread, and which are longest.
+/* The instances of a function, or the frames of a set: how their durations are spread, and which are longest.
  *
  * They can number a hundred million, so they are never listed. Each answer is a few passes over the lanes. An
  * instance that reaches into the range counts with all of its duration. */
 #ifndef TD_QUERY_INSTANCES_H
 #define TD_QUERY_INSTANCES_H
 
-#include "query/selection.h"
+#include "query/scope.h"
 
 #define TD_NO_SHELF UINT32_MAX
 
 typedef struct td_instances td_instances;
 
-/* Of the shelf `frames`; or, if that is TD_NO_SHELF, of the slices called `name`. */
-td_instances *td_instances_new(td_heap *heap, const td_selection *selection, td_bytes name, uint32_t frames);
+/* Of the shelf `frames`; or, if that is TD_NO_SHELF, of the slices that the scope chooses. */
+td_instances *td_instances_new(td_heap *heap, td_scope *scope, uint32_t frames);
 
 /* The task of giving the count, the percentiles, the histogram and the strip. */
 void td_instances_ask_summary(td_instances *instances);

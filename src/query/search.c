@@ -89,11 +89,14 @@ static bool args_match(td_search *search, td_bytes args) {
   return false;
 }
 
+bool td_search_finds_label(td_search *search, td_label label) {
+  return string_matches(search, label.name) ||
+         string_matches(search, search->timeline->tables->sites.at[label.site].file);
+}
+
 static uint8_t judge(td_search *search, td_detail_ref ref) {
   const td_detail *detail = td_details_get(&search->timeline->details, ref);
-  bool is_hit = string_matches(search, detail->label.name) ||
-                string_matches(search, search->timeline->tables->sites.at[detail->label.site].file) ||
-                args_match(search, td_detail_args(detail));
+  bool is_hit = td_search_finds_label(search, detail->label) || args_match(search, td_detail_args(detail));
   return search->detail_verdicts[ref >> REF_SHIFT] = is_hit ? HIT : MISS;
 }
 

@@ -3,9 +3,7 @@
 #ifndef TD_QUERY_SEARCH_H
 #define TD_QUERY_SEARCH_H
 
-#include "query/selection.h"
-
-typedef struct td_search td_search;
+#include "query/scope.h"
 
 /* Its first task is to find and count the hits. */
 td_search *td_search_new(td_heap *heap, const td_timeline *timeline, td_bytes text, bool is_regex);
@@ -15,6 +13,9 @@ td_search *td_search_new(td_heap *heap, const td_timeline *timeline, td_bytes te
 void td_search_ask_hit(td_search *search, td_place place, int64_t time, bool is_backward);
 
 bool td_search_step(td_search *search, td_buffer *reply);
+
+/* Whether the pattern is in a name or its source file. */
+bool td_search_finds_label(td_search *search, td_label label);
 
 /* For td_timeline's `is_highlighted`. */
 bool td_search_has_hit(void *search, td_detail_ref detail);

@@ -112,7 +112,7 @@ static void find_neighbours(const td_timeline *timeline, own_point *own, size_t 
   }
 }
 
-static void add_link(td_buffer *out, const td_timeline *timeline, flow_point own, flow_point other,
+static void add_link(td_buffer *out, td_timeline *timeline, flow_point own, flow_point other,
                      bool is_outgoing) {
   td_place place;
   if (!other.shelf || !bind(timeline, other, &place)) return;
@@ -121,11 +121,11 @@ static void add_link(td_buffer *out, const td_timeline *timeline, flow_point own
   td_json_number_member(out, "ownTime", (double)own.item->start);
   td_json_number_member(out, "otherTime", (double)other.item->start);
   td_json_key(out, "other");
-  td_timeline_describe(timeline, place, false, out);
+  td_timeline_describe(timeline, place, TD_DESCRIBE_BRIEFLY, out);
   td_buffer_add_byte(out, '}');
 }
 
-void td_timeline_flows(const td_timeline *timeline, td_place slice, td_buffer *out) {
+void td_timeline_flows(td_timeline *timeline, td_place slice, td_buffer *out) {
   own_point own[MAX_OWN_POINTS];
   size_t count = find_own_points(timeline, slice, own);
   find_neighbours(timeline, own, count);

@@ -6,6 +6,6 @@
 
 /* Writes a JSON array of `{ isOutgoing, ownTime, otherTime, other }`, where `other` is the place of the
  * item at the far end. */
-void td_timeline_flows(const td_timeline *timeline, td_place slice, td_buffer *out);
+void td_timeline_flows(td_timeline *timeline, td_place slice, td_buffer *out);
 
 #endif

@@ -4,11 +4,6 @@
 #include "model/args_json.h"
 #include "store/flows.h"
 
-void td_json_number_member(td_buffer *out, const char *key, double value) {
-  td_json_key(out, key);
-  td_json_double(out, value);
-}
-
 static void add_string(td_buffer *out, const td_timeline *timeline, const char *key, td_string text) {
   if (!text) return;
   td_json_key(out, key);
@@ -32,7 +27,11 @@ static void add_track(td_buffer *out, const td_timeline *timeline, uint32_t inde
     td_json_key(out, "ownId");
     td_json_id(out, timeline->tables, id);
   }
-  if (td_tables_is_made_up(timeline->tables, track->tid)) TD_PUT(out, ",\"isMadeUp\":true");
+  if (td_id_is_made_up(track->tid)) TD_PUT(out, ",\"isMadeUp\":true");
+  const td_track_traits *traits = &timeline->tables->traits.at[index];
+  td_json_number_member(out, "recording", track->recording);
+  if (traits->sampled) td_json_number_member(out, "sampled", traits->sampled - 1);
+  if (traits->is_untimed) TD_PUT(out, ",\"isUntimed\":true");
   td_buffer_add_byte(out, '}');
 }
 
@@ -67,6 +66,7 @@ void td_timeline_outline(const td_timeline *timeline, td_buffer *out) {
   td_json_number_member(out, "end", has_events ? (double)timeline->end : 0);
   td_json_number_member(out, "slices", (double)timeline->slice_count);
   td_json_number_member(out, "dropped", (double)thinning->dropped);
+  td_json_number_member(out, "unshelved", (double)thinning->unshelved);
   td_json_number_member(out, "minDur", (double)thinning->min_dur);
   td_json_number_member(out, "minDurInFocus", (double)thinning->min_dur_in_focus);
   td_json_key(out, "hasExactSelfTimes");
@@ -101,32 +101,26 @@ void td_json_place(td_buffer *out, const td_timeline *timeline, td_place place) 
   td_json_number_member(out, "dur", (double)(td_item_end(lane, item) - item->start));
 }
 
-static int64_t self_time(const td_shelf *shelf, td_place place) {
-  const td_lane *lane = &shelf->lanes.at[place.depth];
-  int64_t self = td_item_dur(lane, td_lane_item(lane, place.index));
-  uint32_t end = td_shelf_first_child(shelf, place.depth, place.index + 1);
-  for (uint32_t child = td_shelf_first_child(shelf, place.depth, place.index); child < end && self > 0;
-       child++) {
-    self -= td_item_dur(lane + 1, td_lane_item(lane + 1, child));
-  }
-  return TD_MAX(self, 0);
-}
-
-static void add_full_details(td_buffer *out, const td_timeline *timeline, td_place place,
-                             const td_detail *detail) {
+static void add_full_details(td_buffer *out, td_timeline *timeline, td_place place, const td_detail *detail,
+                             td_description extent) {
   const td_shelf *shelf = &timeline->shelves.at[place.shelf];
   td_json_key(out, "args");
   td_json_event_args(out, timeline->tables, detail->label.site, td_detail_args(detail));
   TD_PUT(out, ",\"fields\":{");
   td_json_members(out, td_detail_args(detail), true);
   td_buffer_add_byte(out, '}');
-  if (shelf->kind == TD_SHELF_SLICES) td_json_number_member(out, "self", (double)self_time(shelf, place));
+  if (shelf->kind == TD_SHELF_SLICES)
+    td_json_number_member(out, "self", (double)td_shelf_self_time(shelf, place.depth, place.index));
   if (shelf->kind != TD_SHELF_SLICES && shelf->kind != TD_SHELF_INSTANTS) return;
+  TD_PUT(out, ",\"function\":{");
+  td_json_function(out, &timeline->totals.functions, td_timeline_function(timeline, shelf, detail));
+  td_buffer_add_byte(out, '}');
+  if (extent != TD_DESCRIBE_WITH_FLOWS) return;
   td_json_key(out, "flows");
   td_timeline_flows(timeline, place, out);
 }
 
-void td_timeline_describe(const td_timeline *timeline, td_place place, bool in_full, td_buffer *out) {
+void td_timeline_describe(td_timeline *timeline, td_place place, td_description extent, td_buffer *out) {
   const td_lane *lane = td_timeline_lane(timeline, place.shelf, place.depth);
   if (!lane || place.index >= lane->items.count) {
     TD_PUT(out, "null");
@@ -142,7 +136,8 @@ void td_timeline_describe(const td_timeline *timeline, td_place place, bool in_f
     const td_detail *detail = td_details_get(&timeline->details, item->detail);
     add_string(out, timeline, "name", detail->label.name);
     add_string(out, timeline, "cat", detail->label.cat);
-    if (in_full) add_full_details(out, timeline, place, detail);
+    if (detail->flags & TD_ROW_UNFINISHED) TD_PUT(out, ",\"isUnfinished\":true");
+    if (extent != TD_DESCRIBE_BRIEFLY) add_full_details(out, timeline, place, detail, extent);
   }
   td_buffer_add_byte(out, '}');
 }

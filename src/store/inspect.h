@@ -12,13 +12,16 @@ void td_timeline_outline(const td_timeline *timeline, td_buffer *out);
  * counter that is the value in force. Returns false if there is none. */
 bool td_timeline_pick(const td_timeline *timeline, td_place *place, int64_t time, int64_t tolerance);
 
-/* Writes `null` if there is no such item. Only `in_full` has the self time, the args and the flows. */
-void td_timeline_describe(const td_timeline *timeline, td_place place, bool in_full, td_buffer *out);
+typedef enum td_description {
+  TD_DESCRIBE_BRIEFLY,
+  TD_DESCRIBE_ITSELF, /* With its function, self time and args. */
+  TD_DESCRIBE_WITH_FLOWS
+} td_description;
+
+/* Writes `null` if there is no such item. */
+void td_timeline_describe(td_timeline *timeline, td_place place, td_description extent, td_buffer *out);
 
 /* Adds the members "shelf", "depth", "index", "start" and "dur" to an open object. */
 void td_json_place(td_buffer *out, const td_timeline *timeline, td_place place);
-
-/* Adds a member whose value is a number, even beyond 2^53. */
-void td_json_number_member(td_buffer *out, const char *key, double value);
 
 #endif

@@ -7,13 +7,17 @@
 #include "model/ids.h"
 #include "store/thinning.h"
 
+/* NULL if there are too many. */
 static td_shelf *shelf_for(td_timeline *timeline, td_shelf_kind kind, uint32_t track, td_string name,
                            td_string series) {
   uint64_t place = (uint64_t)kind << 32 | track;
   uint64_t label = (uint64_t)name << 32 | series;
   uint32_t found = td_map_get(&timeline->shelf_by_key, place, label);
   if (found) return &timeline->shelves.at[found - 1];
-
+  if (timeline->shelf_by_key.count >= TD_MAX_TRACKS) {
+    timeline->thinning.unshelved++;
+    return NULL;
+  }
   td_map_set(&timeline->shelf_by_key, place, label, td_timeline_new_shelf(timeline, kind, track) + 1);
   td_shelf *shelf = &TD_LAST(&timeline->shelves);
   shelf->name = td_strings_pin(&timeline->tables->strings, name);
@@ -44,7 +48,7 @@ static void store(td_timeline *timeline, td_shelf *shelf, td_item item) {
 }
 
 static void add_mark(td_timeline *timeline, td_shelf *shelf, const td_row *row, td_bytes args) {
-  if (!admit(timeline, shelf, row->ts)) return;
+  if (!shelf || !admit(timeline, shelf, row->ts)) return;
   store(timeline, shelf,
         (td_item){row->ts, .short_dur = 0, .detail = td_details_add(&timeline->details, row, args)});
 }
@@ -86,6 +90,7 @@ static void add_counter(td_timeline *timeline, const td_row *row, td_bytes args)
     if (arg.is_field || !counter_value(&arg, &value)) continue;
     td_shelf *shelf =
         shelf_for(timeline, TD_SHELF_COUNTER, process, name, td_intern(&timeline->tables->strings, arg.key));
+    if (!shelf) continue;
     shelf->low = shelf->count > 0 ? TD_MIN(shelf->low, value) : value;
     shelf->high = shelf->count > 0 ? TD_MAX(shelf->high, value) : value;
     if (admit(timeline, shelf, row->ts)) store(timeline, shelf, (td_item){row->ts, .value = value});

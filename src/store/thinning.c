@@ -107,7 +107,7 @@ static void choose_min_durs(td_timeline *timeline) {
 static bool keep_held(void *context, const td_piled *slice, const td_detail *detail) {
   td_timeline *timeline = context;
   if (slice->dur >= min_dur_at(&timeline->thinning, slice->ts, slice->dur)) return true;
-  td_totals_add_loose(&timeline->totals, detail->label.name, slice->dur);
+  td_totals_add_loose(&timeline->totals, slice->track, detail, slice->dur);
   timeline->start = TD_MIN(timeline->start, slice->ts);
   timeline->end = TD_MAX(timeline->end, slice->ts + slice->dur);
   timeline->slice_count++;

@@ -3,29 +3,25 @@
 #include "store/points.h"
 #include "store/thinning.h"
 
-/* With a clock that jumps about at random, trying every spare shelf would be quadratic. */
-#define MAX_SPARES_TRIED 64
-
-td_timeline *td_timeline_new(td_heap *heap, td_tables *tables, td_sorter *sorter, td_thinning thinning) {
+td_timeline *td_timeline_new(td_heap *heap, td_thinning thinning) {
   td_timeline *timeline = TD_NEW(heap, td_timeline);
+  td_tables *tables = TD_NEW(heap, td_tables);
+  td_tables_init(tables, heap);
   thinning.next_check = thinning.budget;
   *timeline = (td_timeline){.heap = heap,
                             .tables = tables,
-                            .sorter = sorter,
+                            .sorter = td_sorter_new(heap, tables),
                             .shelf_by_key = {.heap = heap},
                             .thinning = thinning,
                             .scratch = {.heap = heap},
                             .start = INT64_MAX,
                             .end = INT64_MIN};
   td_details_init(&timeline->details, heap, &tables->strings);
-  td_totals_init(&timeline->totals, heap, &tables->strings);
+  td_totals_init(&timeline->totals, heap, tables);
   return timeline;
 }
 
 uint32_t td_timeline_new_shelf(td_timeline *timeline, td_shelf_kind kind, uint32_t track) {
-  if (timeline->shelves.count >= TD_MAX_TRACKS)
-    td_fail(timeline->heap, TD_CODE_LIMIT, "the timeline would have more than %d rows of tracks",
-            TD_MAX_TRACKS);
   td_shelf shelf = {.kind = kind, .track = timeline->tables->tracks.at[track].base, .latest = INT64_MIN};
   shelf.lanes.at = TD_NEW(timeline->heap, td_lane);
   shelf.lanes.count = shelf.lanes.capacity = 1;
@@ -33,36 +29,26 @@ uint32_t td_timeline_new_shelf(td_timeline *timeline, td_shelf_kind kind, uint32
   return (uint32_t)timeline->shelves.count - 1;
 }
 
-/* A shelf of the track with nothing open or later than `ts`, for a slice that cannot go under its parent. */
-static TD_NOINLINE uint32_t free_shelf(td_timeline *timeline, uint32_t track, int64_t ts) {
-  uint32_t home = timeline->tracks.at[track].home;
-  for (uint32_t next = home, tried = 0; next && tried < MAX_SPARES_TRIED; tried++) {
-    const td_shelf *shelf = &timeline->shelves.at[next - 1];
-    if (shelf->open_count == 0 && shelf->latest <= ts) return next - 1;
-    next = shelf->next_spare;
+static TD_NOINLINE void add_shelf_for_stack(td_timeline *timeline, uint32_t track) {
+  uint32_t link = 0;
+  if (!TD_LAST(&timeline->totals.calls.stacks).steps_back) {
+    link = td_timeline_new_shelf(timeline, TD_SHELF_SLICES, track) + 1;
+    TD_PUSH(timeline->heap, &timeline->tracks.at[TD_LAST(&timeline->shelves).track].shelves, link - 1);
   }
-  uint32_t added = td_timeline_new_shelf(timeline, TD_SHELF_SLICES, track);
-  TD_PUSH(timeline->heap, &timeline->tracks.at[timeline->shelves.at[added].track].shelves, added);
-  uint32_t *link = home ? &timeline->shelves.at[home - 1].next_spare : &timeline->tracks.at[track].home;
-  timeline->shelves.at[added].next_spare = *link;
-  *link = added + 1;
-  return added;
+  TD_PUSH(timeline->heap, &timeline->shelf_of_stack, link);
 }
 
-TD_INLINE void begin_slice(td_timeline *timeline, uint32_t track_index, int64_t ts, td_string name) {
-  td_timeline_track *track = &timeline->tracks.at[track_index];
-  uint32_t index = track->open.count > 0 ? TD_LAST(&track->open) : track->home - 1;
-  if (TD_UNLIKELY(!track->home || ts < timeline->shelves.at[index].latest))
-    index = free_shelf(timeline, track_index, ts);
-  TD_PUSH(timeline->heap, &track->open, index);
-
-  td_shelf *shelf = &timeline->shelves.at[index];
+TD_INLINE void begin_slice(td_timeline *timeline, const td_batch *batch, uint32_t index) {
+  uint32_t stack = td_totals_begin(&timeline->totals, batch, index);
+  if (TD_UNLIKELY(stack == timeline->shelf_of_stack.count))
+    add_shelf_for_stack(timeline, batch->track[index]);
+  uint32_t link = timeline->shelf_of_stack.at[stack];
+  if (TD_UNLIKELY(!link)) return;
+  td_shelf *shelf = &timeline->shelves.at[link - 1];
   TD_COVER(timeline->heap, &shelf->lanes, shelf->open_count);
   td_lane *lane = &shelf->lanes.at[shelf->open_count++];
-  lane->open_start = ts;
-  lane->open_name = name;
-  shelf->latest = ts;
-  td_totals_begin(&timeline->totals, index, name);
+  lane->open_start = shelf->latest = batch->ts[index];
+  lane->open_name = batch->name[index];
 }
 
 /* A child that outlasts its parent, through a fault of the clock, must not be left without it. */
@@ -72,16 +58,20 @@ TD_INLINE bool has_kept_child(const td_shelf *shelf, uint32_t depth, int64_t sta
   return below->items.count > 0 && td_lane_item(below, below->items.count - 1)->start >= start;
 }
 
-TD_INLINE void end_slice(td_timeline *timeline, td_row row, td_bytes args) {
-  td_timeline_track *track = &timeline->tracks.at[row.track];
-  uint32_t index = track->open.at[--track->open.count];
-  td_shelf *shelf = &timeline->shelves.at[index];
+TD_INLINE void end_slice(td_timeline *timeline, const td_batch *batch, uint32_t index) {
+  uint32_t link = timeline->shelf_of_stack.at[td_totals_end(&timeline->totals, batch, index).stack];
+  timeline->slice_count++;
+  if (TD_UNLIKELY(!link)) {
+    timeline->thinning.unshelved++;
+    return;
+  }
+  td_row row = td_row_at(batch, index);
+  td_bytes args = td_row_args(batch, index);
+  td_shelf *shelf = &timeline->shelves.at[link - 1];
   uint32_t depth = --shelf->open_count;
   td_lane *lane = &shelf->lanes.at[depth];
   shelf->latest = TD_MAX(shelf->latest, row.ts);
   shelf->count++;
-  timeline->slice_count++;
-  td_totals_end(&timeline->totals, index, row.name, row.dur);
 
   row.ph = 'X';
   row.ts = lane->open_start;
@@ -104,16 +94,27 @@ static void note_sort_index(td_timeline *timeline, td_row row, td_bytes args) {
   if (td_args_find(&args, "sort_index", &index)) td_arg_number(&index, &track->sort_index);
 }
 
-void td_timeline_add(td_timeline *timeline, const td_batch *batch) {
-  if (batch->length > 0) TD_COVER(timeline->heap, &timeline->tracks, timeline->tables->tracks.count - 1);
+static void add_sample(td_timeline *timeline, td_sample sample) {
+  if (sample.args.size > 0) {
+    td_details *kept = &timeline->sample_args;
+    if (!kept->cache) td_details_init(kept, timeline->heap, &timeline->tables->strings);
+    sample.args = td_detail_args(td_details_get(kept, td_details_add(kept, &(td_row){0}, sample.args)));
+  }
+  TD_PUSH(timeline->heap, &timeline->tracks.at[sample.track].samples, sample);
+}
+
+static void add_sorted(td_timeline *timeline, const td_batch *batch) {
+  TD_COVER(timeline->heap, &timeline->tracks, timeline->tables->tracks.count);
+  td_totals_start_batch(&timeline->totals, batch);
+  for (uint32_t i = 0; i < batch->sample_count; i++) add_sample(timeline, batch->samples[i]);
   int64_t start = timeline->start;
   int64_t end = timeline->end;
   for (uint32_t i = 0; i < batch->length; i++) {
     uint8_t ph = batch->ph[i];
     if (ph == 'B') {
-      begin_slice(timeline, batch->track[i], batch->ts[i], batch->name[i]);
+      begin_slice(timeline, batch, i);
     } else if (ph == 'E') {
-      end_slice(timeline, td_row_at(batch, i), td_row_args(batch, i));
+      end_slice(timeline, batch, i);
     } else if (ph == 'M' || batch->flags[i] & TD_ROW_NO_TS) {
       note_sort_index(timeline, td_row_at(batch, i), td_row_args(batch, i));
       continue;
@@ -128,10 +129,21 @@ void td_timeline_add(td_timeline *timeline, const td_batch *batch) {
   td_timeline_fit_budget(timeline);
 }
 
-void td_timeline_finish(td_timeline *timeline) {
+void td_timeline_add(td_timeline *timeline, td_intake *intake, const td_batch *batch) {
+  add_sorted(timeline, td_sorter_take(timeline->sorter, td_intake_translate(intake, batch)));
+}
+
+bool td_timeline_finish(td_timeline *timeline) {
+  if (timeline->is_whole) return true;
+  const td_batch *batch = td_sorter_drain(timeline->sorter);
+  if (batch) {
+    add_sorted(timeline, batch);
+    return false;
+  }
+  td_totals_finish(&timeline->totals);
   td_timeline_settle_points(timeline);
   td_timeline_join_frames(timeline);
-  timeline->is_whole = true;
+  return timeline->is_whole = true;
 }
 
 const td_lane *td_timeline_lane(const td_timeline *timeline, uint32_t shelf, uint32_t depth) {
@@ -145,4 +157,14 @@ uint32_t td_shelf_first_child(const td_shelf *shelf, uint32_t depth, uint32_t in
   const td_lane *below = lane + 1;
   if (index < lane->items.count) return td_lane_find(below, td_lane_item(lane, index)->start);
   return depth < shelf->open_count ? td_lane_find(below, lane->open_start) : below->items.count;
+}
+
+int64_t td_shelf_self_time(const td_shelf *shelf, uint32_t depth, uint32_t index) {
+  const td_lane *lane = &shelf->lanes.at[depth];
+  int64_t children = 0;
+  uint32_t end = td_shelf_first_child(shelf, depth, index + 1);
+  for (uint32_t child = td_shelf_first_child(shelf, depth, index); child < end && children < TD_MAX_TIME;
+       child++)
+    children += TD_MIN(td_item_dur(lane + 1, td_lane_item(lane + 1, child)), TD_MAX_TIME);
+  return td_self_time(td_item_dur(lane, td_lane_item(lane, index)), children);
 }

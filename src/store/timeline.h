@@ -1,13 +1,21 @@
-/* The viewer's store. It takes the batches of a decoder in TD_ORDER_NESTED, lives in that decoder's heap and
- * uses its strings, tracks and sites. It can be drawn and queried between any two batches.
+/* The store behind the viewer and analyze(). It owns its tables, takes batches in nested order, and can be
+ * drawn between any two of them.
  *
- * Events lie on shelves. A shelf of slices has a lane for each depth, and the others have one lane. Within a
- * shelf no slice begins before an earlier one has ended or its parent has begun, so the children of a slice
- * are simply those of the next lane that start from its start until the start of its successor. */
+ * A batch is first put into the store's own terms (intake.h). Slices with no recorded nesting wait in the
+ * sorter until the trace is whole. Every other begin and end goes through the totals, whose call stacks say
+ * where it belongs, and a slice that has ended is added to its lane: 16 bytes for its start, its duration and
+ * a reference to a detail, which has the rest and is mostly shared. If that outgrows the budget, the shortest
+ * are thinned out; the totals have counted them by then.
+ *
+ * Events lie on shelves. A shelf of slices is one call stack, with a lane for each depth; the others have one
+ * lane. Within a shelf no slice begins before an earlier one has ended or its parent has begun, so the
+ * children of a slice are simply those of the next lane that start from its start until the start of its
+ * successor. */
 #ifndef TD_STORE_TIMELINE_H
 #define TD_STORE_TIMELINE_H
 
 #include "model/sorter.h"
+#include "store/intake.h"
 #include "store/lane.h"
 #include "store/totals.h"
 
@@ -34,14 +42,12 @@ typedef struct td_shelf {
 
   uint32_t open_count;
   int64_t latest;
-  uint32_t next_spare; /* Plus 1: the shelf to try when the track's clock steps back behind `latest`. */
-  td_pile late;        /* Points that came out of order. They join the lane when the trace is whole. */
+  td_pile late; /* Points that came out of order. They join the lane when the trace is whole. */
 } td_shelf;
 
 typedef struct td_timeline_track {
-  uint32_t home;               /* Its first shelf of slices, plus 1. */
-  TD_VECTOR(uint32_t) open;    /* The shelf of each open slice. */
-  TD_VECTOR(uint32_t) shelves; /* Those of slices, with the ones of its spill tracks. */
+  TD_VECTOR(td_sample) samples; /* In the order of time. Their args lie in `sample_args`. */
+  TD_VECTOR(uint32_t) shelves;  /* Those of slices, with the ones of its spill tracks. */
   double sort_index;
 } td_timeline_track;
 
@@ -54,6 +60,7 @@ typedef struct td_thinning {
   int64_t min_dur; /* Shorter slices are dropped; 0 while nothing is. */
   int64_t min_dur_in_focus;
   uint64_t dropped;
+  uint64_t unshelved; /* Events for which no shelf was left. They are in the totals, and nowhere else. */
   /* Slices were dropped before their nesting was known. Counts, sums and maxima are still exact, but a
    * parent's self time includes them, and their own recursion counts more than once. */
   bool has_dropped_loose;
@@ -64,8 +71,10 @@ typedef struct td_timeline {
   td_tables *tables;
   td_sorter *sorter;
   td_details details;
+  td_details sample_args;
+  TD_VECTOR(uint32_t) shelf_of_stack; /* Plus 1. */
   TD_VECTOR(td_shelf) shelves;
-  TD_VECTOR(td_timeline_track) tracks; /* By the decoder's index; it can be shorter than that table. */
+  TD_VECTOR(td_timeline_track) tracks; /* It can be shorter than the table of tracks. */
   td_map shelf_by_key;
   td_totals totals; /* Of the whole trace, thinned or not. */
   td_thinning thinning;
@@ -89,9 +98,13 @@ typedef struct td_place {
   uint32_t index;
 } td_place;
 
-td_timeline *td_timeline_new(td_heap *heap, td_tables *tables, td_sorter *sorter, td_thinning thinning);
-void td_timeline_add(td_timeline *timeline, const td_batch *batch);
-void td_timeline_finish(td_timeline *timeline);
+td_timeline *td_timeline_new(td_heap *heap, td_thinning thinning);
+
+/* `intake` is that of the batch's decoder, which has to leave the sorting. */
+void td_timeline_add(td_timeline *timeline, td_intake *intake, const td_batch *batch);
+
+/* After the last batch: does a bounded amount of work, and returns true once the timeline is whole. */
+bool td_timeline_finish(td_timeline *timeline);
 
 /* NULL if there is no such lane. */
 const td_lane *td_timeline_lane(const td_timeline *timeline, uint32_t shelf, uint32_t depth);
@@ -99,6 +112,15 @@ const td_lane *td_timeline_lane(const td_timeline *timeline, uint32_t shelf, uin
 /* The children of the slice at `index` are those from this index of the next lane, up to the one that it
  * gives for `index + 1`. */
 uint32_t td_shelf_first_child(const td_shelf *shelf, uint32_t depth, uint32_t index);
+
+int64_t td_shelf_self_time(const td_shelf *shelf, uint32_t depth, uint32_t index);
+
+TD_INLINE uint32_t td_timeline_function(td_timeline *timeline, const td_shelf *shelf,
+                                        const td_detail *detail) {
+  uint32_t track_class = td_track_class(timeline->tables, shelf->track, shelf->kind != TD_SHELF_SLICES);
+  return td_function_of(&timeline->totals.functions, timeline->tables, track_class, detail->label,
+                        td_detail_args(detail));
+}
 
 /* The rest is for the timeline's own files. */
 

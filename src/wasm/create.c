@@ -12,6 +12,7 @@ TD_EXPORT_AS_IS(td_decoder_commit);
 TD_EXPORT_AS_IS(td_decoder_error);
 TD_EXPORT_AS_IS(td_decoder_event_count);
 TD_EXPORT_AS_IS(td_decoder_free);
+TD_EXPORT_AS_IS(td_decoder_heap);
 TD_EXPORT_AS_IS(td_decoder_info);
 TD_EXPORT_AS_IS(td_decoder_mark_end);
 TD_EXPORT_AS_IS(td_decoder_new_tuned);

@@ -1,43 +1,35 @@
-/* The queries' functions, for web/lib/store/queries.ts. Times are nanoseconds, as doubles. */
-#include "decoder/internal.h"
-#include "model/clock.h"
+/* The queries of a store, for web/lib/store/queries.ts. Times are nanoseconds, as doubles. */
+#include "wasm/query.h"
+
+#include "query/arg_paths.h"
 #include "query/flame.h"
 #include "query/instances.h"
+#include "query/listing.h"
 #include "query/search.h"
-#include "query/table.h"
-#include "wasm/export.h"
 #include "wasm/store.h"
 
-typedef enum td_query_kind {
-  TD_QUERY_TABLE,
-  TD_QUERY_FLAME,
-  TD_QUERY_INSTANCES,
-  TD_QUERY_SEARCH
-} td_query_kind;
-
-typedef struct td_query {
-  td_buffer reply;
-  td_heap *heap;
-  td_decoder *decoder;
-  td_timeline *timeline; /* NULL for a table that takes batches. */
-  td_selection selection;
-  td_query_kind kind;
-  void *state;
-  bool is_done;
-} td_query;
-
-typedef struct call {
+typedef struct creation {
+  td_heap *host;
+  td_query draft;
   td_query *query;
-  const uint32_t *tracks;
-  uint32_t track_count;
-  td_bytes text;
-  uint32_t option;
-  td_figures figures;
-} call;
+  void (*set_up)(td_query *query, const void *wish);
+  const void *wish;
+} creation;
 
-/* Why a function below has returned NULL, false or TD_FAILED. */
-const td_problem *TD_EXPORT(td_query_failure)(td_decoder *decoder) {
-  return td_heap_failure(td_decoder_heap(decoder));
+static void create(void *context) {
+  creation *with = context;
+  with->draft.heap = with->draft.reply.heap = td_heap_child(with->host);
+  with->query = TD_NEW(with->draft.heap, td_query);
+  *with->query = with->draft;
+  with->set_up(with->query, with->wish);
+}
+
+td_query *td_query_new(td_heap *host, td_timeline *timeline,
+                       void (*set_up)(td_query *query, const void *wish), const void *wish) {
+  creation with = {host, {.timeline = timeline}, NULL, set_up, wish};
+  if (td_guard(host, create, &with)) return with.query;
+  td_heap_destroy(with.draft.heap);
+  return NULL;
 }
 
 void TD_EXPORT(td_query_free)(td_query *query) {
@@ -48,55 +40,9 @@ void TD_EXPORT(td_query_free)(td_query *query) {
   td_heap_destroy(query->heap);
 }
 
-static void create(void *context) {
-  call *with = context;
-  td_heap *heap = with->query->heap = td_heap_child(td_decoder_heap(with->query->decoder));
-  td_query *query = TD_NEW(heap, td_query);
-  *query = *with->query;
-  query->reply.heap = heap;
-  with->query = query;
-
-  td_tables *tables = td_decoder_tables(query->decoder);
-  td_selection *selection = query->timeline ? &query->selection : NULL;
-  if (query->timeline && !query->timeline->is_whole)
-    td_fail(heap, TD_CODE_ARGUMENT, "the trace has not finished loading");
-  if (with->tracks) {
-    bool *has_track = td_alloc(heap, tables->tracks.count, sizeof *has_track);
-    for (uint32_t i = 0; i < with->track_count; i++) {
-      if (with->tracks[i] < tables->tracks.count) has_track[with->tracks[i]] = true;
-    }
-    query->selection.has_track = has_track;
-  }
-  if (query->kind == TD_QUERY_TABLE) query->state = td_table_new(heap, &tables->strings, selection);
-  if (query->kind == TD_QUERY_FLAME) query->state = td_flame_new(heap, selection, with->option);
-  if (query->kind == TD_QUERY_INSTANCES)
-    query->state = td_instances_new(heap, selection, with->text, with->option);
-  if (query->kind == TD_QUERY_SEARCH)
-    query->state = td_search_new(heap, query->timeline, with->text, with->option);
-}
-
-/* `store` is NULL for a table that takes batches, and `tracks` for all tracks. The text and `option` are the
- * last arguments of the kind's own constructor. */
-td_query *TD_EXPORT(td_create_query)(td_decoder *decoder, td_store *store, td_query_kind kind, double start,
-                                     double end, const uint32_t *tracks, uint32_t track_count,
-                                     const uint8_t *text, size_t text_size, uint32_t option) {
-  td_timeline *timeline = store ? store->timeline : NULL;
-  td_query draft = {.decoder = decoder,
-                    .timeline = timeline,
-                    .selection = {timeline, td_time_from_double(start), td_time_from_double(end), NULL},
-                    .kind = kind};
-  call with = {&draft, tracks, track_count, {text, text_size}, .option = option};
-  if (td_guard(td_decoder_heap(decoder), create, &with)) return with.query;
-  td_heap_destroy(draft.heap);
-  return NULL;
-}
-
 static void step(void *context) {
   td_query *query = context;
-  if (query->kind == TD_QUERY_TABLE) query->is_done = td_table_step(query->state, &query->reply);
-  if (query->kind == TD_QUERY_FLAME) query->is_done = td_flame_step(query->state, &query->reply);
-  if (query->kind == TD_QUERY_INSTANCES) query->is_done = td_instances_step(query->state, &query->reply);
-  if (query->kind == TD_QUERY_SEARCH) query->is_done = td_search_step(query->state, &query->reply);
+  query->is_done = query->step(query);
 }
 
 /* Works on the task that was last asked for. TD_OUTPUT means that it needs another step. */
@@ -106,33 +52,48 @@ td_status TD_EXPORT(td_query_step)(td_query *query, bool is_first) {
   return query->is_done ? TD_DONE : TD_OUTPUT;
 }
 
-static void add_batch(void *context) {
-  td_query *query = context;
-  td_table_add_batch(query->state, td_decoder_batch(query->decoder));
+typedef struct flame_wish {
+  const td_scope_wish *scope;
+  uint32_t max_paths;
+} flame_wish;
+
+static bool step_flame(td_query *query) {
+  return td_flame_step(query->state, &query->reply);
 }
 
-bool TD_EXPORT(td_query_add_batch)(td_query *table) {
-  return td_guard(table->heap, add_batch, table);
+static void set_up_flame(td_query *query, const void *wish) {
+  const flame_wish *flame = wish;
+  query->state =
+      td_flame_new(query->heap, td_scope_new(query->heap, query->timeline, flame->scope), flame->max_paths);
+  query->step = step_flame;
 }
 
-static void add_baseline(void *context) {
-  const call *with = context;
-  td_table_add_baseline(with->query->state, with->text, with->figures);
+td_query *TD_EXPORT(td_create_flame)(td_store *store, const td_scope_wish *scope, uint32_t max_paths) {
+  return td_query_new(store->heap, store->timeline, set_up_flame, &(flame_wish){scope, max_paths});
 }
 
-bool TD_EXPORT(td_query_add_baseline)(td_query *table, const uint8_t *name, size_t name_size, double count,
-                                      double total, double self) {
-  return td_guard(table->heap, add_baseline,
-                  &(call){.query = table, .text = {name, name_size}, .figures = {count, total, self}});
+void TD_EXPORT(td_query_ask_view)(td_query *flame, uint32_t focus, double min_share, bool is_bounded) {
+  td_flame_ask_view(flame->state, focus, min_share, is_bounded);
 }
 
-void TD_EXPORT(td_query_ask_page)(td_query *table, td_column column, bool is_reversed, uint32_t first,
-                                  uint32_t count) {
-  td_table_ask_page(table->state, column, is_reversed, first, count);
+typedef struct instances_wish {
+  const td_scope_wish *scope;
+  uint32_t frames;
+} instances_wish;
+
+static bool step_instances(td_query *query) {
+  return td_instances_step(query->state, &query->reply);
 }
 
-void TD_EXPORT(td_query_ask_view)(td_query *flame, uint32_t focus, double min_share) {
-  td_flame_ask_view(flame->state, focus, min_share);
+static void set_up_instances(td_query *query, const void *wish) {
+  const instances_wish *instances = wish;
+  query->state = td_instances_new(query->heap, td_scope_new(query->heap, query->timeline, instances->scope),
+                                  instances->frames);
+  query->step = step_instances;
+}
+
+td_query *TD_EXPORT(td_create_instances)(td_store *store, const td_scope_wish *scope, uint32_t frames) {
+  return td_query_new(store->heap, store->timeline, set_up_instances, &(instances_wish){scope, frames});
 }
 
 void TD_EXPORT(td_query_ask_summary)(td_query *instances) {
@@ -141,6 +102,52 @@ void TD_EXPORT(td_query_ask_summary)(td_query *instances) {
 
 void TD_EXPORT(td_query_ask_longest)(td_query *instances, double max_dur, uint32_t skip) {
   td_instances_ask_longest(instances->state, td_time_from_double(max_dur), skip);
+}
+
+static bool step_listing(td_query *query) {
+  return td_listing_step(query->state, &query->reply);
+}
+
+static void set_up_listing(td_query *query, const void *scope) {
+  query->state = td_listing_new(query->heap, td_scope_new(query->heap, query->timeline, scope));
+  query->step = step_listing;
+}
+
+td_query *TD_EXPORT(td_create_listing)(td_store *store, const td_scope_wish *scope) {
+  return td_query_new(store->heap, store->timeline, set_up_listing, scope);
+}
+
+static bool step_arg_paths(td_query *query) {
+  return td_arg_paths_step(query->state, &query->reply);
+}
+
+static void set_up_arg_paths(td_query *query, const void *scope) {
+  query->state = td_arg_paths_new(query->heap, td_scope_new(query->heap, query->timeline, scope));
+  query->step = step_arg_paths;
+}
+
+td_query *TD_EXPORT(td_create_arg_paths)(td_store *store, const td_scope_wish *scope) {
+  return td_query_new(store->heap, store->timeline, set_up_arg_paths, scope);
+}
+
+typedef struct search_wish {
+  td_bytes text;
+  bool is_regex;
+} search_wish;
+
+static bool step_search(td_query *query) {
+  return td_search_step(query->state, &query->reply);
+}
+
+static void set_up_search(td_query *query, const void *wish) {
+  const search_wish *search = wish;
+  td_require_whole(query->timeline);
+  query->state = td_search_new(query->heap, query->timeline, search->text, search->is_regex);
+  query->step = step_search;
+}
+
+td_query *TD_EXPORT(td_create_search)(td_store *store, const uint8_t *text, size_t size, bool is_regex) {
+  return td_query_new(store->heap, store->timeline, set_up_search, &(search_wish){{text, size}, is_regex});
 }
 
 void TD_EXPORT(td_query_ask_hit)(td_query *search, uint32_t shelf, uint32_t depth, uint32_t index,

@@ -1,14 +1,15 @@
 /* The timeline's functions, for web/lib/store/store.ts. Times are nanoseconds, as doubles. */
 #include "wasm/store.h"
 
-#include "decoder/internal.h"
+#include "query/sheet.h"
 #include "store/inspect.h"
 #include "store/paint.h"
 #include "wasm/export.h"
 
 typedef struct call {
   td_store *store;
-  td_decoder *decoder;
+  td_heap *heap;
+  const td_batch *batch;
   td_thinning thinning;
   td_viewport view;
   const td_paint_row *rows;
@@ -17,75 +18,78 @@ typedef struct call {
   bool picks;
   int64_t time;
   int64_t tolerance;
-  bool in_full;
-  td_bytes name;
-  td_total times;
+  td_description extent;
+  td_bytes packed;
 } call;
 
 const td_bytes *td_store_ask(td_store *store, void (*work)(void *context), void *context) {
   store->reply.size = 0;
   store->strips.size = 0;
-  if (!td_guard(store->timeline->heap, work, context)) return NULL;
+  if (!td_guard(store->heap, work, context)) return NULL;
   store->results[0] = td_buffer_bytes(&store->reply);
   store->results[1] = td_buffer_bytes(&store->strips);
   return store->results;
 }
 
-const td_problem *TD_EXPORT(td_store_failure)(td_store *store) {
-  return td_heap_failure(store->timeline->heap);
-}
+TD_EXPORT_AS_IS(td_heap_destroy);
+TD_EXPORT_AS_IS(td_heap_failure);
+TD_EXPORT_AS_IS(td_heap_new);
 
 static void create(void *context) {
   call *with = context;
-  td_heap *heap = td_decoder_heap(with->decoder);
-  td_timeline *timeline = td_timeline_new(heap, td_decoder_tables(with->decoder),
-                                          td_decoder_sorter(with->decoder), with->thinning);
+  td_heap *heap = with->heap;
+  td_timeline *timeline = td_timeline_new(heap, with->thinning);
   with->store = TD_NEW(heap, td_store);
-  *with->store = (td_store){with->decoder, timeline, .reply = {.heap = heap}, .strips = {.heap = heap}};
+  *with->store = (td_store){
+      heap, timeline, {.heap = heap, .tables = timeline->tables}, .reply.heap = heap, .strips.heap = heap};
 }
 
-/* NULL if the decoder fails, as it does for a failure of the two functions below. */
-td_store *TD_EXPORT(td_create_store)(td_decoder *decoder, double budget, double min_dur, double focus_start,
+td_store *TD_EXPORT(td_create_store)(td_heap *heap, double budget, double min_dur, double focus_start,
                                      double focus_end) {
-  call with = {.decoder = decoder,
+  call with = {.heap = heap,
                .thinning = {.budget = (size_t)TD_MIN(budget, UINT32_MAX),
                             .min_dur = td_time_from_double(min_dur),
                             .focus_start = td_time_from_double(focus_start),
                             .focus_end = td_time_from_double(focus_end)}};
-  td_decoder_guard(decoder, create, &with);
+  td_guard(heap, create, &with);
   return with.store;
 }
 
 static void add(void *context) {
-  td_store *store = context;
-  td_timeline_add(store->timeline, td_decoder_batch(store->decoder));
+  const call *with = context;
+  td_timeline_add(with->store->timeline, &with->store->intake, with->batch);
 }
 
-/* Stores the decoder's current batch, and returns that batch's extras. */
-const td_bytes *TD_EXPORT(td_store_add)(td_store *store) {
-  return td_decoder_guard(store->decoder, add, store) ? &td_decoder_batch(store->decoder)->extras : NULL;
+bool TD_EXPORT(td_store_add)(td_store *store, const td_batch *batch) {
+  return td_guard(store->heap, add, &(call){.store = store, .batch = batch});
 }
 
 static void finish(void *context) {
   td_timeline_finish(context);
 }
 
-bool TD_EXPORT(td_store_finish)(td_store *store) {
-  return td_decoder_guard(store->decoder, finish, store->timeline);
+/* TD_OUTPUT means that it has to be called again. */
+td_status TD_EXPORT(td_store_finish)(td_store *store) {
+  if (!td_guard(store->heap, finish, store->timeline)) return TD_FAILED;
+  return store->timeline->is_whole ? TD_DONE : TD_OUTPUT;
 }
 
-static void correct_total(void *context) {
+uint64_t TD_EXPORT(td_store_unshelved)(const td_store *store) {
+  return store->timeline->thinning.unshelved;
+}
+
+static void correct_totals(void *context) {
   const call *with = context;
   td_timeline *timeline = with->store->timeline;
-  td_totals_correct(&timeline->totals, with->name, with->times.total, with->times.self);
+  td_sheet *exact = td_sheet_new(td_heap_child(timeline->heap), NULL);
+  td_sheet_add_packed(exact, with->packed);
+  td_totals_correct(&timeline->totals, exact);
+  td_heap_destroy(exact->heap);
   timeline->thinning.has_dropped_loose = false;
-  TD_PUT(&with->store->reply, "null");
 }
 
-const td_bytes *TD_EXPORT(td_store_correct_total)(td_store *store, const uint8_t *name, size_t size,
-                                                  double total, double self) {
-  td_total times = {.total = td_time_from_double(total), .self = td_time_from_double(self)};
-  return td_store_ask(store, correct_total, &(call){.store = store, .name = {name, size}, .times = times});
+bool TD_EXPORT(td_store_correct_totals)(td_store *store, const uint8_t *packed, size_t size) {
+  return td_guard(store->heap, correct_totals, &(call){.store = store, .packed = {packed, size}});
 }
 
 static void outline(void *context) {
@@ -130,10 +134,10 @@ const td_bytes *TD_EXPORT(td_store_paint)(td_store *store, double start, double 
 
 static void describe(void *context) {
   call *with = context;
-  const td_timeline *timeline = with->store->timeline;
+  td_timeline *timeline = with->store->timeline;
   if (with->picks && !td_timeline_pick(timeline, &with->place, with->time, with->tolerance))
     with->place.index = UINT32_MAX;
-  td_timeline_describe(timeline, with->place, with->in_full, &with->store->reply);
+  td_timeline_describe(timeline, with->place, with->extent, &with->store->reply);
 }
 
 const td_bytes *TD_EXPORT(td_store_pick)(td_store *store, uint32_t shelf, uint32_t depth, double time,
@@ -146,8 +150,8 @@ const td_bytes *TD_EXPORT(td_store_pick)(td_store *store, uint32_t shelf, uint32
                               .tolerance = td_time_from_double(tolerance)});
 }
 
-const td_bytes *TD_EXPORT(td_store_describe)(td_store *store, uint32_t shelf, uint32_t depth,
-                                             uint32_t index) {
+const td_bytes *TD_EXPORT(td_store_describe)(td_store *store, uint32_t shelf, uint32_t depth, uint32_t index,
+                                             td_description extent) {
   return td_store_ask(store, describe,
-                      &(call){.store = store, .place = {shelf, depth, index}, .in_full = true});
+                      &(call){.store = store, .place = {shelf, depth, index}, .extent = extent});
 }

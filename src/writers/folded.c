@@ -1,14 +1,17 @@
-/* Folded stacks: a line for each call path, with its self time in nanoseconds.
+/* Folded stacks: a line for each call path, with its own part of the chosen value.
  *
  * Readers add up lines with the same path. So a tree that has grown too large is written out and begun anew.
  */
+#include <math.h>
+
 #include "base/decimal.h"
+#include "model/call_stacks.h"
 #include "writers/output_format.h"
 
 #define TREE_BYTES ((size_t)24 << 20)
 
 typedef struct path {
-  uint64_t self;
+  double self;
   uint32_t parent; /* Path 0 is the empty one. */
   td_string name;  /* In the tree's own table. */
 } path;
@@ -20,22 +23,18 @@ typedef struct path_tree {
   td_strings names;
   td_string_cache
       name_of; /* From the decoder's id to that in `names`, times 2; plus 1 if the text changed. */
+  TD_VECTOR(uint32_t)
+  path_of; /* From the decoder's path of a sample to the one here; 0 until that is made. */
 } path_tree;
-
-typedef struct open_slice {
-  uint64_t children_dur;
-  uint32_t path;
-} open_slice;
-
-typedef TD_VECTOR(open_slice) slice_stack;
 
 typedef struct folded_writer {
   td_heap *heap;
   td_output *output;
   path_tree tree;
-  size_t full_at;                /* In bytes of the heap. */
-  uint32_t next_line;            /* Not 0 while the tree is being written. */
-  TD_VECTOR(slice_stack) stacks; /* By track. */
+  size_t full_at;       /* In bytes of the heap. */
+  uint32_t next_line;   /* Not 0 while the tree is being written. */
+  td_call_stacks calls; /* The first mark of a call is its path. */
+  TD_VECTOR(uint32_t) missing;
   td_buffer text;
 } folded_writer;
 
@@ -56,12 +55,12 @@ static void renew_tree(folded_writer *writer) {
   *tree = (path_tree){.heap = heap, .children = {.heap = heap}};
   td_strings_init(&tree->names, heap);
   TD_COVER(heap, &tree->paths, 0);
-  for (size_t i = 0; i < writer->stacks.count; i++) {
+  for (size_t i = 0; i < writer->calls.stacks.count; i++) {
     uint32_t parent = 0;
-    for (size_t j = 0; j < writer->stacks.at[i].count; j++) {
-      open_slice *open = &writer->stacks.at[i].at[j];
-      td_bytes name = td_strings_get(&old.names, old.paths.at[open->path].name);
-      parent = open->path = child_of(tree, parent, td_intern(&tree->names, name));
+    for (size_t j = 0; j < writer->calls.stacks.at[i].open.count; j++) {
+      uint32_t *open = writer->calls.stacks.at[i].open.at[j].marks;
+      td_bytes name = td_strings_get(&old.names, old.paths.at[*open].name);
+      parent = *open = child_of(tree, parent, td_intern(&tree->names, name));
     }
   }
   td_heap_destroy(old.heap);
@@ -71,7 +70,7 @@ static void renew_tree(folded_writer *writer) {
 
 static void *open_folded(td_heap *heap, td_output *output) {
   folded_writer *writer = TD_NEW(heap, folded_writer);
-  writer->heap = writer->text.heap = heap;
+  writer->heap = writer->text.heap = writer->calls.heap = heap;
   writer->output = output;
   renew_tree(writer);
   return writer;
@@ -91,7 +90,9 @@ static void write_line(const path_tree *tree, td_buffer *out, uint32_t leaf) {
     to -= name.size;
     td_copy(to, name);
   }
-  end = td_format_uint(end, tree->paths.at[leaf].self);
+  double self = tree->paths.at[leaf].self;
+  end = fabs(self) < 0x1p63 && self == trunc(self) ? td_format_int(end, (int64_t)self)
+                                                   : td_format_double(end, self);
   *end = '\n';
   td_buffer_commit(out, end + 1);
 }
@@ -100,7 +101,8 @@ static void write_line(const path_tree *tree, td_buffer *out, uint32_t leaf) {
 static bool write_tree(folded_writer *writer) {
   const path_tree *tree = &writer->tree;
   for (; writer->next_line < tree->paths.count; writer->next_line++) {
-    if (tree->paths.at[writer->next_line].self == 0) continue;
+    double self = tree->paths.at[writer->next_line].self;
+    if (self == 0 || !isfinite(self)) continue;
     if (td_output_full(writer->output)) return false;
     write_line(tree, &writer->output->bytes, writer->next_line);
   }
@@ -120,38 +122,61 @@ static uint32_t enter_name(folded_writer *writer, td_bytes name) {
   return td_intern(&writer->tree.names, td_buffer_bytes(text)) * 2 + is_changed;
 }
 
-static void take_begin(folded_writer *writer, slice_stack *stack, td_string name) {
+static uint32_t callee_of(folded_writer *writer, uint32_t parent, td_string name) {
   uint32_t *own = &writer->tree.name_of.values.at[name];
   if (!*own) *own = enter_name(writer, td_tables_string(writer->output->tables, name));
   writer->output->losses.counts[TD_LOST_NAME_CHARACTERS] += *own & 1;
-  uint32_t child = child_of(&writer->tree, stack->count > 0 ? TD_LAST(stack).path : 0, *own / 2);
-  TD_PUSH(writer->heap, stack, (open_slice){0, child});
+  return child_of(&writer->tree, parent, *own / 2);
 }
 
-static void take_end(folded_writer *writer, slice_stack *stack, uint64_t dur) {
-  open_slice ended = stack->at[--stack->count];
-  if (dur > ended.children_dur) writer->tree.paths.at[ended.path].self += dur - ended.children_dur;
-  if (stack->count > 0) TD_LAST(stack).children_dur += dur;
+static void take_edge(folded_writer *writer, const td_batch *batch, uint32_t index) {
+  if (batch->ph[index] == 'E') {
+    td_ended_call ended =
+        td_call_end(&writer->calls, batch->track[index], batch->ts[index], batch->dur[index]);
+    writer->tree.paths.at[ended.call.marks[0]].self += (double)ended.self;
+    return;
+  }
+  uint32_t stack = td_call_begin(&writer->calls, batch->track[index], batch->ts[index]);
+  td_open_call *call = &TD_LAST(&writer->calls.stacks.at[stack].open);
+  call->marks[0] = callee_of(writer, call == writer->calls.stacks.at[stack].open.at ? 0 : call[-1].marks[0],
+                             batch->name[index]);
+}
+
+static void take_sample(folded_writer *writer, const td_tables *tables, const td_sample *sample) {
+  path_tree *tree = &writer->tree;
+  TD_COVER(tree->heap, &tree->path_of, tables->paths.count);
+  uint32_t known = sample->path;
+  for (; known && !tree->path_of.at[known]; known = tables->paths.at[known].parent)
+    TD_PUSH(writer->heap, &writer->missing, known);
+  uint32_t own = tree->path_of.at[known];
+  while (writer->missing.count > 0) {
+    uint32_t next = writer->missing.at[--writer->missing.count];
+    own = tree->path_of.at[next] = callee_of(writer, own, tables->paths.at[next].label.name);
+  }
+  tree->paths.at[own].self += sample->weight;
 }
 
 static uint32_t write_folded(void *state, const td_batch *batch, uint32_t index) {
   folded_writer *writer = state;
   td_omissions *losses = &writer->output->losses;
-  if (batch->length > 0 && (writer->next_line > 0 || td_heap_used(writer->heap) > writer->full_at)) {
+  /* The tree of samples is no larger than the decoder's own. */
+  if (batch->length > 0 && batch->sample_count == 0 &&
+      (writer->next_line > 0 || td_heap_used(writer->heap) > writer->full_at)) {
     if (!write_tree(writer)) return index;
     renew_tree(writer);
   }
   td_string_cache_sync(&writer->tree.name_of, writer->tree.heap, &batch->tables->strings);
-  TD_COVER(writer->heap, &writer->stacks, batch->tables->tracks.count);
+  const td_tables *tables = batch->tables;
+  td_call_stacks_sync(&writer->calls, tables);
+  for (uint32_t i = 0; i < batch->sample_count; i++) take_sample(writer, tables, &batch->samples[i]);
   for (; index < batch->length; index++) {
     uint8_t ph = batch->ph[index];
-    slice_stack *stack = &writer->stacks.at[batch->track[index]];
-    if (batch->tables->tracks.at[batch->track[index]].kind == TD_TRACK_ASYNC) {
+    uint32_t track = batch->track[index];
+    if (tables->tracks.at[track].kind == TD_TRACK_ASYNC) {
       losses->counts[TD_LOST_ASYNC_SPAN] += ph == 'B';
-    } else if (ph == 'B') {
-      take_begin(writer, stack, batch->name[index]);
-    } else if (ph == 'E' && stack->count > 0) {
-      take_end(writer, stack, (uint64_t)batch->dur[index]);
+    } else if (ph == 'B' || ph == 'E') {
+      if (!tables->traits.at[track].sampled && td_tables_recording_of(tables, track)->counts_slices)
+        take_edge(writer, batch, index);
     } else if (ph != 'M') {
       td_lose_row(losses, batch, index);
     }

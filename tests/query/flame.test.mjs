@@ -80,7 +80,7 @@ test('the first bottom-up row of a large trace is its table, also after a view w
     new Map(
       boxes.filter(({ parent }) => parent === BOTTOM_UP).map((box) => [box.name, [box.count, box.total]]),
     ),
-    new Map((await allRows(new Table(store))).map((row) => [row.name, [row.count, row.self]])),
+    new Map((await allRows(Table.of(store))).map((row) => [row.name, [row.count, row.self]])),
   );
 });
 

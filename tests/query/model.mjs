@@ -108,12 +108,17 @@ export function clipped(slices, selection) {
     .map((slice) => ({ ...slice, dur: inside(slice), self: inside(slice) - sumOf(slice.children, inside) }));
 }
 
+export const kindOf = ({ track }) => (track === ASYNC ? 'async' : 'slice');
+
 export function expectedRows(slices, selection = {}) {
   const calls = clipped(slices, selection);
-  return [...new Set(calls.map(({ name }) => name))].map((name) => {
-    const own = calls.filter((call) => call.name === name);
+  const keyOf = (call) => `${kindOf(call)} ${call.name}`;
+  return [...new Set(calls.map(keyOf))].map((key) => {
+    const own = calls.filter((call) => keyOf(call) === key);
+    const { name } = own[0];
     return {
       name,
+      kind: kindOf(own[0]),
       count: own.length,
       total: sumOf(own, ({ path, dur }) => (path.indexOf(name) === path.length - 1 ? dur : 0)),
       self: sumOf(own, ({ self }) => self),
@@ -123,7 +128,8 @@ export function expectedRows(slices, selection = {}) {
   });
 }
 
-const byName = (a, b) => Buffer.compare(Buffer.from(a.name), Buffer.from(b.name));
+const byName = (a, b) =>
+  Buffer.compare(Buffer.from(a.name), Buffer.from(b.name)) || b.kind.localeCompare(a.kind);
 export const sortedBy = (rows, key) => rows.toSorted((a, b) => key(b) - key(a) || byName(a, b));
 
 export async function allRows(table, order = { column: 'self' }) {

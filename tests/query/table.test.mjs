@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readdirSync } from 'node:fs';
 import { test } from 'node:test';
 import { gunzipSync } from 'node:zlib';
-import { COLUMNS, NO_FIGURES, openSource, Store, Table } from '../../build/wasm/internal.js';
+import { NO_FIGURES, openSource, readTable, Store, Table } from '../../build/wasm/internal.js';
 import { sample } from '../support/samples.mjs';
 import { fixture, fixturePath } from '../support/traces.mjs';
 import {
@@ -17,7 +17,7 @@ import {
   sumOf,
 } from './model.mjs';
 
-const streamed = async (bytes, baseline) => Table.read(await openSource(bytes), {}, baseline);
+const streamed = async (bytes) => (await readTable(await openSource(bytes), {})).table;
 const jsonOf = ({ events }) => Buffer.from(JSON.stringify(events));
 const figuresOf = ({ count, total, self }) => ({ count, total, self });
 
@@ -27,8 +27,8 @@ test('every figure of every selection equals the brute-force one, in every order
     const store = await storeOf(trace.events);
     for (const selection of selections(trace, store)) {
       const expected = expectedRows(trace.slices, selection);
-      const table = new Table(store, selection);
-      for (const column of COLUMNS) {
+      const table = Table.of(store, selection);
+      for (const column of ['self', 'total', 'count', 'mean', 'max', 'name']) {
         const sorted = sortedBy(expected, (row) => (column === 'name' ? 0 : row[column]));
         assert.deepEqual(await allRows(table, { column }), sorted, `seed ${seed} by ${column}`);
         const reversed = await table.page({ column, isReversed: true }, 2, 3);
@@ -54,11 +54,16 @@ test('a streamed trace gives the same rows, and compares with another by the siz
       sortedBy(before, ({ self }) => self),
     );
 
-    const expected = [...new Set([...before, ...after].map(({ name }) => name))].map((name) => {
-      const [old, now] = [before, after].map((rows) => rows.find((row) => row.name === name));
-      return { name, mean: 0, max: 0, ...NO_FIGURES, ...now, ...(old && { baseline: figuresOf(old) }) };
+    const keyOf = ({ name, kind }) => `${kind} ${name}`;
+    const expected = [...new Set([...before, ...after].map(keyOf))].map((key) => {
+      const [old, now] = [before, after].map((rows) => rows.find((row) => keyOf(row) === key));
+      const { name, kind } = old ?? now;
+      return { name, kind, mean: 0, max: 0, ...NO_FIGURES, ...now, ...(old && { baseline: figuresOf(old) }) };
     });
-    const comparison = await streamed(jsonOf(b), new Table(await storeOf(a.events)));
+    const comparison = await Table.compare(
+      [await Table.of(await storeOf(a.events)).sheet()],
+      [await (await streamed(jsonOf(b))).sheet()],
+    );
     for (const column of ['self', 'total', 'count']) {
       const size = (row) => Math.abs(row[column] - (row.baseline?.[column] ?? 0));
       assert.deepEqual(await allRows(comparison, { column }), sortedBy(expected, size));
@@ -79,8 +84,8 @@ test('the totals of vmprof profiles are the sample counts of its own reader', as
       [time(({ frames }) => frames.at(-1) === frame), time(({ frames }) => frames.includes(frame))],
     ]);
     const store = await loaded(fixture(`vmprof/${name}`));
-    const walked = new Table(store, { range: store.outline() });
-    for (const table of [await streamed(fixture(`vmprof/${name}`)), new Table(store), walked]) {
+    const walked = Table.of(store, { range: store.outline() });
+    for (const table of [await streamed(fixture(`vmprof/${name}`)), Table.of(store), walked]) {
       const rows = await allRows(table);
       assert.deepEqual(
         new Map(rows.map((row) => [row.name, [row.self, row.total]])),
@@ -100,11 +105,11 @@ test('a table of many steps and pages is whole, also when the store is thinned',
     300_000,
   );
   const store = await loaded(bytes);
-  assert.deepEqual(await allRows(new Table(store, { range: store.outline() })), expected);
+  assert.deepEqual(await allRows(Table.of(store, { range: store.outline() })), expected);
 
   const thinned = await loaded(bytes, { memoryBudget: 1e6 });
   assert.ok(thinned.outline().dropped > 0);
-  assert.deepEqual(await allRows(new Table(thinned)), expected);
+  assert.deepEqual(await allRows(Table.of(thinned)), expected);
 });
 
 test('a page of very long names ends early, and the next goes on', async () => {
@@ -114,7 +119,7 @@ test('a page of very long names ends early, and the next goes on', async () => {
     dur: 9 - i,
     name: `${i}`.repeat(1e6),
   }));
-  const table = new Table(await storeOf(events));
+  const table = Table.of(await storeOf(events));
   assert.equal((await table.page({ column: 'self' }, 0, 9)).rows.length, 5);
   assert.deepEqual((await allRows(table)).map(({ name }) => name[0]).join(''), '012345678');
 });
@@ -122,11 +127,11 @@ test('a page of very long names ends early, and the next goes on', async () => {
 test('a task lets timers run, stops for its signal, and leaves the query fit for the next', async () => {
   const store = await loaded(sample(1_500_000));
   const order = { column: 'count' };
-  const table = new Table(store, { range: store.outline() });
+  const table = Table.of(store, { range: store.outline() });
   const controller = new AbortController();
   setImmediate(() => controller.abort());
   await assert.rejects(table.page(order, 0, 5, controller.signal), { name: 'AbortError' });
-  assert.deepEqual(await table.page(order, 0, 5), await new Table(store).page(order, 0, 5));
+  assert.deepEqual(await table.page(order, 0, 5), await Table.of(store).page(order, 0, 5));
 
   const pending = table.page(order, 0, 1);
   table.close();
@@ -137,7 +142,7 @@ test('closing a query gives its memory back', async () => {
   const store = await loaded(sample(50_000, { uniqueNames: true }));
   const sizes = new Set();
   for (let i = 0; i < 20; i++) {
-    const table = new Table(store, { range: store.outline() });
+    const table = Table.of(store, { range: store.outline() });
     await table.page({ column: 'self' }, 0, 1);
     table.close();
     if (i >= 2) sizes.add(store.core.instance.view.byteLength);
@@ -147,5 +152,5 @@ test('closing a query gives its memory back', async () => {
 
 test('a trace that has not loaded takes no query', async () => {
   const store = await Store.open(await openSource(sample(10)), {});
-  assert.throws(() => new Table(store), /has not finished loading/);
+  assert.throws(() => Table.of(store), /has not finished loading/);
 });

@@ -55,7 +55,7 @@ for (const [format, source] of Object.entries({ nested: spall, unordered: await 
   });
 }
 
-const totalsOf = async (store) => (await new Table(store).page({ column: 'name' }, 0, 1000)).rows;
+const totalsOf = async (store) => (await Table.of(store).page({ column: 'name' }, 0, 1000)).rows;
 
 for (const to of ['spall', 'json', 'cvf']) {
   test(`${to}: the totals by name of a thinned trace are exact`, async () => {

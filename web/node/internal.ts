@@ -5,4 +5,5 @@ export * from '../lib/store/queries.js';
 export * from '../lib/store/query-model.js';
 export { recountTotals } from '../lib/store/recount.js';
 export { Store } from '../lib/store/store.js';
+export * from '../lib/store/table.js';
 export * from './index.js';

@@ -1,9 +1,5 @@
 // The wording that the viewer's parts share.
-import { formatCount } from '../lib/presentation/units.js';
-
-export function counted(count: number, noun: string): string {
-  return `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
-}
+export { counted } from '../lib/presentation/units.js';
 
 export function withFullStop(text: string): string {
   return /[.!?…]$/.test(text) ? text : `${text}.`;

@@ -54,7 +54,7 @@ async function reportQueries(format, path) {
   const { start, end } = store.outline();
   const range = { start: start + 1, end: end - 1 };
   const order = /** @type {const} */ ({ column: 'self' });
-  const name = (await new Table(store).page(order, 0, 1)).rows[0]?.name ?? '';
+  const name = (await Table.of(store).page(order, 0, 1)).rows[0]?.name ?? '';
   /** @param {string} text @param {boolean} isRegex */
   const search = (text, isRegex) =>
     measure(
@@ -64,7 +64,7 @@ async function reportQueries(format, path) {
 
   const targeted = {
     'range table': await measure(
-      () => new Table(store, { range }),
+      () => Table.of(store, { range }),
       (table) => table.page(order, 0, 100),
     ),
     search: await search('mesh', false),

@@ -62,7 +62,7 @@ static td_step read_name(cvf_reader *reader) {
   uint32_t track = is_thread ? thread_of(reader, &head) : td_sink_process(sink, head.pid);
   td_tables_rename(&sink->tables, track, td_sink_string(sink, head.name));
   /* The sink writes the record of a renumbered thread, along with its true id. */
-  if (!td_sink_track_state(sink, track)->is_renumbered) {
+  if (!sink->tables.traits.at[track].is_renumbered) {
     td_string kind = td_sink_string(sink, is_thread ? TD_LITERAL("thread_name") : TD_LITERAL("process_name"));
     td_args_text(td_sink_args(sink), TD_KEY("name"), head.name);
     td_sink_add(sink, (td_row){.ph = 'M', .flags = TD_ROW_NO_TS, .track = track, .name = kind});

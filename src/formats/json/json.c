@@ -124,7 +124,6 @@ static bool take_origin(const td_json_source *source, td_json_token token) {
   int64_t ns;
   if (token != TD_JSON_STRING && token != TD_JSON_NUMBER) return false;
   if (!td_json_to_int(reader->text, &ns)) return false;
-  td_sink_recording(source->sink)->is_export = true;
   if (ns != 0) td_sink_state_zero(source->sink, ns);
   int64_t *stated = &source->sink->stated_origin_ns;
   if (*stated == 0) *stated = td_clamp_time(ns);

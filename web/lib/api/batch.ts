@@ -1,4 +1,4 @@
-import { type Args, ArgsReader, type JsonValue } from '../bindings/args.js';
+import { type Args, ArgsReader } from '../bindings/args.js';
 import {
   TD_PACKED_ARGS,
   TD_PACKED_ARGS_OFFSET,
@@ -15,23 +15,7 @@ import {
   TD_ROW_NO_DUR,
   TD_ROW_NO_TS,
 } from '../bindings/generated.js';
-
-/** A record of the Trace Event Format. Which members it has depends on its phase. */
-export interface TraceEvent {
-  /** The phase: `X` for a slice, `i` for an instant, `C` for a counter, `M` for a track's name, and so on. */
-  ph: string;
-  name?: string;
-  cat?: string;
-  /** A string only where Trace Event JSON gave one, or the number is beyond 2^53. */
-  pid?: number | string;
-  tid?: number | string;
-  /** Microseconds from `info.originNs`. */
-  ts?: number;
-  dur?: number;
-  args?: Args;
-  /** Further members, such as `id` and `s`. */
-  [member: string]: JsonValue | undefined;
-}
+import type { DecodedEvent, TraceEvent } from './events.js';
 
 /** A batch's events as one typed array for each member. */
 export interface Columns {
@@ -51,7 +35,7 @@ export interface Columns {
 }
 
 /** Some thousands of events. A batch owns its data, so it stays valid for as long as it is kept. */
-export interface Batch extends Iterable<TraceEvent> {
+export interface Batch extends Iterable<DecodedEvent> {
   readonly length: number;
   readonly columns: Columns;
   readonly strings: readonly string[];
@@ -176,7 +160,7 @@ export class PackedBatch implements Batch {
     return args ?? (rows.flags[index]! & TD_ROW_EMPTY_ARGS ? {} : undefined);
   }
 
-  #event(index: number): TraceEvent {
+  #event(index: number): DecodedEvent {
     const rows = this.#rows();
     const ph = rows.ph[index]!;
     const flags = rows.flags[index]!;
@@ -201,10 +185,10 @@ export class PackedBatch implements Batch {
     if (cat !== 0) event.cat = this.strings[cat]!;
     const args = this.#expand(index, event as Args);
     if (args) event.args = args;
-    return event;
+    return event as DecodedEvent;
   }
 
-  [Symbol.iterator](): IterableIterator<TraceEvent> {
+  [Symbol.iterator](): IterableIterator<DecodedEvent> {
     let index = 0;
     return {
       next: () =>

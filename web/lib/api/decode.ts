@@ -1,6 +1,6 @@
 import { BatchReader } from '../bindings/batch-reader.js';
 import type { CoreDecoder } from '../bindings/core-decoder.js';
-import type { DecoderOptions } from '../bindings/decoder-options.js';
+import type { DecoderOptions, Tuning } from '../bindings/decoder-options.js';
 import { TD_ORDER_WHOLE } from '../bindings/generated.js';
 import { Instance } from '../bindings/instance.js';
 import type { PumpOptions } from '../bindings/pump.js';
@@ -18,6 +18,10 @@ export interface Decoding extends AsyncIterableIterator<Batch> {
 
 /** Reads a whole trace, as fast as its batches are taken. */
 export function decode(source: Source, options: DecodeOptions = {}): Decoding {
+  return decodeTuned(source, options, {});
+}
+
+export function decodeTuned(source: Source, options: DecodeOptions, tuning: Tuning): Decoding {
   let core: CoreDecoder | undefined;
   let finalInfo = NO_INFO;
   async function* batches(): AsyncGenerator<Batch> {
@@ -26,6 +30,7 @@ export function decode(source: Source, options: DecodeOptions = {}): Decoding {
       await openSource(source, options),
       TD_ORDER_WHOLE,
       options,
+      tuning,
     );
     core = session.core;
     try {

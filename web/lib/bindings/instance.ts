@@ -46,6 +46,7 @@ function imports(onGrowth: () => void): WebAssembly.Imports {
 export class Instance {
   readonly exports: Exports;
   #view: DataView;
+  #briefAllocations: Pointer[] | undefined;
 
   private constructor(exports: Exports) {
     this.exports = exports;
@@ -95,10 +96,13 @@ export class Instance {
     return JSON.parse(utf8Decoder.decode(this.bytesAt(pointer, offset)));
   }
 
-  /** Parses the JSON text in the td_buffer at this address. */
-  jsonIn<Value>(pointer: Pointer, offset = 0): Value {
-    const size = this.u32(pointer, offset + td_buffer.size);
-    return JSON.parse(utf8Decoder.decode(this.bytes(this.u32(pointer, offset + td_buffer.data), size)));
+  /** A view of what is in the td_buffer at this address. */
+  bytesIn(pointer: Pointer): Uint8Array<ArrayBuffer> {
+    return this.bytes(this.u32(pointer, td_buffer.data), this.u32(pointer, td_buffer.size));
+  }
+
+  jsonIn<Value>(pointer: Pointer): Value {
+    return JSON.parse(utf8Decoder.decode(this.bytesIn(pointer)));
   }
 
   cString(pointer: Pointer): string {
@@ -113,7 +117,21 @@ export class Instance {
   }
 
   allocate(size: number): Pointer {
-    return this.checked(this.exports.malloc(size));
+    const pointer = this.checked(this.exports.malloc(size));
+    this.#briefAllocations?.push(pointer);
+    return pointer;
+  }
+
+  /** Runs `work`, and then frees what it has allocated and stored. Calls do not nest. */
+  briefly<Result>(work: () => Result): Result {
+    const allocations: Pointer[] = [];
+    this.#briefAllocations = allocations;
+    try {
+      return work();
+    } finally {
+      this.#briefAllocations = undefined;
+      for (const pointer of allocations) this.free(pointer);
+    }
   }
 
   free(pointer: Pointer): void {

@@ -30,3 +30,21 @@ export function formatValue(value: number): string {
   if (power < 1 || power > 5 || Math.abs(value) < 1e4) return String(Number(value.toPrecision(4)));
   return `${rounded(value / 1000 ** power)} ${' kMGTP'[power]}`;
 }
+
+export const NANOSECONDS = 'nanoseconds';
+
+/** An amount of a value, in its unit. Every figure of a table, a box or a tooltip goes through here. */
+export function formatAmount(amount: number, unit: string): string {
+  if (unit === NANOSECONDS) return formatDuration(amount);
+  if (amount < 0) return `-${formatAmount(-amount, unit)}`;
+  if (unit === 'bytes') return formatBytes(Math.round(amount));
+  const number =
+    Number.isInteger(amount) || amount >= 100
+      ? formatCount(Math.round(amount))
+      : String(Number(amount.toPrecision(3)));
+  return unit === 'count' ? number : `${number} ${unit}`;
+}
+
+export function counted(count: number, noun: string): string {
+  return `${formatAmount(count, 'count')} ${noun}${count === 1 ? '' : 's'}`;
+}

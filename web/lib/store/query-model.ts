@@ -1,20 +1,56 @@
-// What the queries take and give; src/query writes the replies. Times are nanoseconds.
+// What the queries take and give; src/query writes the replies. Times are nanoseconds, and self and total are in
+// the unit of the chosen value.
+import type { Filter } from '../api/filter.js';
+import type { JsonValue } from '../bindings/args.js';
 import {
   TD_COLUMN_COUNT,
   TD_COLUMN_MAX,
   TD_COLUMN_MEAN,
   TD_COLUMN_NAME,
+  TD_COLUMN_P50,
+  TD_COLUMN_P90,
+  TD_COLUMN_P95,
+  TD_COLUMN_P99,
   TD_COLUMN_SELF,
   TD_COLUMN_TOTAL,
   TD_FLAME_BOTTOM_UP,
   TD_FLAME_TOP_DOWN,
+  TD_KIND_ASYNC,
+  TD_KIND_INSTANT,
+  TD_KIND_SAMPLE,
+  TD_KIND_SCHED,
+  TD_KIND_SLICE,
+  TD_KIND_SUMMARY,
 } from '../bindings/generated.js';
-import type { Item, Range } from './store-model.js';
+import type { FunctionName, Item, Kind, Range } from './store-model.js';
+
+export const KIND_CODES: Record<Kind, number> = {
+  slice: TD_KIND_SLICE,
+  sample: TD_KIND_SAMPLE,
+  async: TD_KIND_ASYNC,
+  sched: TD_KIND_SCHED,
+  summary: TD_KIND_SUMMARY,
+  instant: TD_KIND_INSTANT,
+};
 
 /** The part of a trace that a query looks at. What is left out is not limited. */
 export interface Selection {
   range?: Range | undefined;
   tracks?: readonly number[] | undefined;
+  /** Its names choose what is shown, and change no figure. So do the next two. */
+  filter?: Filter | undefined;
+  kind?: Kind | undefined;
+  /** With a `kind` it is one function; without, all of that name. */
+  subject?: (Partial<FunctionName> & { name: string }) | undefined;
+  /** In place of slices and samples. */
+  isOfInstants?: boolean | undefined;
+}
+
+/** How a table makes its rows. */
+export interface Summing {
+  /** By default, rows are functions. */
+  groupBy?: readonly string[] | undefined;
+  percentiles?: boolean | undefined;
 }
 
 export const COLUMN_CODES = {
@@ -23,40 +59,76 @@ export const COLUMN_CODES = {
   count: TD_COLUMN_COUNT,
   mean: TD_COLUMN_MEAN,
   max: TD_COLUMN_MAX,
+  p50: TD_COLUMN_P50,
+  p90: TD_COLUMN_P90,
+  p95: TD_COLUMN_P95,
+  p99: TD_COLUMN_P99,
   name: TD_COLUMN_NAME,
 } as const;
 export type Column = keyof typeof COLUMN_CODES;
 export const COLUMNS = Object.keys(COLUMN_CODES) as Column[];
+export const PERCENTILES = ['p50', 'p90', 'p95', 'p99'] as const;
+export type Percentile = (typeof PERCENTILES)[number];
 
-export interface Figures {
+export interface Figures extends Partial<Record<Percentile, number>> {
   count: number;
   total: number;
   self: number;
+  selfSamples?: number;
+  totalSamples?: number;
 }
 
 export const NO_FIGURES: Figures = { count: 0, total: 0, self: 0 };
 
 export interface ComparedFigures extends Figures {
-  /** In a comparison, unless the other trace has no such slice. */
+  /** In a comparison, unless the earlier side has no such row. */
   baseline?: Figures;
+  isRegression?: true;
+  /** With several runs: the least and the greatest of the gate's figure. */
+  spread?: Record<'before' | 'after', [number, number]>;
+  /** With enough runs: of the Mann-Whitney test. */
+  p?: number;
 }
 
-export interface Row extends ComparedFigures {
-  name: string;
+export interface Row extends ComparedFigures, FunctionName {
+  group?: Record<string, JsonValue>;
   mean: number;
   max: number;
+}
+
+/** What a comparison judges by. Without `percent`, nothing is a regression. */
+export interface Gate {
+  column: Column;
+  /** The growth that is allowed, in percent of a figure's own earlier value. */
+  percent?: number | undefined;
+  /** The growth that never counts, in percent of all of the earlier side. */
+  noise?: number | undefined;
 }
 
 export interface Order {
   /** The largest come first, or in a comparison the largest changes; names go from A to Z. */
   column: Column;
   isReversed?: boolean | undefined;
+  /** Only rows of this kind. */
+  kind?: Kind | undefined;
+  /** Only rows whose figure in `column` has grown. */
+  isOfGrowth?: boolean | undefined;
+}
+
+export interface KindSum extends Figures {
+  kind: Kind;
+  names: number;
+  /** The self time that shares are of: also that of the rows that were not chosen. */
+  whole: number;
 }
 
 export interface Page {
   /** The number of rows in all pages. */
   names: number;
+  /** Of all kinds, as is the next. */
   sum: ComparedFigures;
+  /** Work on threads comes first. */
+  kinds: KindSum[];
   /** Fewer than were asked for at the end, or where the names are very long. */
   rows: Row[];
 }
@@ -65,11 +137,10 @@ export interface Page {
 export const TOP_DOWN = TD_FLAME_TOP_DOWN;
 export const BOTTOM_UP = TD_FLAME_BOTTOM_UP;
 
-/** A call path. Bottom-up, `count` and `total` are the calls and the self time of its innermost slice. */
-export interface FlameBox extends Figures {
+/** A call path. Bottom-up, `count` and `total` are the calls or samples and the self time of its innermost frame. */
+export interface FlameBox extends Figures, FunctionName {
   id: number;
   parent: number;
-  name: string;
   /** An index into the timeline's palette. */
   color: number;
 }
@@ -81,8 +152,8 @@ export interface FlameView {
   minDur: number;
 }
 
-/** The slices of a name, or the frames on a shelf. */
-export type Subject = { name: string } | { frames: number };
+/** The slices of a name or a function, or the frames on a shelf. */
+export type Subject = NonNullable<Selection['subject']> | { frames: number };
 
 export interface InstanceSummary {
   count: number;

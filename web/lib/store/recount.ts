@@ -1,7 +1,7 @@
 import { TraceError } from '../api/problems.js';
 import type { Input } from '../input/input.js';
-import { Table } from './queries.js';
 import { DEFAULT_MEMORY_BUDGET, type Store, type StoreOptions } from './store.js';
+import { readTable, type Sheet, Table } from './table.js';
 
 /** What the sorter holds of a slice, and as much again for stretches that are busier than others. */
 const BYTES_PER_SLICE = 48;
@@ -18,30 +18,28 @@ export async function recountTotals(
   options: StoreOptions,
 ): Promise<void> {
   const { start, end, slices, hasExactSelfTimes } = store.outline();
-  if (hasExactSelfTimes || options.signal?.aborted) return;
+  if (hasExactSelfTimes || options.filter || options.signal?.aborted) return;
   const passes = Math.min(
     MAX_PASSES,
     Math.ceil((slices * BYTES_PER_SLICE) / (options.memoryBudget ?? DEFAULT_MEMORY_BUDGET)),
   );
   const boundary = (pass: number): string | undefined =>
     pass % passes === 0 ? undefined : `${Math.round(start + ((end - start) * pass) / passes)}ns`;
-  const sums = new Map<string, { total: number; self: number }>();
+  const sheets: Sheet[] = [];
   try {
     for (let pass = 0; pass < passes; pass++) {
-      const table = await Table.read(inputs, {
+      const range = { from: boundary(pass), until: boundary(pass + 1), absolute: true };
+      const { table } = await readTable(inputs, {
         ...options,
-        filter: { from: boundary(pass), until: boundary(pass + 1), absolute: true },
+        strict: false,
+        onWarning: undefined,
+        filter: passes > 1 ? range : undefined,
       });
-      for await (const { rows } of table.pages({ column: 'self' }, Infinity)) {
-        for (const { name, total, self } of rows) {
-          const sum = sums.get(name) ?? { total: 0, self: 0 };
-          sums.set(name, { total: sum.total + total, self: sum.self + self });
-        }
-      }
+      sheets.push(await table.sheet());
     }
   } catch (error) {
     if (error instanceof TraceError || options.signal?.aborted) return;
     throw error;
   }
-  for (const [name, { total, self }] of sums) store.correctTotal(name, total, self);
+  store.correctTotals(await (await Table.sum(sheets)).sheet());
 }

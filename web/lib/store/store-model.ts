@@ -17,6 +17,23 @@ export interface Track {
   /** That tid stands in for one that the file does not have, or that is too wide. */
   isMadeUp?: true;
   sortIndex: number;
+  /** An index into `info.recordings`. */
+  recording: number;
+  /** Where its slices are runs of samples: the id of their thread's track, which can be its own. */
+  sampled?: number;
+  /** Those samples have no times, and lie on an axis of their value. */
+  isUntimed?: true;
+}
+
+export type Kind = 'slice' | 'sample' | 'async' | 'sched' | 'summary' | 'instant';
+
+export interface FunctionName {
+  name: string;
+  kind: Kind;
+  file?: string;
+  line?: number;
+  /** As much of its file and line as tells it from its namesakes, if it has any. */
+  place?: string;
 }
 
 /** A stack of rows on a track. */
@@ -37,6 +54,8 @@ export interface Outline extends Range {
   slices: number;
   /** The events left out to stay within the memory budget: those shorter than `minDur`. */
   dropped: number;
+  /** The events for which no row was left. They are in the totals of the whole trace, and nowhere else. */
+  unshelved: number;
   minDur: number;
   minDurInFocus: number;
   hasExactSelfTimes: boolean;
@@ -57,6 +76,8 @@ export interface Item extends Place {
   cat?: string;
   /** Of a counter. */
   value?: number;
+  /** Its end was not recorded. */
+  isUnfinished?: true;
 }
 
 export interface Flow {
@@ -67,6 +88,7 @@ export interface Flow {
 }
 
 export interface ItemDetails extends Item {
+  function?: FunctionName;
   self?: number;
   args?: Args;
   /** The record's other members, such as `id`. */

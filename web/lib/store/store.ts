@@ -1,10 +1,24 @@
 import type { DecodeOptions } from '../api/decode.js';
+import { TraceWarning } from '../api/problems.js';
 import type { CoreDecoder } from '../bindings/core-decoder.js';
-import { type Exports, type Pointer, TD_ORDER_NESTED, td_bytes } from '../bindings/generated.js';
+import type { Tuning } from '../bindings/decoder-options.js';
+import {
+  type Exports,
+  type Pointer,
+  TD_DESCRIBE_ITSELF,
+  TD_DESCRIBE_WITH_FLOWS,
+  TD_DONE,
+  TD_FAILED,
+  TD_ORDER_NESTED,
+  td_batch,
+  td_bytes,
+} from '../bindings/generated.js';
 import { Instance } from '../bindings/instance.js';
+import { Pace } from '../bindings/pace.js';
 import { pump } from '../bindings/pump.js';
 import { type Session, startSession } from '../bindings/session.js';
 import type { Input } from '../input/input.js';
+import { formatCount } from '../presentation/units.js';
 import type { Item, ItemDetails, Outline, Painting, PaintRequest, Place, Range } from './store-model.js';
 
 /** Leaves room in a 4 GiB memory for names, and for thinning itself. */
@@ -20,32 +34,56 @@ export interface StoreOptions extends DecodeOptions {
 /** A trace in the timeline store. It can be asked things while it loads. */
 export class Store {
   readonly core: CoreDecoder;
+  readonly instance: Instance;
+  readonly heap: Pointer;
   readonly pointer: Pointer;
   readonly #exports: Exports;
   #batches: Session['batches'];
 
   private constructor(session: Session, { memoryBudget = DEFAULT_MEMORY_BUDGET, focus }: StoreOptions) {
     this.core = session.core;
+    this.instance = this.core.instance;
     this.#batches = session.batches;
-    this.#exports = this.core.instance.exports;
+    this.#exports = this.instance.exports;
+    this.heap = this.instance.checked(this.#exports.td_heap_new(0));
     const { minDur, start, end } = focus ?? { minDur: 0, start: Infinity, end: -Infinity };
-    this.pointer = this.#exports.td_create_store(this.core.pointer, memoryBudget, minDur, start, end);
-    if (!this.pointer) throw this.core.error();
+    this.pointer = this.#check(this.#exports.td_create_store(this.heap, memoryBudget, minDur, start, end));
   }
 
   /** An empty store, ready to `load`. */
-  static async open(inputs: readonly Input[], options: StoreOptions): Promise<Store> {
-    return new Store(await startSession(await Instance.create(), inputs, TD_ORDER_NESTED, options), options);
+  static async open(inputs: readonly Input[], options: StoreOptions, tuning: Tuning = {}): Promise<Store> {
+    const session = await startSession(await Instance.create(), inputs, TD_ORDER_NESTED, options, {
+      ...tuning,
+      leavesSorting: true,
+    });
+    return new Store(session, options);
+  }
+
+  #check(result: number): number {
+    if (!result) throw this.instance.error(this.#exports.td_heap_failure(this.heap));
+    return result;
   }
 
   async load(afterBatch?: () => void | Promise<void>): Promise<void> {
     for await (const _ of this.#batches) {
-      const extras = this.#exports.td_store_add(this.pointer);
-      if (!extras) throw this.core.error();
-      this.core.keepExtras(this.core.instance.bytesAt(extras));
+      const batch = this.core.batchPointer;
+      this.#check(this.#exports.td_store_add(this.pointer, batch));
+      this.core.keepExtras(this.instance.bytesAt(batch, td_batch.extras));
       await afterBatch?.();
     }
-    if (!this.#exports.td_store_finish(this.pointer)) throw this.core.error();
+    const pace = new Pace(undefined);
+    for (;;) {
+      const status = this.#exports.td_store_finish(this.pointer);
+      this.#check(Number(status !== TD_FAILED));
+      if (status === TD_DONE) break;
+      await afterBatch?.();
+      if (pace.isDue) await pace.pause();
+    }
+    const unshelved = Number(this.#exports.td_store_unshelved(this.pointer));
+    if (unshelved > 0) {
+      const cause = `${formatCount(unshelved)} events would need more rows than the timeline has, and are only in the totals; take a part of the trace with a filter to see them`;
+      this.core.warn(new TraceWarning('limit', cause));
+    }
   }
 
   /** After a signal has ended `load`: makes a whole trace of what has been read. */
@@ -55,19 +93,18 @@ export class Store {
     return this.load(afterBatch);
   }
 
-  /** Replaces times of the whole trace's totals, which then count as exact. */
-  correctTotal(name: string, total: number, self: number): void {
-    const { instance } = this.core;
-    const bytes = new TextEncoder().encode(name);
-    const text = instance.store(bytes);
-    this.reply(this.#exports.td_store_correct_total(this.pointer, text, bytes.length, total, self));
-    instance.free(text);
+  /** Replaces the times of the whole trace's totals by those of a sheet. They then count as exact. */
+  correctTotals(sheet: Uint8Array): void {
+    this.instance.briefly(() =>
+      this.#check(
+        this.#exports.td_store_correct_totals(this.pointer, this.instance.store(sheet), sheet.length),
+      ),
+    );
   }
 
   /** Parses the result of a function that goes through td_store_ask. */
   reply<Value>(results: Pointer): Value {
-    if (!results) throw this.core.instance.error(this.#exports.td_store_failure(this.pointer));
-    return this.core.instance.jsonAt(results);
+    return this.instance.jsonAt(this.#check(results));
   }
 
   outline(): Outline {
@@ -75,7 +112,7 @@ export class Store {
   }
 
   paint({ start, end, width, markWidth, labelWidth, palette, rows }: PaintRequest): Painting {
-    const { instance } = this.core;
+    const { instance } = this;
     const words = new Uint32Array(palette.length + rows.length);
     words.set(palette);
     words.set(rows, palette.length);
@@ -103,6 +140,13 @@ export class Store {
   }
 
   describe({ shelf, depth, index }: Place): ItemDetails | null {
-    return this.reply(this.#exports.td_store_describe(this.pointer, shelf, depth, index));
+    return this.reply(
+      this.#exports.td_store_describe(this.pointer, shelf, depth, index, TD_DESCRIBE_WITH_FLOWS),
+    );
+  }
+
+  /** Without its flows, which take long to find. */
+  describeItself({ shelf, depth, index }: Item): ItemDetails {
+    return this.reply(this.#exports.td_store_describe(this.pointer, shelf, depth, index, TD_DESCRIBE_ITSELF));
   }
 }

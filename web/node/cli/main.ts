@@ -10,7 +10,7 @@ import { ClosedPipe, print, printMessage } from './terminal.js';
 declare const VERSION: string;
 
 /** Each is a file in commands/, and is loaded only when it runs. */
-const COMMANDS = ['view', 'convert', 'info', 'top', 'diff', 'replay', 'site'];
+const COMMANDS = ['view', 'convert', 'info', 'top', 'slowest', 'diff', 'replay', 'site'];
 
 async function load(name: string): Promise<Command> {
   return (await import(`./commands/${name}.ts`)).command;

@@ -1,37 +1,56 @@
-// Prints rows of totals for a reader, as JSON or as CSV: the output of `top` and `diff`.
+// Prints rows of totals for a reader, as JSON, as CSV or as Markdown: the output of `top` and `diff`.
 import { printable } from '../../lib/api/problems.js';
-import { formatCount } from '../../lib/presentation/units.js';
-import type { Table } from '../../lib/store/queries.js';
-import type { Order, Page, Row } from '../../lib/store/query-model.js';
+import { functionTitle, KIND_TITLES } from '../../lib/presentation/changes.js';
+import { csvOf, type Members, rowObject } from '../../lib/presentation/rows.js';
+import { counted, formatCount } from '../../lib/presentation/units.js';
+import type { KindSum, Order, Row, Summing } from '../../lib/store/query-model.js';
+import type { Table } from '../../lib/store/table.js';
 import { type Flags, type FlagValues, UsageError } from './command.js';
 import { print } from './terminal.js';
 
 const ROWS_FOR_A_READER = 25;
+/** Of each kind but the first. */
+const OTHER_ROWS_FOR_A_READER = 5;
 
-export const TABLE_FLAGS = {
+export const OUTPUT_FLAGS = {
   limit: {
     short: 'n',
     value: 'N',
-    help: `print N names, or "all" (default: ${ROWS_FOR_A_READER}; all with --json and --csv)`,
+    help: `print N rows, or "all" (default: ${ROWS_FOR_A_READER}; all with --json and --csv)`,
   },
   json: { help: 'print JSON' },
   csv: { help: 'print CSV' },
+  markdown: { help: 'print a table for a pull request' },
+} as const satisfies Flags;
+
+export const TABLE_FLAGS = {
+  'group-by': {
+    value: 'KEY[,KEY]',
+    repeats: true,
+    help: 'make rows by name, file, line, cat, thread, process, recording or args.PATH',
+  },
+  percentiles: { help: 'add p50, p90, p95 and p99' },
+  ...OUTPUT_FLAGS,
 } as const satisfies Flags;
 
 export interface Output {
-  style: 'text' | 'json' | 'csv';
-  limit: number;
+  style: 'text' | 'json' | 'csv' | 'markdown';
+  /** `undefined` for the style's own. */
+  limit: number | undefined;
 }
 
 export interface Layout {
-  /** What programs get of a row besides its name, by key. */
-  fields: Record<string, (row: Row) => number>;
-  /** What a reader gets, by heading. */
-  cells: Record<string, (row: Row) => string>;
+  /** What programs get of a row. */
+  members: Members;
+  summing: Summing;
   /** The members of the JSON object besides "names" and "rows". */
   facts: object;
-  /** The last line for a reader, after the number of names. */
-  footer: string;
+  /** What a reader gets of a row of this kind, by heading. */
+  cells(kind: KindSum): Record<string, (row: Row) => string>;
+  /** What follows a kind's rows for a reader, after their number. */
+  summary(kind: KindSum): string | undefined;
+  /** The last lines for a reader. */
+  footer: readonly string[];
 }
 
 export function parseChoice<Choice extends string>(
@@ -44,16 +63,25 @@ export function parseChoice<Choice extends string>(
   return choice;
 }
 
-export function outputOf({ limit, json, csv }: FlagValues<typeof TABLE_FLAGS>): Output {
-  if (json && csv) throw new UsageError('choose either --json or --csv');
-  const style = json ? 'json' : csv ? 'csv' : 'text';
-  if (limit === undefined) return { style, limit: style === 'text' ? ROWS_FOR_A_READER : Infinity };
+export function outputOf(flags: FlagValues<typeof OUTPUT_FLAGS>): Output {
+  const [style = 'text', other] = (['json', 'csv', 'markdown'] as const).filter((name) => flags[name]);
+  if (other) throw new UsageError(`choose either --${style} or --${other}`);
+  const { limit } = flags;
+  if (limit === undefined) return { style, limit };
   if (!/^(\d+|all)$/.test(limit)) throw new UsageError(`--limit takes a number or "all", not "${limit}"`);
   return { style, limit: limit === 'all' ? Infinity : Number(limit) };
 }
 
+/** `column` is what rows are sorted by, which can itself be a percentile. */
+export function summingOf(flags: FlagValues<typeof TABLE_FLAGS>, column: string): Summing {
+  return {
+    groupBy: flags['group-by']?.flatMap((keys) => keys.split(',')),
+    percentiles: flags.percentiles || /^p\d/.test(column),
+  };
+}
+
 /** JSON.stringify leaves some of the characters that a terminal obeys. */
-function jsonText(value: unknown): string {
+export function jsonText(value: unknown): string {
   return JSON.stringify(value).replace(/[^ -~]/g, (character) =>
     printable(character) === character
       ? character
@@ -61,57 +89,116 @@ function jsonText(value: unknown): string {
   );
 }
 
-/** A spreadsheet takes a leading apostrophe to mean text. Tabs and line breaks are escapes by then. */
-function csvText(text: string): string {
-  return `"${printable(text)
-    .replace(/^(?=\s*[=+\-@])/, "'")
-    .replaceAll('"', '""')}"`;
+/** In a span of code nothing is markup, a link or a mention. Only the bar of a table needs its escape. */
+function markdownText(text: string): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, ticks) => Math.max(most, ticks.length), 0);
+  const fence = '`'.repeat(longest + 1);
+  return `${fence} ${text.replace(/\\(?=\\*\|)/g, '\\\\').replaceAll('|', '\\|')} ${fence}`;
 }
 
-async function printJson(pages: AsyncIterable<Page>, { fields, facts }: Layout): Promise<void> {
-  const getters = Object.entries(fields);
+/** Lays out lines of cells for a reader, a part at a time. The last cell is text from the trace. */
+export function lineWriter(
+  style: Output['style'],
+  headings: readonly string[],
+): (lines: string[][]) => string {
+  let widths: number[] | undefined;
+  return (given) => {
+    const isFirst = !widths;
+    const lines = given.map((cells) => cells.map(printable));
+    widths = headings
+      .slice(0, -1)
+      .map((heading, i) => Math.max(widths?.[i] ?? heading.length, ...lines.map((line) => line[i]!.length)));
+    if (style === 'markdown') {
+      const rows = lines.map((cells) =>
+        cells.map((cell, i) =>
+          i === cells.length - 1 || /[^\w .,%()±µ+=-]/.test(cell) ? markdownText(cell) : cell,
+        ),
+      );
+      if (isFirst)
+        rows.unshift(
+          headings.map((heading) => heading.replace(/[^\w .,]/g, '_')),
+          [...widths.map(() => '--:'), ':--'],
+        );
+      return rows.map((cells) => `| ${cells.join(' | ')} |\n`).join('');
+    }
+    if (isFirst) lines.unshift(headings.map(printable));
+    // The name comes last, so that it needs no width.
+    return lines
+      .map((line) => `${line.map((cell, i) => cell.padStart(widths![i] ?? 0)).join('  ')}\n`)
+      .join('');
+  };
+}
+
+async function printJson(
+  table: Table,
+  order: Order,
+  limit: number,
+  { members, facts }: Layout,
+): Promise<void> {
   let isFirst = true;
-  for await (const { names, rows } of pages) {
-    const lines = rows.map((row) =>
-      jsonText({ name: row.name, ...Object.fromEntries(getters.map(([key, get]) => [key, get(row)])) }),
-    );
+  for await (const { names, rows } of table.pages(order, limit)) {
     const before = isFirst ? `${jsonText({ ...facts, names }).slice(0, -1)},"rows":[` : ',';
-    await print(`${before}\n${lines.join(',\n')}`);
+    await print(`${before}\n${rows.map((row) => jsonText(rowObject(members, row))).join(',\n')}`);
     isFirst = false;
   }
   await print('\n]}\n');
 }
 
-async function printCsv(pages: AsyncIterable<Page>, { fields }: Layout): Promise<void> {
-  const getters = Object.values(fields);
-  await print(`name,${Object.keys(fields).join(',')}\n`);
-  for await (const { rows } of pages)
-    await print(
-      rows.map((row) => `${csvText(row.name)},${getters.map((get) => get(row)).join(',')}\n`).join(''),
-    );
+async function printCsv(
+  table: Table,
+  order: Order,
+  limit: number,
+  { members, summing }: Layout,
+): Promise<void> {
+  const { header, lines } = csvOf(members, summing);
+  await print(header);
+  for await (const { rows } of table.pages(order, limit)) await print(lines(rows));
 }
 
-async function printText(pages: AsyncIterable<Page>, { cells, footer }: Layout): Promise<void> {
-  const getters = Object.values(cells);
-  let widths: number[] | undefined;
+async function printKind(
+  table: Table,
+  order: Order,
+  { style, limit = ROWS_FOR_A_READER }: Output,
+  layout: Layout,
+  kind: KindSum,
+): Promise<void> {
+  const cells = layout.cells(kind);
+  const write = lineWriter(style, [...Object.keys(cells), layout.summing.groupBy?.join(', ') ?? 'name']);
   let shown = 0;
-  let all = 0;
-  for await (const { names, rows } of pages) {
-    const lines = rows.map((row) => [...getters.map((get) => get(row)), printable(row.name)]);
-    if (!widths && lines.length > 0) lines.unshift([...Object.keys(cells), 'name']);
-    // The name comes last, so that it needs no width.
-    widths = getters.map((_, i) => Math.max(widths?.[i] ?? 0, ...lines.map((line) => line[i]!.length)));
-    await print(
-      lines.map((line) => `${line.map((cell, i) => cell.padStart(widths![i] ?? 0)).join('  ')}\n`).join(''),
-    );
+  for await (const { rows } of table.pages({ ...order, kind: kind.kind }, limit)) {
+    if (rows.length > 0)
+      await print(
+        write(rows.map((row) => [...Object.values(cells).map((get) => get(row)), functionTitle(row)])),
+      );
     shown += rows.length;
-    all = names;
   }
-  const count = `${shown < all ? `${formatCount(shown)} of ` : ''}${formatCount(all)} name${all === 1 ? '' : 's'}`;
-  await print(`${shown > 0 ? '\n' : ''}${count}; ${footer}\n`);
+  const count = `${shown < kind.names ? `${formatCount(shown)} of ` : ''}${counted(kind.names, layout.summing.groupBy ? 'group' : 'name')}`;
+  const summary = layout.summary(kind);
+  await print(`${shown > 0 ? '\n' : ''}${count}${summary ? `; ${printable(summary)}` : ''}\n`);
+}
+
+async function printForReader(table: Table, order: Order, output: Output, layout: Layout): Promise<void> {
+  const { kinds } = await table.page(order, 0, 0);
+  const nothing: KindSum = { kind: 'slice', names: 0, whole: 0, count: 0, total: 0, self: 0 };
+  for (const [index, kind] of (kinds.length > 0 ? kinds : [nothing]).entries()) {
+    if (index > 0 || !['slice', 'sample'].includes(kind.kind))
+      await print(
+        `${index > 0 ? '\n' : ''}${KIND_TITLES[kind.kind]}:\n${output.style === 'markdown' ? '\n' : ''}`,
+      );
+    await printKind(
+      table,
+      order,
+      { ...output, limit: output.limit ?? (index > 0 ? OTHER_ROWS_FOR_A_READER : undefined) },
+      layout,
+      kind,
+    );
+  }
+  for (const line of layout.footer)
+    await print(`${output.style === 'markdown' ? '\n' : ''}${printable(line)}\n`);
 }
 
 export function printTable(table: Table, order: Order, output: Output, layout: Layout): Promise<void> {
-  const printers = { text: printText, json: printJson, csv: printCsv };
-  return printers[output.style](table.pages(order, output.limit), layout);
+  if (output.style === 'json') return printJson(table, order, output.limit ?? Infinity, layout);
+  if (output.style === 'csv') return printCsv(table, order, output.limit ?? Infinity, layout);
+  return printForReader(table, order, output, layout);
 }

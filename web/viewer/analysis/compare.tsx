@@ -2,6 +2,7 @@
 import type { JSX } from 'preact';
 import { useRef } from 'preact/hooks';
 import { FIGURES, type Figure, formatChange, formatFigure } from '../../lib/presentation/changes.js';
+import { NANOSECONDS } from '../../lib/presentation/units.js';
 import { type ComparedFigures, type Figures, NO_FIGURES, type Order } from '../../lib/store/query-model.js';
 import { compareWith, stopComparing } from '../comparison.js';
 import { chosenFiles, droppedFiles } from '../dropped-files.js';
@@ -66,17 +67,23 @@ export function Compare({ viewer }: ViewerProps): JSX.Element {
   const sides = (row: ComparedFigures): [Figures, Figures] => inOrder(row.baseline ?? NO_FIGURES, row);
   const change = (figure: Figure, row: ComparedFigures): JSX.Element => {
     const [before, after] = sides(row);
-    const growth = after[figure] - before[figure];
+    const growth = (after[figure] ?? 0) - (before[figure] ?? 0);
     return (
       <span class={growth > 0 ? 'worse' : growth < 0 ? 'better' : 'muted'}>
-        {formatChange(figure, before, after)}
+        {formatChange(figure, before, after, NANOSECONDS)}
       </span>
     );
   };
   const shown = FIGURES.find((figure) => figure === order.column) ?? 'self';
   const columns: TableColumn[] = [
-    { title: `${TITLES[shown]} before`, cell: (row) => formatFigure(shown, sides(row)[0][shown]) },
-    { title: `${TITLES[shown]} after`, cell: (row) => formatFigure(shown, sides(row)[1][shown]) },
+    {
+      title: `${TITLES[shown]} before`,
+      cell: (row) => formatFigure(shown, sides(row)[0][shown], NANOSECONDS),
+    },
+    {
+      title: `${TITLES[shown]} after`,
+      cell: (row) => formatFigure(shown, sides(row)[1][shown], NANOSECONDS),
+    },
     ...FIGURES.map(
       (figure): TableColumn => ({
         title: `${TITLES[figure]} change`,

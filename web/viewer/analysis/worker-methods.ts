@@ -1,11 +1,14 @@
 // The worker's side of the analysis panels.
+
+import type { TraceInfo } from '../../lib/bindings/trace-info.js';
 import { expandArchives } from '../../lib/input/archives/index.js';
 import type { Input } from '../../lib/input/input.js';
 import { sideOptions } from '../../lib/input/side-inputs.js';
-import { Flame, Instances, Search, Table } from '../../lib/store/queries.js';
+import { Flame, Instances, Search } from '../../lib/store/queries.js';
 import type { Bookmark, Order, SearchTerms, Selection, Subject } from '../../lib/store/query-model.js';
 import type { Store } from '../../lib/store/store.js';
 import type { Place } from '../../lib/store/store-model.js';
+import { readTable, requireOneUnit, Table } from '../../lib/store/table.js';
 import type { TraceFile } from '../trace-files.js';
 import { inputsOf } from '../worker/inputs.js';
 import type { TraceHost } from '../worker/trace-host.js';
@@ -50,22 +53,27 @@ export function analysisMethods(host: TraceHost) {
   const instances = (subject: Subject, selection: Selection): Instances =>
     instanceSets.get([subject, selection], (store) => new Instances(store, subject, selection));
   const search = (terms: SearchTerms): Search => searches.get(terms, (store) => new Search(store, terms));
-  const compare = async (files: Input[], signal: AbortSignal): Promise<Table> => {
+  const compare = async (files: Input[], signal: AbortSignal): Promise<TraceInfo> => {
     const { store } = host;
     const inputs = await expandArchives(files, { signal });
     const options = { spans: sideOptions(inputs, {}).options.spans ?? host.options.spans, signal };
-    const baseline = new Table(store);
-    const table = await Table.read(inputs, options, baseline).finally(() => baseline.close());
+    const other = await readTable(inputs, options);
+    requireOneUnit([store.core.info, other.info]);
+    const baseline = Table.of(store);
+    const table = await Table.compare(
+      [await baseline.sheet(signal).finally(() => baseline.close())],
+      [await other.table.sheet(signal)],
+    );
     signal.throwIfAborted();
     comparison = { table, store: new WeakRef(store) };
     host.compared = files;
-    return table;
+    return other.info;
   };
 
   return {
     totals: (selection: Selection, order: Order, first: number, count: number) =>
       tables
-        .get(selection, (store) => new Table(store, selection))
+        .get(selection, (store) => Table.of(store, selection))
         .page(order, first, count, overtake('totals')),
 
     flame: (selection: Selection, focus: number, minShare: number) =>
@@ -86,7 +94,7 @@ export function analysisMethods(host: TraceHost) {
     /** Reads another trace, with the open one as its baseline, and gives its warnings. */
     async compareWith(files: TraceFile[]): Promise<string[]> {
       const signal = overtake('compareWith');
-      return (await compare(await inputsOf(files), signal)).core.info.warnings.map(String);
+      return (await compare(await inputsOf(files), signal)).warnings.map(String);
     },
 
     cancelComparing: () => void overtake('compareWith'),

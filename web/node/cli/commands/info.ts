@@ -1,6 +1,7 @@
 import type { Batch } from '../../../lib/api/batch.js';
-import { decode } from '../../../lib/api/decode.js';
+import { decodeTuned } from '../../../lib/api/decode.js';
 import { printable } from '../../../lib/api/problems.js';
+import { recordingTitle } from '../../../lib/presentation/recordings.js';
 import { formatCount, formatDuration } from '../../../lib/presentation/units.js';
 import { defineCommand, twoColumns } from '../command.js';
 import { READING_FLAGS, readingOptions, sourceOf } from '../reading.js';
@@ -18,6 +19,8 @@ const PHASE_NAMES: Record<string, string> = {
   b: 'async begins',
   e: 'async ends',
 };
+
+const LOSS_TITLES = { unreadable: 'unreadable', unpaired: 'unpaired', unshown: 'not shown' };
 
 /** With no `tid`, these are on a thread that has none. */
 const SLICE_PHASES = [...'XB'].map((phase) => phase.charCodeAt(0));
@@ -65,14 +68,15 @@ export const command = defineCommand({
   about: 'Decodes a whole trace and prints a summary.',
   flags: { json: { help: 'print the summary as JSON' }, ...READING_FLAGS },
   async run(paths, flags) {
-    const decoding = decode(sourceOf(paths), await readingOptions(flags));
+    const decoding = decodeTuned(sourceOf(paths), await readingOptions(flags), { countsStrays: true });
     const tally = new Tally();
     for await (const batch of decoding) tally.add(batch);
-    const { format, version, originNs, metadata, warnings } = decoding.info;
+    const { format, version, originNs, metadata, warnings, recordings, losses, values, value } =
+      decoding.info;
     const summary = tally.summary();
     if (flags.json)
       return print(
-        `${JSON.stringify({ format, version, ...summary, originNs, metadata, warnings }, null, 2)}\n`,
+        `${JSON.stringify({ format, version, ...summary, originNs, metadata, warnings, recordings, losses, values, value }, null, 2)}\n`,
       );
 
     const phases = Object.entries(summary.phases).map(
@@ -82,9 +86,28 @@ export const command = defineCommand({
     const rows: [string, string][] = [
       ['format', version ? `${format}, version ${version}` : `${format}`],
       ['events', phases.length > 0 ? `${formatCount(summary.events)} (${phases.join(', ')})` : '0'],
-      ['duration', formatDuration((summary.end - summary.start) * 1000)],
+      [
+        'duration',
+        metadata.axis === 'value'
+          ? 'none: its samples have no times'
+          : formatDuration((summary.end - summary.start) * 1000),
+      ],
       ['processes', formatCount(summary.processes)],
       ['threads', formatCount(summary.threads)],
+      [
+        'values',
+        values
+          .map(({ name, unit }) => `${name} (${unit}${name === value.name ? ', chosen' : ''})`)
+          .join(', '),
+      ],
+      ...(recordings.length > 1 ? recordings : []).map((recording): [string, string] => [
+        'recording',
+        `${recordingTitle(recording)} (${recording.format})`,
+      ]),
+      ...losses.map(({ kind, name, count }): [string, string] => [
+        LOSS_TITLES[kind],
+        `${name}: ${formatCount(count)}`,
+      ]),
       ['warnings', formatCount(warnings.length)],
       ...Object.entries(metadata).map(([key, value]): [string, string] => [
         key,

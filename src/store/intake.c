@@ -1,0 +1,113 @@
+#include "store/intake.h"
+
+static TD_NOINLINE td_string add_string(td_intake *intake, const td_tables *from, td_string id) {
+  td_strings *own = &intake->tables->strings;
+  return intake->strings.values.at[id] = td_strings_pin(own, td_intern(own, td_tables_string(from, id)));
+}
+
+TD_INLINE td_string string_of(td_intake *intake, const td_tables *from, td_string id) {
+  td_string known = intake->strings.values.at[id];
+  return TD_UNLIKELY(!known && id) ? add_string(intake, from, id) : known;
+}
+
+static uint32_t link_of(const td_intake *intake, uint32_t track_plus_one) {
+  return track_plus_one ? intake->tracks.at[track_plus_one - 1] + 1 : 0;
+}
+
+/* Only the last one known can have changed. */
+static void take_recordings(td_intake *intake, const td_tables *from) {
+  td_tables *tables = intake->tables;
+  if (intake->recording_count == 0) intake->first_recording = (uint32_t)tables->recordings.count;
+  for (size_t i = TD_MAX(intake->recording_count, 1) - 1; i < from->recordings.count; i++) {
+    TD_COVER(tables->heap, &tables->recordings, intake->first_recording + i);
+    tables->recordings.at[intake->first_recording + i] = from->recordings.at[i];
+  }
+  intake->recording_count = from->recordings.count;
+}
+
+static void take_tracks(td_intake *intake, const td_tables *from) {
+  td_tables *tables = intake->tables;
+  size_t first = intake->track_changes == from->track_changes ? intake->tracks.count : 0;
+  intake->track_changes = from->track_changes;
+  while (intake->tracks.count < from->tracks.count) {
+    uint32_t added = td_tables_add_track(tables, (td_track){0});
+    TD_PUSH(intake->heap, &intake->tracks, added);
+  }
+  for (size_t i = first; i < from->tracks.count; i++) {
+    td_track track = from->tracks.at[i];
+    track.pid.text = string_of(intake, from, track.pid.text);
+    track.tid.text = string_of(intake, from, track.tid.text);
+    track.name = string_of(intake, from, track.name);
+    track.process = intake->tracks.at[track.process];
+    track.base = intake->tracks.at[track.base];
+    track.recording += intake->first_recording;
+    td_track_traits traits = from->traits.at[i];
+    traits.sampled = link_of(intake, traits.sampled);
+    traits.first_home = link_of(intake, traits.first_home);
+    traits.moved_half = link_of(intake, traits.moved_half);
+    traits.recorded_pid.text = string_of(intake, from, traits.recorded_pid.text);
+    tables->tracks.at[intake->tracks.at[i]] = track;
+    *td_tables_traits(tables, intake->tracks.at[i]) = traits;
+  }
+}
+
+static void take_sites_and_paths(td_intake *intake, const td_tables *from) {
+  td_tables *tables = intake->tables;
+  while (intake->sites.count < from->sites.count) {
+    td_site site = from->sites.at[intake->sites.count];
+    site.file = string_of(intake, from, site.file);
+    uint32_t own = td_tables_site(tables, site);
+    TD_PUSH(intake->heap, &intake->sites, own);
+  }
+  TD_COVER(intake->heap, &intake->paths, 0);
+  while (intake->paths.count < from->paths.count) {
+    td_path path = from->paths.at[intake->paths.count];
+    path.parent = intake->paths.at[path.parent];
+    path.label = (td_label){string_of(intake, from, path.label.name), string_of(intake, from, path.label.cat),
+                            intake->sites.at[path.label.site]};
+    TD_PUSH(intake->heap, &intake->paths, (uint32_t)tables->paths.count);
+    TD_PUSH(tables->heap, &tables->paths, path);
+  }
+}
+
+static void take_rows(td_intake *intake, const td_batch *batch) {
+  size_t length = batch->length;
+  TD_RESERVE(intake->heap, &intake->columns, 4 * length + 1);
+  td_batch *out = &intake->batch;
+  td_string *name = out->name = intake->columns.at;
+  td_string *cat = out->cat = name + length;
+  uint32_t *site = out->site = cat + length;
+  uint32_t *track = out->track = site + length;
+  const uint32_t *sites = intake->sites.at;
+  const uint32_t *tracks = intake->tracks.at;
+  const td_batch from = *batch;
+  for (size_t i = 0; i < length; i++) {
+    name[i] = string_of(intake, from.tables, from.name[i]);
+    cat[i] = string_of(intake, from.tables, from.cat[i]);
+    site[i] = sites[from.site[i]];
+    track[i] = tracks[from.track[i]];
+  }
+}
+
+const td_batch *td_intake_translate(td_intake *intake, const td_batch *batch) {
+  const td_tables *from = batch->tables;
+  td_string_cache_sync(&intake->strings, intake->heap, &from->strings);
+  take_recordings(intake, from);
+  take_tracks(intake, from);
+  take_sites_and_paths(intake, from);
+  intake->tables->window_start = from->window_start;
+  intake->tables->window_end = from->window_end;
+
+  intake->batch = *batch;
+  intake->batch.tables = intake->tables;
+  take_rows(intake, batch);
+  intake->samples.count = 0;
+  for (uint32_t i = 0; i < batch->sample_count; i++) {
+    td_sample sample = batch->samples[i];
+    sample.track = intake->tracks.at[sample.track];
+    sample.path = intake->paths.at[sample.path];
+    TD_PUSH(intake->heap, &intake->samples, sample);
+  }
+  intake->batch.samples = intake->samples.at;
+  return &intake->batch;
+}
