@@ -1,6 +1,6 @@
 // No format claims the file of another, or ordinary text.
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { createDecoder } from 'tracedrop';
@@ -10,21 +10,23 @@ import { findTraces } from '../../scripts/lib/traces.mjs';
 import { bytesOf } from '../support/json-profiles.mjs';
 import { read, readInChunks } from '../support/traces.mjs';
 
-const traces = findTraces();
-const formats = [...new Set(traces.map(({ format }) => format))];
+const folders = readdirSync(join(root, 'src', 'formats'), { withFileTypes: true });
+const formats = folders.filter((entry) => entry.isDirectory()).map(({ name }) => name);
+const traces = findTraces().filter(({ format }) => formats.includes(format));
 const SNIFFED_BYTES = 65 << 10;
-const formatOf = async (files, options) =>
-  (await readInChunks(files, () => Infinity, options)).info.format ?? undefined;
+const readWhole = (files, options) => readInChunks(files, () => Infinity, options);
 
 test('every fixture is taken by its own format, under any name, and refused by each other', async () => {
   for (const { name, format, files } of traces) {
     const [bytes] = Object.values(files);
     const unnamed = files.metadata ? files : { file: unwrapped(bytes).subarray(0, SNIFFED_BYTES) };
-    const taken = await formatOf(unnamed);
-    if (taken === undefined) continue; // A side input, or a file that is there to be refused.
-    assert.equal(taken, format, name);
-    for (const other of formats.filter((each) => each !== format))
-      assert.equal(await formatOf(unnamed, { format: other }), undefined, `${name} as ${other}`);
+    const { info } = await readWhole(unnamed);
+    if (!info.format) continue; // A side input, or a file that is there to be refused.
+    assert.equal(info.format, format, name);
+    for (const other of formats.filter((each) => each !== format)) {
+      const { error, events } = await readWhole(unnamed, { format: other });
+      assert.ok(error && events.length === 0, `${name} as ${other}`);
+    }
   }
 });
 
