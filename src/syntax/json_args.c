@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/utf16.h"
+#include "syntax/json_number.h"
 
 typedef enum number_kind { SMALL_INTEGER, LARGE_INTEGER, OTHER_NUMBER } number_kind;
 
@@ -64,8 +65,54 @@ static void add_token(td_buffer *args, td_key key, td_json_token token, td_bytes
   }
 }
 
+TD_INLINE bool ends_value(uint8_t byte) {
+  return byte == ',' || (byte | 0x20) == '}';
+}
+
+/* Appends a plain string or a number with no sign or exponent, and returns its end; or NULL. */
+TD_INLINE const uint8_t *quick_value(td_buffer *args, td_key key, const uint8_t *at) {
+  td_bytes text;
+  int64_t whole;
+  const uint8_t *end = *at == '"' ? td_quick_string(at, &text) : td_quick_natural(at, &whole);
+  if (!end) return NULL;
+  if (*at == '"') {
+    td_args_counted(args, key, TD_ARG_TEXT, text);
+  } else if (ends_value(*end) && whole <= INT32_MAX) {
+    td_buffer_commit(args, td_store_u32(td_args_start(args, key, TD_TAG_INT32, 4), (uint32_t)whole));
+  } else {
+    unsigned decimals = *end == '.' ? td_count_digits(end + 1) : 0;
+    end += 1 + decimals;
+    if (decimals == 0 || !ends_value(*end)) return NULL;
+    td_args_counted(args, key, TD_ARG_NUMBER, td_bytes_between(at, end));
+  }
+  return end;
+}
+
+/* Most args are such values under plain keys. This takes as many as follow, without the tokenizer. */
+TD_INLINE void add_plain_values(td_buffer *args, td_json_reader *reader) {
+  bool is_object = reader->is_object[reader->place.depth];
+  bool is_after_value = reader->place.is_after_value;
+  const uint8_t *reached = reader->place.at;
+  while (!is_after_value || *reached == ',') {
+    const uint8_t *at = td_json_skip_space(reached + is_after_value);
+    td_bytes key = {0};
+    if (is_object) {
+      at = td_quick_string(at, &key);
+      if (!at || *at != ':') break;
+      at = td_json_skip_space(at + 1);
+    }
+    at = quick_value(args, (td_key){key, is_object ? TD_TAG_KEYED : 0}, at);
+    if (!at) break;
+    reached = at;
+    is_after_value = true;
+  }
+  reader->place.at = reached;
+  reader->place.is_after_value = is_after_value;
+}
+
 td_json_token td_args_json_rest(td_buffer *args, td_json_reader *reader, uint32_t depth) {
   for (;;) {
+    add_plain_values(args, reader);
     td_json_token token = td_json_next(reader);
     if (td_json_is_fault(token) || reader->place.depth < depth) return token;
     add_token(args, reader->key.data ? td_key_of(reader->key) : TD_NO_KEY, token, reader->text);

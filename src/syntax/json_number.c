@@ -47,21 +47,7 @@ bool td_json_is_numeric(const td_json_reader *reader, td_json_token token) {
   return td_json_skip_number(&end) && *end == '"';
 }
 
-double td_json_any_real(td_bytes number) {
-  static const double powers[] = {1,    1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8, 1e9,
-                                  1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18};
-  if (number.size > TD_COUNT(powers)) return td_parse_double(number);
-  bool is_negative = number.data[0] == '-';
-  uint64_t digits = 0;
-  size_t decimals = 0;
-  for (size_t i = is_negative; i < number.size; i++) {
-    if (td_json_is_digit(number.data[i])) {
-      digits = digits * 10 + (number.data[i] - (uint64_t)'0');
-    } else if (number.data[i] == '.') {
-      decimals = number.size - i - 1;
-    } else {
-      return td_parse_double(number);
-    }
-  }
-  return (is_negative ? -(double)digits : (double)digits) / powers[decimals];
+double td_json_real(td_bytes number) {
+  double value = 0;
+  return td_quick_real(number.data, &value) == number.data + number.size ? value : td_parse_double(number);
 }

@@ -26,19 +26,39 @@ TD_INLINE uint64_t td_word_digits(uint64_t word, unsigned count) {
   return (word * (UINT64_C(10000) << 32 | 1)) >> 32;
 }
 
-/* These two read the usual start of a number, and return its end, or NULL. The value is only right if the
- * number does end there. */
+/* The same for the digits at `at`, from 1 to 16. */
+TD_INLINE uint64_t td_digits_value(const uint8_t *at, unsigned count) {
+  if (count <= 8) return td_word_digits(td_load_u64(at), count);
+  return td_word_digits(td_load_u64(at), count - 8) * 100000000 +
+         td_word_digits(td_load_u64(at + count - 8), 8);
+}
+
+/* The td_quick_ functions read the usual start of a number, and return its end, or NULL. The value is only
+ * right if the number does end there. */
 
 TD_INLINE const uint8_t *td_quick_natural(const uint8_t *at, int64_t *value) {
   unsigned count = td_count_digits(at);
   if (count == 0 || (count > 1 && *at == '0')) return NULL;
-  if (count <= 8) {
-    *value = (int64_t)td_word_digits(td_load_u64(at), count);
-  } else {
-    *value = (int64_t)(td_word_digits(td_load_u64(at), count - 8) * 100000000 +
-                       td_word_digits(td_load_u64(at + count - 8), 8));
-  }
+  *value = (int64_t)td_digits_value(at, count);
   return at + count;
+}
+
+/* With more than 15 digits, the last bit can be off. */
+TD_INLINE const uint8_t *td_quick_real(const uint8_t *at, double *value) {
+  static const double powers[] = {1,   1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7, 1e8,
+                                  1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16};
+  int64_t whole;
+  const uint8_t *end = td_quick_natural(at + (*at == '-'), &whole);
+  if (!end) return NULL;
+  *value = (double)whole;
+  if (*end == '.') {
+    unsigned count = td_count_digits(++end);
+    if (count == 0 || end + count - at > 19) return NULL;
+    *value = (double)(whole * (int64_t)powers[count] + (int64_t)td_digits_value(end, count)) / powers[count];
+    end += count;
+  }
+  if (*at == '-') *value = -*value;
+  return end;
 }
 
 TD_INLINE const uint8_t *td_quick_micros(const uint8_t *at, int64_t *ns) {
@@ -58,14 +78,8 @@ TD_INLINE const uint8_t *td_quick_micros(const uint8_t *at, int64_t *ns) {
 /* Whether the reader's last token is a number, perhaps in quotes. */
 bool td_json_is_numeric(const td_json_reader *reader, td_json_token token);
 
-double td_json_any_real(td_bytes number);
-
-/* The value of a reader's number. With more than 15 digits, the last bit can be off. */
-TD_INLINE double td_json_real(td_bytes number) {
-  int64_t whole = 0;
-  return td_quick_natural(number.data, &whole) == number.data + number.size ? (double)whole
-                                                                            : td_json_any_real(number);
-}
+/* The value of a reader's number: as td_quick_real gives it, where that can. */
+double td_json_real(td_bytes number);
 
 #define TD_NO_INDEX UINT32_MAX
 

@@ -97,6 +97,20 @@ TD_INLINE const uint8_t *td_json_skip_plain(const uint8_t *at) {
   }
 }
 
+/* For quick ways around the tokenizer. Each takes NULL too, and gives NULL if the text is anything else. */
+
+TD_INLINE const uint8_t *td_quick_text(const uint8_t *at, td_bytes expected) {
+  return at && td_bytes_equal((td_bytes){at, expected.size}, expected) ? at + expected.size : NULL;
+}
+
+/* A string whose characters all stand for themselves. */
+TD_INLINE const uint8_t *td_quick_string(const uint8_t *at, td_bytes *text) {
+  if (!at || *at != '"') return NULL;
+  const uint8_t *end = td_json_skip_plain(at + 1);
+  *text = td_bytes_between(at + 1, end);
+  return *end == '"' ? end + 1 : NULL;
+}
+
 /* Steps over a number. Returns false, with `*at` on the byte at fault, if there is none. */
 bool td_json_skip_number(const uint8_t **at);
 

@@ -1,8 +1,9 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { geckoProfile } from '../../scripts/generators/json-profiles.mjs';
 import { backwards, bytesOf, readProfile, threadNames } from '../support/json-profiles.mjs';
 import { assertStacksAsExpected, foldedOf } from '../support/stacks.mjs';
-import { slicesOf } from '../support/traces.mjs';
+import { joined, read, slicesOf } from '../support/traces.mjs';
 
 const table = (columns, data) => ({ schema: Object.fromEntries(columns.map((name, i) => [name, i])), data });
 const meta = (startTime) => ({
@@ -184,4 +185,11 @@ test('a cut file keeps the threads that are whole, and a broken stack costs its 
 
   const forward = await readProfile(text.replace('[[null,0],[0,1]]', '[[null,0],[1,1]]'));
   assert.match(forward.warnings, /^2 samples are left out/);
+});
+
+test('rows read the same as Firefox spells them and with white space', async () => {
+  const text = String(joined(geckoProfile({ slices: 40_000, threads: 2 })));
+  const spaced = await read(bytesOf(JSON.stringify(JSON.parse(text), null, 1)));
+  assert.ok(spaced.events.length > 20_000);
+  assert.deepEqual((await read(bytesOf(text))).events, spaced.events);
 });

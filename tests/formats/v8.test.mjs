@@ -1,8 +1,11 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { cpuprofile } from '../../scripts/generators/json-profiles.mjs';
+import { tracedrop } from '../support/cli.mjs';
 import { backwards, bytesOf, readProfile, threadNames } from '../support/json-profiles.mjs';
+import { HOT_FUNCTION, recordNodeProfile } from '../support/node-profile.mjs';
 import { assertStacksAsExpected, foldedOf } from '../support/stacks.mjs';
-import { read, slicesOf } from '../support/traces.mjs';
+import { joined, read, slicesOf } from '../support/traces.mjs';
 
 const frame = (functionName, url = '', lineNumber = -1) => ({
   functionName,
@@ -208,4 +211,20 @@ test('an older trace has a whole profile in one event', async () => {
     args: { data: { cpuProfile: PROFILE } },
   };
   assert.deepEqual((await readProfile([event], { value: 'samples' })).slices, SLICES);
+});
+
+test('nodes read the same as V8 spells them and with white space', async () => {
+  const text = String(joined(cpuprofile({ slices: 2000 })));
+  const spaced = await read(bytesOf(JSON.stringify(JSON.parse(text), null, 1)));
+  assert.ok(spaced.events.length > 500);
+  assert.deepEqual((await read(bytesOf(text))).events, spaced.events);
+});
+
+test('top finds the hot function of a program that Node.js has just profiled', (t) => {
+  const { stdout, stderr } = tracedrop(['top', recordNodeProfile(t), '--json']);
+  assert.equal(stderr, '');
+  const [first] = JSON.parse(stdout).rows.sort((one, other) => other.selfSamples - one.selfSamples);
+  assert.deepEqual([first.name, first.kind, first.line], [HOT_FUNCTION, 'sample', 2]);
+  assert.match(first.file, /app\.js$/);
+  assert.ok(first.selfNs > 150e6, `${first.selfNs} ns`);
 });

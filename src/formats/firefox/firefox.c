@@ -148,18 +148,58 @@ TD_INLINE double read_cell(firefox_reader *reader, td_json_token token) {
   return NAN;
 }
 
-/* Rows can be short, and what they lack is null. */
-TD_INLINE void read_row_cell(firefox_reader *reader, td_json_token token) {
-  firefox_cursor *cursor = &reader->cursor;
+/* Steps to the next cell of a row. Returns where it goes, or NULL if it is not wanted. */
+TD_INLINE double *next_row_cell(firefox_cursor *cursor) {
   uint32_t position = cursor->position++;
-  if (position >= FF_MAX_ROW_CELLS || (cursor->has_schema && !cursor->column_at[position])) {
-    td_json_walk_skip(&reader->document.walk, token);
-    return;
-  }
+  if (position >= FF_MAX_ROW_CELLS || (cursor->has_schema && !cursor->column_at[position])) return NULL;
   firefox_cells *cells = &cursor->by_position[position];
   TD_RESERVE(cursor->tables->heap, cells, cursor->row_count);
+  /* Rows can be short, and what they lack is null. */
   while (cells->count + 1 < cursor->row_count) cells->at[cells->count++] = NAN;
-  cells->at[cells->count++] = read_cell(reader, token);
+  return &cells->at[cells->count++];
+}
+
+TD_INLINE void open_row(firefox_cursor *cursor) {
+  cursor->row_count++;
+  cursor->position = 0;
+}
+
+/* A number, null or false, up to the comma or bracket behind it; or NULL. */
+TD_INLINE const uint8_t *quick_cell(const uint8_t *at, double *cell) {
+  *cell = NAN;
+  at = *at == 'n'   ? td_quick_text(at, TD_LITERAL("null"))
+       : *at == 'f' ? td_quick_text(at, TD_LITERAL("false"))
+                    : td_quick_real(at, cell);
+  return at && (*at == ',' || *at == ']') ? at : NULL;
+}
+
+/* Most of a profile is such cells with no space between them. These two read as many as follow without the
+ * tokenizer, from the start of a value. */
+
+static void quick_column(firefox_cursor *cursor, td_json_place *place) {
+  double cell;
+  for (const uint8_t *end; (end = quick_cell(place->at, &cell));) {
+    TD_PUSH(cursor->tables->heap, cursor->column, cell);
+    place->is_after_value = *end == ']';
+    place->at = end + (*end == ',');
+  }
+}
+
+static void quick_rows(firefox_cursor *cursor, td_json_place *place) {
+  const uint8_t *at = place->at;
+  bool is_after_value = false;
+  double value;
+  for (const uint8_t *end; (end = quick_cell(at, &value));) {
+    double *cell = next_row_cell(cursor);
+    if (cell) *cell = value;
+    at = end + 1;
+    if (*end == ',') continue;
+    is_after_value = end[1] != ',' || end[2] != '[';
+    at = is_after_value ? end : end + 3;
+    if (!is_after_value) open_row(cursor);
+  }
+  place->at = at;
+  place->is_after_value = is_after_value;
 }
 
 static void open_thread(firefox_reader *reader) {
@@ -255,6 +295,7 @@ static TD_NOINLINE void visit_structure(firefox_reader *reader, unsigned spot) {
       break;
     case COLUMN:
       open_column(reader, json->key);
+      if (cursor->column) quick_column(cursor, &reader->document.file.source.reader.place);
       break;
     default:
       break;
@@ -266,14 +307,17 @@ static void visit(void *state, unsigned spot, td_json_token token) {
   firefox_cursor *cursor = &reader->cursor;
   switch (spot) {
     case ROW:
-      cursor->row_count++;
-      cursor->position = 0;
+      open_row(cursor);
+      quick_rows(cursor, &reader->document.file.source.reader.place);
       break;
     case ROW + TD_JSON_END:
       break;
-    case ROW_CELL:
-      read_row_cell(reader, token);
+    case ROW_CELL: {
+      double *cell = next_row_cell(cursor);
+      if (cell) *cell = read_cell(reader, token);
+      if (!cell) td_json_walk_skip(&reader->document.walk, token);
       break;
+    }
     case CELL: {
       double cell = read_cell(reader, token);
       if (cursor->column) TD_PUSH(cursor->tables->heap, cursor->column, cell);

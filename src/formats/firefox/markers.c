@@ -19,6 +19,10 @@ static void add_data(firefox_reader *reader, td_buffer *args, uint32_t marker) {
   td_arg arg;
   uint64_t type =
       td_args_find(&probed, "type", &arg) && arg.type == TD_ARG_TEXT ? td_hash_bytes(arg.text) : 0;
+  if (!td_map_get(&reader->string_fields, type, 0) && td_find_byte(rest, TD_ARG_OBJECT_END) == rest.size) {
+    td_buffer_put(args, rest);
+    return;
+  }
   const uint8_t *copied = rest.data;
   for (const uint8_t *start = rest.data; td_args_next(&rest, &arg); start = rest.data) {
     td_args_skip(&rest, &arg);

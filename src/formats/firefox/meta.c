@@ -38,8 +38,11 @@ static void note_string_fields(firefox_reader *reader, td_bytes schemas) {
     if (fields.size == 0) fields = contents_of(schema, "data", TD_ARG_ARRAY);
     for (td_bytes field; next_object(&fields, &field);) {
       td_bytes format = contents_of(field, "format", TD_ARG_TEXT);
-      if (td_bytes_equal(format, TD_LITERAL("unique-string")) || td_ends_with(format, TD_LITERAL("flow-id")))
-        td_map_set(&reader->string_fields, type, td_hash_bytes(contents_of(field, "key", TD_ARG_TEXT)), 1);
+      if (!td_bytes_equal(format, TD_LITERAL("unique-string")) &&
+          !td_ends_with(format, TD_LITERAL("flow-id")))
+        continue;
+      td_map_set(&reader->string_fields, type, td_hash_bytes(contents_of(field, "key", TD_ARG_TEXT)), 1);
+      td_map_set(&reader->string_fields, type, 0, 1);
     }
   }
 }

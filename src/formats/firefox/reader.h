@@ -127,8 +127,9 @@ typedef struct firefox_reader {
   td_buffer meta;
   double ns_per_cpu_unit; /* 0 if the unit is no time. */
   TD_VECTOR(td_string) categories;
-  td_map string_fields; /* Has the hashes of a marker type and of a key whose value is an index into the
-                           strings. */
+  /* Has the hashes of a marker type and of each key whose value is an index into the strings; and then the
+   * type with 0. */
+  td_map string_fields;
 
   size_t given_threads;
   firefox_thread *thread; /* The one that is being given. */

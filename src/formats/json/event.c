@@ -46,11 +46,10 @@ TD_INLINE const uint8_t *quick_phase(const uint8_t *at, td_json_record *record) 
 }
 
 TD_INLINE const uint8_t *quick_string(td_sink *sink, const uint8_t *at, td_string *string) {
-  if (!at || *at != '"') return NULL;
-  const uint8_t *end = td_json_skip_plain(at + 1);
-  if (*end != '"') return NULL;
-  *string = td_intern_inline(&sink->tables.strings, td_bytes_between(at + 1, end));
-  return end + 1;
+  td_bytes text;
+  at = td_quick_string(at, &text);
+  if (at) *string = td_intern_inline(&sink->tables.strings, text);
+  return at;
 }
 
 TD_INLINE const uint8_t *quick_id(const uint8_t *at, td_id *id) {

@@ -75,8 +75,8 @@ void td_v8_reader_init(v8_reader *reader, td_heap *heap, td_json_walk *walk) {
 }
 
 /* Negative ids, which some converters write, are as good as any. */
-TD_INLINE uint64_t id_of(td_bytes number) {
-  return (uint64_t)td_time_from_double(td_json_real(number));
+TD_INLINE uint64_t id_of(double number) {
+  return (uint64_t)td_time_from_double(number);
 }
 
 static int64_t nanoseconds_of(td_bytes micros) {
@@ -85,8 +85,9 @@ static int64_t nanoseconds_of(td_bytes micros) {
   return ns;
 }
 
-static td_string pinned_or_none(td_sink *sink, td_bytes text) {
-  return text.size > 0 ? td_sink_pinned(sink, text) : 0;
+TD_INLINE td_string pinned_or_none(td_sink *sink, td_bytes text) {
+  td_strings *strings = &sink->tables.strings;
+  return text.size > 0 ? td_strings_pin(strings, td_intern_inline(strings, text)) : 0;
 }
 
 static void open_node(v8_reader *reader) {
@@ -119,16 +120,71 @@ void td_v8_close_cut_nodes(v8_reader *reader) {
   }
 }
 
+/* A member with a number, up to the comma or bracket behind that. */
+TD_INLINE const uint8_t *quick_number(const uint8_t *at, td_bytes before, double *number) {
+  at = td_quick_text(at, before);
+  if (at) at = td_quick_real(at, number);
+  return at && (*at == ',' || (*at | 0x20) == '}') ? at : NULL;
+}
+
+static const uint8_t *quick_call_frame(v8_reader *reader, const uint8_t *at, v8_open_node *node) {
+  td_sink *sink = reader->walk->source->sink;
+  td_bytes name;
+  td_bytes script;
+  td_bytes url;
+  double line;
+  double column;
+  at = td_quick_string(td_quick_text(at, TD_LITERAL(",\"callFrame\":{\"functionName\":")), &name);
+  at = td_quick_string(td_quick_text(at, TD_LITERAL(",\"scriptId\":")), &script);
+  at = td_quick_string(td_quick_text(at, TD_LITERAL(",\"url\":")), &url);
+  at = quick_number(at, TD_LITERAL(",\"lineNumber\":"), &line);
+  at = td_quick_text(quick_number(at, TD_LITERAL(",\"columnNumber\":"), &column), TD_LITERAL("}"));
+  if (!at) return NULL;
+  if (!td_bytes_equal(url, td_tables_string(&sink->tables, reader->last_url)))
+    reader->last_url = pinned_or_none(sink, url);
+  *node = (v8_open_node){node->index, pinned_or_none(sink, name), reader->last_url, line, true};
+  return at;
+}
+
+static const uint8_t *quick_children(v8_reader *reader, const uint8_t *at, uint32_t parent) {
+  v8_profile *profile = reader->profile;
+  size_t count = profile->links.count;
+  double id;
+  const uint8_t *end = quick_number(at, TD_LITERAL(",\"children\":["), &id);
+  for (; end; end = quick_number(end, TD_LITERAL(","), &id)) {
+    TD_PUSH(reader->heap, &profile->links, (v8_link){id_of(id), parent, false});
+    if (*end == ']') return end + 1;
+  }
+  profile->links.count = count;
+  return at;
+}
+
+/* Nearly all of a CPU profile is nodes as V8 spells them. This reads the usual members of the one that has
+ * just been opened without the tokenizer, and leaves the rest to the walk. */
+static void quick_members(v8_reader *reader) {
+  td_json_place *place = &reader->walk->source->reader.place;
+  v8_open_node *node = &TD_LAST(&reader->open);
+  double number;
+  const uint8_t *at = quick_number(place->at, TD_LITERAL("\"id\":"), &number);
+  if (!at || !(at = quick_call_frame(reader, at, node))) return;
+  td_frame_tree_set_id(&reader->profile->tree, node->index, id_of(number));
+  const uint8_t *behind_hits = quick_number(at, TD_LITERAL(",\"hitCount\":"), &number);
+  if (behind_hits) reader->profile->amounts.at[node->index] = number;
+  place->at = quick_children(reader, behind_hits ? behind_hits : at, node->index);
+  place->is_after_value = true;
+}
+
 static void visit_node_member(v8_reader *reader, unsigned spot, td_bytes text) {
   v8_profile *profile = reader->profile;
   v8_open_node *node = &TD_LAST(&reader->open);
   switch (spot) {
     case ID:
-      td_frame_tree_set_id(&profile->tree, node->index, id_of(text));
+      td_frame_tree_set_id(&profile->tree, node->index, id_of(td_json_real(text)));
       break;
     case PARENT:
     case CHILD_ID:
-      TD_PUSH(reader->heap, &profile->links, (v8_link){id_of(text), node->index, spot == PARENT});
+      TD_PUSH(reader->heap, &profile->links,
+              (v8_link){id_of(td_json_real(text)), node->index, spot == PARENT});
       break;
     case SELF_SIZE:
     case HITS:
@@ -164,6 +220,7 @@ void td_v8_visit(void *state, unsigned spot, td_json_token token) {
     case NODE:
       profile->is_nested |= json->key.data != NULL;
       open_node(reader);
+      quick_members(reader);
       break;
     case NODE + TD_JSON_END:
       close_node(reader);
@@ -172,7 +229,7 @@ void td_v8_visit(void *state, unsigned spot, td_json_token token) {
       profile->has_samples = true;
       break;
     case SAMPLE:
-      TD_PUSH(reader->heap, &profile->samples, id_of(json->text));
+      TD_PUSH(reader->heap, &profile->samples, id_of(td_json_real(json->text)));
       break;
     case TIMESTAMPS:
     case DELTAS:

@@ -45,6 +45,7 @@ typedef struct v8_reader {
   TD_VECTOR(v8_open_node) open;
   td_string anonymous;
   td_string root;
+  td_string last_url;
   uint64_t line_counts;
   uint64_t broken_samples;
 } v8_reader;
