@@ -83,11 +83,8 @@ TD_INLINE size_t td_rows_next_args(const td_rows *rows) {
   return rows->batch.args_offset[rows->batch.length];
 }
 
-TD_INLINE void td_rows_add(td_rows *rows, td_row row) {
-  td_usual_columns *columns = rows->usual;
-  uint32_t length = rows->batch.length;
-  uint32_t index = TD_MIN(length, TD_USUAL_ROWS);
-  columns->args_offset[index + 1] = (uint32_t)rows->args.size;
+TD_INLINE void td_usual_store(td_usual_columns *columns, uint32_t index, td_row row, uint32_t args_end) {
+  columns->args_offset[index + 1] = args_end;
   columns->ts[index] = row.ts;
   columns->dur[index] = row.dur;
   columns->track[index] = row.track;
@@ -97,6 +94,11 @@ TD_INLINE void td_rows_add(td_rows *rows, td_row row) {
   columns->site[index] = row.site;
   columns->flags[index] = row.flags;
   columns->ph[index] = row.ph;
+}
+
+TD_INLINE void td_rows_add(td_rows *rows, td_row row) {
+  uint32_t length = rows->batch.length;
+  td_usual_store(rows->usual, TD_MIN(length, TD_USUAL_ROWS), row, (uint32_t)rows->args.size);
   if (TD_UNLIKELY(length >= TD_USUAL_ROWS)) td_rows_overflow(rows);
   rows->batch.length = length + 1;
 }

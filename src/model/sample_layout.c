@@ -24,26 +24,47 @@ typedef struct layout {
   thread_layout *threads; /* By track. */
 } layout;
 
-static void merge_calls(td_samples *samples, td_heap *scratch) {
+static bool is_call_of(const td_call *call, uint32_t caller, const td_path *path) {
+  return call->parent == caller && call->label.name == path->label.name &&
+         call->label.site == path->label.site && call->identity == path->identity;
+}
+
+/* Finds the call, or adds it; there is room. `later_callees` has those that are not the first of their
+ * caller. */
+static uint32_t enter_call(td_samples *samples, td_index *later_callees, uint32_t caller,
+                           const td_path *path) {
+  td_call *calls = samples->calls.at;
+  uint32_t added = (uint32_t)samples->calls.count;
+  uint32_t first = calls[caller].first_callee;
+  if (!first) {
+    calls[caller].first_callee = added;
+  } else if (is_call_of(&calls[first], caller, path)) {
+    return first;
+  } else {
+    uint32_t hash = td_index_hash((uint64_t)caller << 32 | path->identity,
+                                  (uint64_t)path->label.name << 32 | path->label.site);
+    td_index_slot *slot = td_index_first(later_callees, hash);
+    while (slot->id && !is_call_of(&calls[slot->id], caller, path))
+      slot = td_index_next(later_callees, slot, hash);
+    if (slot->id) return slot->id;
+    td_index_fill(later_callees, slot, hash, added);
+  }
+  calls[samples->calls.count++] = (td_call){caller, calls[caller].depth + 1, path->label, path->identity, 0};
+  return added;
+}
+
+static void merge_calls(td_samples *samples) {
   const td_tables *tables = &samples->sink->tables;
   size_t count = tables->paths.count - samples->first_path;
-  td_map by_label = {.heap = scratch};
-  samples->call_of_path = td_alloc(samples->heap, count, sizeof *samples->call_of_path);
+  td_index later_callees = {.heap = samples->heap};
+  TD_RESERVE(samples->heap, &samples->calls, count + 1);
   TD_COVER(samples->heap, &samples->calls, 0);
+  samples->call_of_path = td_resize(samples->heap, NULL, count, sizeof *samples->call_of_path);
   for (size_t i = 0; i < count; i++) {
     const td_path *path = &tables->paths.at[samples->first_path + i];
-    uint32_t parent = td_call_of(samples, path->parent);
-    uint64_t place = (uint64_t)parent << 32 | path->identity;
-    uint64_t label = (uint64_t)path->label.name << 32 | path->label.site;
-    uint32_t call = td_map_get(&by_label, place, label);
-    if (!call) {
-      call = (uint32_t)samples->calls.count;
-      TD_PUSH(samples->heap, &samples->calls,
-              (td_call){parent, samples->calls.at[parent].depth + 1, path->label});
-      td_map_set(&by_label, place, label, call);
-    }
-    samples->call_of_path[i] = call;
+    samples->call_of_path[i] = enter_call(samples, &later_callees, td_call_of(samples, path->parent), path);
   }
+  td_index_release(&later_callees);
 }
 
 static uint32_t add_track_beside(td_sink *sink, uint32_t thread) {
@@ -215,7 +236,7 @@ void td_samples_lay_out(td_samples *samples) {
   td_heap *scratch = td_heap_child(samples->heap);
   layout state = {samples, scratch,
                   td_alloc(scratch, samples->sink->tables.tracks.count, sizeof(thread_layout))};
-  merge_calls(samples, scratch);
+  merge_calls(samples);
   place_timed(&state);
   place_untimed(&state);
   drop_empty_stacks(samples);

@@ -1,6 +1,7 @@
-/* Turns samples into slices: a frame stays open for as long as one sample after another has it. */
+/* Turns samples into slices: a frame stays open for as long as one sample after another has it.
+ *
+ * The slices that end together are known all at once, so they need none of the care of nesting.h. */
 #include "base/decimal.h"
-#include "model/nesting.h"
 #include "model/samples_state.h"
 
 typedef struct line_time {
@@ -10,28 +11,35 @@ typedef struct line_time {
 
 typedef TD_VECTOR(line_time) line_times;
 
+typedef struct open_run {
+  int64_t start;
+  uint32_t call;
+} open_run;
+
 typedef struct track_runs {
-  td_stack *stack;
-  int64_t end;                 /* Of its last sample. */
+  uint32_t index;
+  uint32_t depth;              /* Of its last sample. */
+  int64_t end;                 /* Likewise. */
   uint32_t args;               /* Likewise. */
-  TD_VECTOR(uint32_t) open;    /* The calls, by depth. Call 0 is the first. */
+  TD_VECTOR(open_run) open;    /* By depth, from 1. */
   TD_VECTOR(line_times) lines; /* Beside them. */
 } track_runs;
 
 struct td_runs {
   TD_VECTOR(track_runs) tracks;
   size_t finished_tracks;
-  td_map line_slots; /* From a track, depth and line to the index in `lines` plus 1. */
+  TD_VECTOR(uint32_t) fresh; /* The calls that the current sample starts, by depth. */
+  td_map line_slots;         /* From a track, depth and line to the index in `lines` plus 1. */
 };
 
 static uint64_t frame_key(const track_runs *track, uint32_t depth) {
-  return (uint64_t)track->stack->track << 32 | depth;
+  return (uint64_t)track->index << 32 | depth;
 }
 
 static TD_NOINLINE void count_lines(td_samples *samples, track_runs *track, const td_held_sample *sample) {
   const td_path *paths = samples->sink->tables.paths.at;
   td_map *slots = &samples->runs->line_slots;
-  uint32_t depth = td_stack_depth(track->stack);
+  uint32_t depth = track->depth;
   TD_COVER(samples->heap, &track->lines, depth);
   for (uint32_t path = sample->path; path; path = paths[path].parent, depth--) {
     line_times *times = &track->lines.at[depth];
@@ -45,7 +53,7 @@ static TD_NOINLINE void count_lines(td_samples *samples, track_runs *track, cons
   }
 }
 
-/* Gives the innermost slice its "lines". */
+/* Adds the "lines" of a slice that ends to the sink's args. */
 static TD_NOINLINE void add_lines(td_samples *samples, track_runs *track, uint32_t depth) {
   td_buffer *args = td_sink_args(samples->sink);
   int64_t unit = samples->traits.line_unit_ns;
@@ -63,14 +71,56 @@ static TD_NOINLINE void add_lines(td_samples *samples, track_runs *track, uint32
   }
   td_args_mark(args, TD_NO_KEY, TD_ARG_OBJECT_END);
   times->count = 0;
-  td_sink_amend(samples->sink, track->stack);
 }
 
-static void close_frames(td_samples *samples, track_runs *track, uint32_t kept) {
-  for (uint32_t depth = td_stack_depth(track->stack); depth > kept; depth--) {
-    if (TD_UNLIKELY(samples->traits.line_unit_ns)) add_lines(samples, track, depth);
-    td_sink_end(samples->sink, track->stack, track->end);
+/* The innermost slice has the args of its samples. */
+TD_INLINE void add_row(td_samples *samples, track_runs *track, uint8_t ph, uint32_t depth) {
+  td_sink *sink = samples->sink;
+  if (depth == track->depth && track->args)
+    td_buffer_put(td_sink_args(sink), samples->arg_sets.at[track->args]);
+  if (TD_UNLIKELY(samples->traits.line_unit_ns) && ph != 'B') add_lines(samples, track, depth);
+  const open_run *run = &track->open.at[depth];
+  td_label label = samples->calls.at[run->call].label;
+  td_rows_add(&sink->rows,
+              (td_row){ph, 0, track->index, (int32_t)depth - 1, label.name, label.cat, label.site,
+                       ph == 'E' ? track->end : run->start, ph == 'B' ? 0 : track->end - run->start});
+}
+
+/* Most of a profile's rows are made here: slices without args, straight into columns that have room for them.
+ */
+static void add_plain_slices(td_samples *samples, const track_runs *track, uint32_t first_depth,
+                             uint32_t count) {
+  td_rows *rows = &samples->sink->rows;
+  td_usual_columns *columns = rows->usual;
+  const td_call *calls = samples->calls.at;
+  const open_run *run = &track->open.at[first_depth];
+  int64_t end = track->end;
+  uint32_t index = track->index;
+  uint32_t args_offset = (uint32_t)rows->args.size;
+  uint32_t row = rows->batch.length;
+  rows->batch.length += count;
+  for (int32_t depth = (int32_t)first_depth - 1; count > 0; count--, row++, run++, depth++) {
+    td_label label = calls[run->call].label;
+    td_usual_store(
+        columns, row,
+        (td_row){'X', 0, index, depth, label.name, label.cat, label.site, run->start, end - run->start},
+        args_offset);
   }
+}
+
+static void close_runs(td_samples *samples, track_runs *track, uint32_t kept) {
+  if (samples->sink->order == TD_ORDER_NESTED) {
+    for (uint32_t depth = track->depth; depth > kept; depth--) add_row(samples, track, 'E', depth);
+  } else {
+    uint32_t count = track->depth - kept;
+    bool are_plain =
+        !samples->traits.line_unit_ns && samples->sink->rows.batch.length + count <= TD_USUAL_ROWS;
+    uint32_t plain = are_plain && count > 0 ? count - (track->args != 0) : 0;
+    if (plain > 0) add_plain_slices(samples, track, kept + 1, plain);
+    for (uint32_t depth = kept + plain + 1; depth <= track->depth; depth++)
+      add_row(samples, track, 'X', depth);
+  }
+  track->depth = kept;
 }
 
 static track_runs *runs_of(td_samples *samples, uint32_t index) {
@@ -80,8 +130,24 @@ static track_runs *runs_of(td_samples *samples, uint32_t index) {
   }
   TD_COVER(samples->heap, &samples->runs->tracks, index);
   track_runs *track = &samples->runs->tracks.at[index];
-  if (!track->stack) track->stack = td_sink_stack(samples->sink, index);
+  if (track->open.count == 0) td_tables_traits(&samples->sink->tables, index)->is_nested = true;
+  track->index = index;
   return track;
+}
+
+/* How many of the open slices the sample could go on with, if it has the same frames. */
+static uint32_t count_continuable(const track_runs *track, const td_held_sample *sample, uint32_t depth) {
+  if (track->depth == 0 || sample->ts > track->end) return 0;
+  /* A slice that shows args is the innermost one of all its samples. */
+  if (sample->args == track->args && depth == track->depth) return depth;
+  return TD_MIN(track->depth - (track->args != 0), depth - (sample->args != 0));
+}
+
+/* Whether the slices up to `kept` have to end too. Otherwise one of them could come behind an inner one with
+ * the same extent, since the sample adds nothing to it. */
+static bool would_tie(const track_runs *track, const td_held_sample *sample, uint32_t kept) {
+  return sample->dur == 0 && kept < track->depth &&
+         track->open.at[kept].start == track->open.at[kept + 1].start;
 }
 
 void td_runs_add(td_samples *samples, const td_held_sample *sample) {
@@ -90,35 +156,37 @@ void td_runs_add(td_samples *samples, const td_held_sample *sample) {
   track_runs *track = runs_of(samples, sample->track);
   uint32_t call = td_call_of(samples, sample->path);
   uint32_t depth = calls[call].depth;
-  uint32_t open_count = td_stack_depth(track->stack);
+  if (depth > TD_MAX_DEPTH)
+    td_fail(samples->heap, TD_CODE_LIMIT, "a stack has more than %d frames", TD_MAX_DEPTH);
   TD_COVER(samples->heap, &track->open, depth);
-  uint32_t *open = track->open.at;
+  TD_COVER(samples->heap, &samples->runs->fresh, depth);
+  open_run *open = track->open.at;
+  uint32_t *fresh = samples->runs->fresh.at;
 
-  uint32_t may_stay = sample->ts > track->end ? 0 : open_count;
-  /* A slice that shows args is the innermost one of all its samples. */
-  if (may_stay > 0 && (sample->args != track->args || depth != open_count))
-    may_stay = TD_MIN(may_stay - (track->args != 0), depth - (sample->args != 0));
+  uint32_t continuable = count_continuable(track, sample, depth);
   uint32_t kept = depth;
-  for (; kept > 0 && (kept > may_stay || open[kept] != call); call = calls[call].parent) open[kept--] = call;
+  for (; kept > 0 && (kept > continuable || open[kept].call != call || would_tie(track, sample, kept));
+       call = calls[call].parent)
+    fresh[kept--] = call;
+  close_runs(samples, track, kept);
 
-  close_frames(samples, track, kept);
-  for (; kept + 1 < depth; kept++)
-    td_sink_begin_without_args(sink, track->stack, sample->ts, calls[open[kept + 1]].label);
-  if (kept < depth) {
-    if (sample->args) td_buffer_add(td_sink_args(sink), samples->arg_sets.at[sample->args]);
-    td_sink_begin(sink, track->stack, sample->ts, calls[open[depth]].label);
-  }
-  if (TD_UNLIKELY(samples->traits.line_unit_ns)) count_lines(samples, track, sample);
+  if (TD_UNLIKELY(sample->ts < sink->clock.earliest)) td_sink_note_earliest(sink, sample->ts);
+  track->depth = depth;
   track->end = sample->ts + sample->dur;
   track->args = sample->args;
+  sink->latest = TD_MAX(sink->latest, track->end);
+  while (kept++ < depth) {
+    open[kept] = (open_run){sample->ts, fresh[kept]};
+    if (sink->order == TD_ORDER_NESTED) add_row(samples, track, 'B', kept);
+  }
+  if (TD_UNLIKELY(samples->traits.line_unit_ns)) count_lines(samples, track, sample);
 }
 
 bool td_runs_finish(td_samples *samples) {
   struct td_runs *runs = samples->runs;
   for (; runs && runs->finished_tracks < runs->tracks.count; runs->finished_tracks++) {
     if (td_sink_full(samples->sink)) return false;
-    track_runs *track = &runs->tracks.at[runs->finished_tracks];
-    if (track->stack) close_frames(samples, track, 0);
+    close_runs(samples, &runs->tracks.at[runs->finished_tracks], 0);
   }
   return true;
 }

@@ -5,7 +5,7 @@ td_samples *td_sink_samples(td_sink *sink) {
   if (sink->samples) return sink->samples;
   td_heap *heap = td_heap_child(sink->tables.heap);
   td_samples *samples = TD_NEW(heap, td_samples);
-  samples->heap = samples->children.heap = samples->untimed.heap = samples->arg_set_by_hash.heap = heap;
+  samples->heap = samples->later_children.heap = samples->untimed.heap = samples->arg_set_by_hash.heap = heap;
   samples->sink = sink;
   samples->first_path = (uint32_t)sink->tables.paths.count;
   TD_COVER(heap, &samples->nodes, TD_EMPTY_STACK);
@@ -31,19 +31,40 @@ uint32_t td_samples_new_child(td_samples *samples, uint32_t parent, uint64_t key
   return (uint32_t)samples->nodes.count - 1;
 }
 
-uint32_t td_samples_child(td_samples *samples, uint32_t parent, uint64_t key) {
-  uint32_t last = samples->nodes.at[parent].last_child;
-  if (last && samples->nodes.at[last].key == key) return last;
-  uint32_t child = last ? td_map_get(&samples->children, parent, key) : 0;
-  if (!child) {
-    child = td_samples_new_child(samples, parent, key);
-    /* Most nodes have one child, which then needs no entry. */
-    if (last) {
-      td_map_set(&samples->children, parent, samples->nodes.at[last].key, last);
-      td_map_set(&samples->children, parent, key, child);
-    }
+static TD_NOINLINE uint32_t find_child(td_samples *samples, uint32_t parent, uint64_t key) {
+  if (!samples->nodes.at[parent].first_child) {
+    uint32_t first = td_samples_new_child(samples, parent, key);
+    return samples->nodes.at[parent].first_child = first;
   }
-  return samples->nodes.at[parent].last_child = child;
+  td_index *index = &samples->later_children;
+  const td_stack_node *nodes = samples->nodes.at;
+  uint32_t hash = td_index_hash(parent, key);
+  td_index_slot *slot = td_index_first(index, hash);
+  while (slot->id && (nodes[slot->id].key != key || nodes[slot->id].parent != parent))
+    slot = td_index_next(index, slot, hash);
+  if (!slot->id) td_index_fill(index, slot, hash, td_samples_new_child(samples, parent, key));
+  return slot->id;
+}
+
+TD_INLINE uint32_t child_of(td_samples *samples, uint32_t parent, uint64_t key) {
+  uint32_t first = samples->nodes.at[parent].first_child;
+  return first && samples->nodes.at[first].key == key ? first : find_child(samples, parent, key);
+}
+
+uint32_t td_samples_child(td_samples *samples, uint32_t parent, uint64_t key) {
+  return child_of(samples, parent, key);
+}
+
+uint32_t td_samples_stack(td_samples *samples, const uint64_t *keys, size_t count) {
+  TD_RESERVE(samples->heap, &samples->last_stack, count);
+  uint32_t *last = samples->last_stack.at;
+  size_t comparable = TD_MIN(samples->last_stack.count, count);
+  size_t depth = 0;
+  while (depth < comparable && samples->nodes.at[last[depth]].key == keys[count - 1 - depth]) depth++;
+  uint32_t node = depth > 0 ? last[depth - 1] : TD_EMPTY_STACK;
+  for (; depth < count; depth++) last[depth] = node = child_of(samples, node, keys[count - 1 - depth]);
+  samples->last_stack.count = count;
+  return node;
 }
 
 static uint32_t arg_set_of(td_samples *samples, td_bytes args) {
@@ -68,14 +89,17 @@ uint32_t td_samples_add(td_samples *samples, uint32_t thread, uint32_t node, int
 
 uint32_t td_samples_add_untimed(td_samples *samples, uint32_t thread, uint32_t node, td_bytes args) {
   uint32_t arg_set = arg_set_of(samples, args);
-  uint64_t place = (uint64_t)thread << 32 | node;
-  uint32_t known = td_map_get(&samples->untimed, place, arg_set);
-  if (known && samples->held.at[known - 1].count < UINT32_MAX) {
-    samples->held.at[known - 1].count++;
-    return known - 1;
+  uint32_t hash = td_index_hash((uint64_t)thread << 32 | node, arg_set);
+  td_index_slot *slot = td_index_first(&samples->untimed, hash);
+  for (; slot->id; slot = td_index_next(&samples->untimed, slot, hash)) {
+    td_held_sample *known = &samples->held.at[slot->id - 1];
+    if (known->track != thread || known->path != node || known->args != arg_set) continue;
+    if (known->count == UINT32_MAX) break;
+    known->count++;
+    return slot->id - 1;
   }
   TD_PUSH(samples->heap, &samples->held, (td_held_sample){0, TD_UNTIMED, thread, node, arg_set, 1});
-  td_map_set(&samples->untimed, place, arg_set, (uint32_t)samples->held.count);
+  td_index_fill(&samples->untimed, slot, hash, (uint32_t)samples->held.count);
   return (uint32_t)samples->held.count - 1;
 }
 
@@ -84,7 +108,8 @@ void td_samples_translate_args(td_samples *samples, td_args_translator *translat
   for (size_t i = 1; i < samples->arg_sets.count; i++) {
     args.size = 0;
     translator(context, samples->arg_sets.at[i], &args);
-    samples->arg_sets.at[i] = (td_bytes){(const uint8_t *)td_duplicate(samples->heap, td_buffer_bytes(&args)), args.size};
+    samples->arg_sets.at[i] =
+        (td_bytes){(const uint8_t *)td_duplicate(samples->heap, td_buffer_bytes(&args)), args.size};
   }
   td_buffer_release(&args);
   td_map_release(&samples->arg_set_by_hash);
@@ -146,6 +171,9 @@ void td_samples_bind(td_samples *samples, td_key_namer *namer, void *context) {
   TD_VECTOR(size_t) name_ends = {0}; /* By ordinal: the names of a key start where those of the last end. */
   TD_COVER(samples->heap, &name_ends, 0);
   samples->names.count = 0;
+  td_index_release(&samples->later_children);
+  td_index_release(&samples->untimed);
+  TD_RESERVE(tables->heap, &tables->paths, tables->paths.count + samples->nodes.count);
   uint32_t *path_of_node = td_alloc(samples->heap, samples->nodes.count, sizeof *path_of_node);
   for (size_t i = 1; i < samples->nodes.count; i++) {
     td_stack_node node = samples->nodes.at[i];
@@ -171,8 +199,7 @@ void td_samples_bind(td_samples *samples, td_key_namer *namer, void *context) {
   td_free(samples->heap, path_of_node);
   TD_RELEASE(samples->heap, &name_ends);
   td_map_release(&ordinal_by_key);
-  td_map_release(&samples->children);
-  td_map_release(&samples->untimed);
-  samples->nodes.count = 1;
-  samples->nodes.at[TD_EMPTY_STACK].last_child = 0;
+  samples->last_stack.count = 0;
+  TD_RELEASE(samples->heap, &samples->nodes);
+  TD_COVER(samples->heap, &samples->nodes, TD_EMPTY_STACK);
 }

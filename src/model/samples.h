@@ -31,7 +31,7 @@ typedef struct td_sample_traits {
    * that time lasts one period, and the thread is idle after it. With 0 it is never idle. */
   int64_t period_ns;
   const char *default_value;  /* The name of a column, or "time". NULL: "samples". */
-  const char *count_value; /* The name of a column that counts the samples, if that is not "samples". */
+  const char *count_value;    /* The name of a column that counts the samples, if that is not "samples". */
   bool offers_time;           /* How long samples last is a value, "time", unless the recording has slices. */
   bool has_threads_to_itself; /* They have no other slices, so samples need no tracks beside them. */
   bool is_uncategorized;      /* The slices do not get the category "sample". */
@@ -48,7 +48,10 @@ void td_sink_prefer_samples(td_sink *sink);
 /* The stack of `parent` and one more frame. Nodes are valid until the next td_samples_bind. */
 uint32_t td_samples_child(td_samples *samples, uint32_t parent, uint64_t key);
 
-/* The same without looking for an equal one, for a file that has a tree already. */
+/* A whole stack at once, from keys that run from the innermost frame outwards. */
+uint32_t td_samples_stack(td_samples *samples, const uint64_t *keys, size_t count);
+
+/* As td_samples_child, but without looking for an equal one, for a file that has a tree already. */
 uint32_t td_samples_new_child(td_samples *samples, uint32_t parent, uint64_t key);
 
 /* These return the sample's index. `args` are packed, mostly empty, and show on its innermost slice. Times

@@ -2,12 +2,13 @@
 #ifndef TD_MODEL_SAMPLES_STATE_H
 #define TD_MODEL_SAMPLES_STATE_H
 
+#include "base/index.h"
 #include "model/samples.h"
 
 typedef struct td_stack_node {
   uint64_t key;
   uint32_t parent;
-  uint32_t last_child; /* The one that was asked for last, which mostly comes again. */
+  uint32_t first_child; /* Most nodes have no other. */
 } td_stack_node;
 
 typedef struct td_held_sample {
@@ -36,6 +37,8 @@ typedef struct td_call {
   uint32_t parent;
   uint32_t depth;
   td_label label;
+  uint32_t identity;
+  uint32_t first_callee;
 } td_call;
 
 struct td_samples {
@@ -44,12 +47,13 @@ struct td_samples {
   td_sample_traits traits;
 
   TD_VECTOR(td_stack_node) nodes;
-  td_map children;
+  td_index later_children;
+  TD_VECTOR(uint32_t) last_stack; /* Its nodes. The next one mostly starts with the same. */
   TD_VECTOR(td_frame_name) names;
 
   TD_VECTOR(td_held_sample) held;
   size_t bound_count;
-  td_map untimed; /* From a thread, node and args to the sample plus 1. */
+  td_index untimed; /* The samples plus 1, by their thread, node and args. */
   TD_VECTOR(td_sample_column) columns;
   TD_VECTOR(td_bytes) arg_sets;
   td_map arg_set_by_hash;

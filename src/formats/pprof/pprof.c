@@ -42,8 +42,18 @@ typedef struct pprof_reader {
 /* `to` has room for a number for each of the bytes. Returns NULL if they are damaged. */
 static uint64_t *unpack(uint64_t *to, td_bytes varints) {
   td_pb_reader reader = td_pb_read(varints);
-  while (td_pb_next_varint(&reader, to)) to++;
-  return reader.fault ? NULL : to;
+  while (reader.at < reader.end) {
+    /* Ids take one byte or two, in no order that the processor could predict. The window is padded. */
+    uint32_t pair = td_load_u16(reader.at);
+    if (TD_UNLIKELY((pair & 0x8080) == 0x8080)) {
+      if (!td_pb_next_varint(&reader, to++)) return NULL;
+      continue;
+    }
+    uint32_t has_second = pair >> 7 & 1;
+    *to++ = (pair & 0x7f) | (pair >> 1 & 0x3f80 & -has_second);
+    reader.at += 1 + has_second;
+  }
+  return reader.at == reader.end ? to : NULL;
 }
 
 static bool parse_sample(pprof_reader *reader, td_bytes message) {
@@ -80,9 +90,7 @@ static void read_sample(pprof_reader *reader, td_bytes message) {
     return;
   }
   td_samples *samples = reader->samples;
-  uint32_t node = TD_EMPTY_STACK;
-  for (size_t i = reader->locations.count; i-- > 0;)
-    node = td_samples_child(samples, node, reader->locations.at[i]);
+  uint32_t node = td_samples_stack(samples, reader->locations.at, reader->locations.count);
   uint32_t sample = td_samples_add_untimed(samples, reader->track, node, td_buffer_bytes(&reader->labels));
   for (uint32_t i = 0; i < reader->values.count; i++) {
     if (reader->values.at[i]) td_samples_weigh(samples, sample, i, (double)(int64_t)reader->values.at[i]);

@@ -58,9 +58,13 @@ static td_label make_label(td_sink *sink, const vmprof_function *function) {
                     .site = td_tables_site(&sink->tables, site)};
 }
 
-void td_vmprof_name_frame(void *profile, td_samples *samples, uint64_t key) {
-  const vmprof_profile *read = profile;
-  uint32_t function = (uint32_t)key;
-  td_label label = make_label(read->sink, &read->functions.at[function]);
-  td_samples_name_frame(samples, (td_frame_name){label.name, label.site, (int32_t)(key >> 32), function});
+void td_vmprof_name_frame(void *context, td_samples *samples, uint64_t key) {
+  vmprof_profile *profile = context;
+  uint32_t index = profile->has_lines ? (uint32_t)key : td_vmprof_function(profile, key);
+  int32_t line = profile->has_lines ? (int32_t)(key >> 32) : 0;
+  const vmprof_function *function = &profile->functions.at[index];
+  profile->lacks_names |= !function->stored_name;
+  td_label label = make_label(profile->sink, function);
+  td_samples_name_frame(
+      samples, (td_frame_name){.name = label.name, .site = label.site, .line = line, .identity = index});
 }

@@ -5,13 +5,8 @@
 #include "formats/vmprof/header.h"
 #include "model/samples.h"
 
-typedef struct vmprof_entry {
-  uint64_t id;
-  int32_t line;
-} vmprof_entry;
-
 typedef struct vmprof_sample {
-  const vmprof_entry *frames; /* From the root to the leaf. */
+  const uint64_t *keys; /* Of its frames, from the leaf to the root. */
   uint32_t depth;
   uint64_t thread;
   bool has_stamp;
@@ -31,15 +26,10 @@ typedef struct vmprof_timer {
   bool has_stamp;
 } vmprof_timer;
 
-typedef struct vmprof_step {
-  vmprof_entry entry;
-  uint32_t node;
-} vmprof_step;
-
 typedef struct vmprof_thread {
   uint32_t track;
   vmprof_timer timer;
-  TD_VECTOR(vmprof_step) last_stack; /* The next one mostly starts with it. */
+
 } vmprof_thread;
 
 typedef struct vmprof_profile {
@@ -50,6 +40,7 @@ typedef struct vmprof_profile {
   int64_t period_ns;
   bool is_real_time;
   bool has_lines;
+  bool lacks_names; /* Known once its samples are bound. */
 
   TD_VECTOR(vmprof_function) functions;
   td_map function_by_id; /* To the index plus 1. */
@@ -65,9 +56,9 @@ typedef struct vmprof_profile {
 
 void td_vmprof_init(vmprof_profile *profile, td_heap *heap, td_sink *sink);
 
-/* Fills `frames` from a stack that is stored leaf first, and returns their number. */
-uint32_t td_vmprof_read_frames(const vmprof_header *header, const uint8_t *stack, size_t addresses,
-                               vmprof_entry *frames);
+/* Fills `keys` from a stack that is stored leaf first, and returns their number. */
+uint32_t td_vmprof_read_frames(vmprof_profile *profile, const vmprof_header *header, const uint8_t *stack,
+                               size_t addresses, uint64_t *keys);
 
 /* Returns false if the sample's thread is one too many. */
 bool td_vmprof_add_sample(vmprof_profile *profile, const vmprof_sample *sample);
@@ -78,7 +69,8 @@ uint32_t td_vmprof_function(vmprof_profile *profile, uint64_t id);
 /* Offers a name as the file stores it. */
 void td_vmprof_add_name(vmprof_profile *profile, uint64_t id, td_bytes stored);
 
-/* A frame's key is its function's index, with its line above that. This is a td_key_namer. */
+/* A frame's key is its function's id; with lines, that function's index, and the line above it.
+ * This is a td_key_namer. */
 void td_vmprof_name_frame(void *profile, td_samples *samples, uint64_t key);
 
 #endif

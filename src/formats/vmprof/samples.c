@@ -22,31 +22,38 @@ void td_vmprof_init(vmprof_profile *profile, td_heap *heap, td_sink *sink) {
                                                             .is_uncategorized = true};
 }
 
-uint32_t td_vmprof_read_frames(const vmprof_header *header, const uint8_t *stack, size_t addresses,
-                               vmprof_entry *frames) {
+uint32_t td_vmprof_read_frames(vmprof_profile *profile, const vmprof_header *header, const uint8_t *stack,
+                               size_t addresses, uint64_t *keys) {
   unsigned size = header->address_size;
   bool is_big_endian = header->is_big_endian;
-  vmprof_entry *frame = frames;
+  uint64_t *key = keys;
   if (!(header->mode & (VMPROF_TAGGED | VMPROF_LINES))) {
     bool has_return_addresses = header->version == 0; /* Its ids start with the bits 0111. */
-    for (size_t i = addresses; i-- > 0;) {
-      frame->id = td_vmprof_load(stack + i * size, size, is_big_endian);
-      frame += !has_return_addresses || frame->id >> (8 * size - 4) == 7;
+    if (size == sizeof *keys && !is_big_endian && !has_return_addresses) {
+      memcpy(keys, stack, addresses * size);
+      return (uint32_t)addresses;
     }
-    return (uint32_t)(frame - frames);
+    for (size_t i = 0; i < addresses; i++) {
+      *key = td_vmprof_load(stack + i * size, size, is_big_endian);
+      key += !has_return_addresses || *key >> (8 * size - 4) == 7;
+    }
+    return (uint32_t)(key - keys);
   }
-  uint64_t outer_kind = 0;
-  for (size_t i = addresses / 2; i-- > 0;) {
+  uint64_t inner_kind = 0;
+  for (size_t i = 0; i < addresses / 2; i++) {
     uint64_t kind_or_line = td_vmprof_load(stack + 2 * i * size, size, is_big_endian);
-    *frame = (vmprof_entry){td_vmprof_load(stack + (2 * i + 1) * size, size, is_big_endian),
-                            (int32_t)kind_or_line};
+    uint64_t id = td_vmprof_load(stack + (2 * i + 1) * size, size, is_big_endian);
+    if (profile->has_lines) {
+      *key++ = kind_or_line << 32 | td_vmprof_function(profile, id);
+      continue;
+    }
     /* A function that enters its own compiled loop is still one call. */
-    bool is_same_call = outer_kind == INTERPRETED && frame[-1].id == frame->id;
-    frame += header->mode & VMPROF_LINES || kind_or_line == INTERPRETED || kind_or_line == NATIVE ||
-             (kind_or_line == COMPILED && !is_same_call);
-    outer_kind = kind_or_line;
+    bool is_same_call = kind_or_line == INTERPRETED && inner_kind == COMPILED && key[-1] == id;
+    if (!is_same_call && (kind_or_line == INTERPRETED || kind_or_line == COMPILED || kind_or_line == NATIVE))
+      *key++ = id;
+    inner_kind = kind_or_line;
   }
-  return (uint32_t)(frame - frames);
+  return (uint32_t)(key - keys);
 }
 
 /* A stamped sample stands for the time since the one before, as in vmprof's reader. */
@@ -57,26 +64,6 @@ static int64_t duration_of(const vmprof_profile *profile, vmprof_timer *timer, c
   if (gap >= 0) timer->stamp = stamp;
   timer->has_stamp = true;
   return TD_MAX(TD_MIN(gap, MAX_SAMPLE_NS), profile->period_ns);
-}
-
-static uint32_t stack_of(vmprof_profile *profile, vmprof_thread *thread, const vmprof_sample *sample) {
-  TD_RESERVE(profile->heap, &thread->last_stack, sample->depth);
-  vmprof_step *steps = thread->last_stack.at;
-  const vmprof_entry *frames = sample->frames;
-  size_t comparable = TD_MIN(thread->last_stack.count, sample->depth);
-  size_t depth = 0;
-  while (depth < comparable && steps[depth].entry.id == frames[depth].id &&
-         (!profile->has_lines || steps[depth].entry.line == frames[depth].line))
-    depth++;
-  uint32_t node = depth > 0 ? steps[depth - 1].node : TD_EMPTY_STACK;
-  for (; depth < sample->depth; depth++) {
-    uint64_t line = profile->has_lines ? (uint32_t)frames[depth].line : 0;
-    node =
-        td_samples_child(profile->samples, node, line << 32 | td_vmprof_function(profile, frames[depth].id));
-    steps[depth] = (vmprof_step){frames[depth], node};
-  }
-  thread->last_stack.count = depth;
-  return node;
 }
 
 bool td_vmprof_add_sample(vmprof_profile *profile, const vmprof_sample *sample) {
@@ -100,7 +87,8 @@ bool td_vmprof_add_sample(vmprof_profile *profile, const vmprof_sample *sample) 
   profile->now = TD_MAX(profile->now, start);
   profile->end = TD_MAX(profile->end, timer->cursor);
   profile->sample_count++;
-  td_samples_add(profile->samples, thread->track, stack_of(profile, thread, sample), start, duration,
+  td_samples_add(profile->samples, thread->track,
+                 td_samples_stack(profile->samples, sample->keys, sample->depth), start, duration,
                  (td_bytes){0});
   return true;
 }

@@ -20,7 +20,7 @@ typedef struct vmprof_reader {
   td_input *input;
   vmprof_header header;
   vmprof_profile profile;
-  TD_VECTOR(vmprof_entry) frames;
+  TD_VECTOR(uint64_t) keys;
   td_buffer meta;
   int64_t start_us; /* Since 1970; 0 where unknown. */
   int64_t end_us;
@@ -100,9 +100,9 @@ static outcome take_sample(vmprof_reader *reader, td_bytes *rest) {
     return INCOMPLETE;
   }
   sample.stamp = (int64_t)stamp;
-  TD_RESERVE(reader->profile.heap, &reader->frames, (size_t)addresses + 1);
-  sample.depth = td_vmprof_read_frames(header, stack, (size_t)addresses, reader->frames.at);
-  sample.frames = reader->frames.at;
+  TD_RESERVE(reader->profile.heap, &reader->keys, (size_t)addresses + 1);
+  sample.depth = td_vmprof_read_frames(&reader->profile, header, stack, (size_t)addresses, reader->keys.at);
+  sample.keys = reader->keys.at;
   if (!td_vmprof_add_sample(&reader->profile, &sample))
     return stop(reader, TD_CODE_LIMIT, "the profile has more than %llu threads", VMPROF_MAX_THREADS);
   if (header->mode & VMPROF_MEMORY) add_rss(reader, rss);
@@ -209,9 +209,8 @@ static void finish_reading(void *state) {
   vmprof_reader *reader = state;
   if (reader->header.size == 0) return;
   vmprof_profile *profile = &reader->profile;
-  bool lacks_names = false;
-  for (size_t i = 0; i < profile->functions.count; i++) lacks_names |= !profile->functions.at[i].stored_name;
-  if (lacks_names && !reader->has_trailer) {
+  td_samples_bind(profile->samples, td_vmprof_name_frame, profile);
+  if (profile->lacks_names && !reader->has_trailer) {
     td_input_warn(reader->input, TD_CODE_NOTICE, TD_NO_OFFSET,
                   "the names at the end of the profile are missing, so frames show as addresses");
   }
@@ -220,7 +219,6 @@ static void finish_reading(void *state) {
                        td_bytes_of(reader->header.interpreter));
   }
   add_metadata(reader);
-  td_samples_bind(profile->samples, td_vmprof_name_frame, profile);
 }
 
 static td_step read_vmprof(void *state) {
