@@ -46,6 +46,11 @@ TD_INLINE td_pb_fault td_pb_take_varint(const uint8_t **at, const uint8_t *end, 
   const uint8_t *next = *at;
   if (TD_UNLIKELY(next == end)) return TD_PB_CUT;
   uint64_t byte = *next++;
+  if (byte < 0x80) {
+    *at = next;
+    *value = byte;
+    return TD_PB_SOUND;
+  }
   uint64_t sum = byte & 0x7f;
   for (unsigned shift = 7; byte >= 0x80; shift += 7) {
     if (TD_UNLIKELY(shift == 7 * TD_MAX_VARINT_BYTES)) return TD_PB_INVALID;
@@ -94,6 +99,28 @@ TD_INLINE bool td_pb_next(td_pb_reader *reader, td_pb_field *field) {
   reader->fault = td_pb_take_field(reader->at, reader->end, field);
   if (TD_UNLIKELY(reader->fault)) return false;
   reader->at = field->bytes.data + field->bytes.size;
+  return true;
+}
+
+/* Takes the next field if it is a sound varint of that number, which is below 16. Asking for fields in the
+ * order that writers mostly have is several times as quick as td_pb_next. */
+TD_INLINE bool td_pb_take_uint(td_pb_reader *reader, unsigned number, uint64_t *value) {
+  if (reader->end - reader->at < 2 || reader->at[0] != TD_PB_TAG(number, TD_PB_VARINT)) return false;
+  const uint8_t *at = reader->at + 1;
+  if (TD_UNLIKELY(td_pb_take_varint(&at, reader->end, value))) return false;
+  reader->at = at;
+  return true;
+}
+
+/* The same for a field with a length. */
+TD_INLINE bool td_pb_take_bytes(td_pb_reader *reader, unsigned number, td_bytes *bytes) {
+  if (reader->end - reader->at < 2 || reader->at[0] != TD_PB_TAG(number, TD_PB_COUNTED)) return false;
+  const uint8_t *at = reader->at + 1;
+  uint64_t size;
+  if (TD_UNLIKELY(td_pb_take_varint(&at, reader->end, &size) || size > (size_t)(reader->end - at)))
+    return false;
+  *bytes = (td_bytes){at, (size_t)size};
+  reader->at = at + size;
   return true;
 }
 

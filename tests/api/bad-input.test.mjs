@@ -10,7 +10,6 @@ import { compressed, outputOf, streamedZipOf, tarOf, writeTree } from '../suppor
 import { assertChunkingNeverShows, convertedJson, fixture, read } from '../support/traces.mjs';
 
 const TRACE = sample(100);
-const field = (number, ...bytes) => [(number << 3) | 2, bytes.length, ...bytes];
 
 function cProfileFile(t) {
   const path = join(temporaryFolder(t), 'out.prof');
@@ -18,15 +17,9 @@ function cProfileFile(t) {
   return readFileSync(path);
 }
 
-/** Perfetto's trace.proto: packets with a time, a sequence and a track event. */
-const PERFETTO = Buffer.from(
-  [1, 2].flatMap((time) => field(1, 0x40, time, 0x50, 1, ...field(11, 0x48, time))),
-);
-
 const FOREIGN = {
   cProfile: [cProfileFile, /cProfile.*pstats/],
   'perf.data': [() => Buffer.concat([Buffer.from('PERFILE2h')], 104), /perf\.data.*--to-ctf/],
-  Perfetto: [() => PERFETTO, /Perfetto.*ui\.perfetto\.dev/],
   xz: [() => compressed('xz', TRACE), /xz file.*xz -d/],
   bzip2: [() => compressed('bzip2', TRACE), /bzip2 file.*bzip2 -d/],
   'legacy LZ4': [() => compressed('lz4', TRACE, ['-l']), /legacy.*lz4 -d/],

@@ -4,20 +4,10 @@
 #include "syntax/json_args.h"
 #include "syntax/perfetto_fields.h"
 
-enum {
-  TREE_KIND = 1,
-  TREE_KEY,
-  TREE_MEMBER,
-  TREE_ELEMENT,
-  TREE_INT,
-  TREE_DOUBLE,
-  TREE_BOOL,
-  TREE_TEXT,
-  TREE_FIELDS
-};
+enum { TREE_KIND = 1, TREE_KEY, TREE_MEMBER, TREE_ELEMENT, TREE_INT, TREE_DOUBLE, TREE_BOOL, TREE_TEXT };
 enum { TREE_OBJECT = 1, TREE_ARRAY = 2 };
 enum { LOCATION_FILE = 2, LOCATION_FUNCTION, LOCATION_LINE, LOCATION_FIELDS };
-enum { TASK_LOCATION = 1, TASK_FIELDS };
+enum { TASK_LOCATION = 1 };
 enum { LOG_BODY = 2, LOG_FIELDS };
 
 #define MAX_NESTING 64
@@ -27,7 +17,7 @@ TD_INLINE td_bytes text_of(const pf_reader *reader, td_string text) {
 }
 
 /* Keys have to be valid UTF-8, which interned texts are. */
-static td_key key_from(pf_reader *reader, td_bytes text) {
+TD_INLINE td_key key_from(pf_reader *reader, td_bytes text) {
   return td_key_of(td_is_ascii(text) ? text : text_of(reader, td_sink_string(reader->sink, text)));
 }
 
@@ -38,44 +28,58 @@ static bool is_too_deep(pf_reader *reader, td_key key, int depth) {
   return true;
 }
 
-static bool next_with_tag(td_pb_reader *fields, uint32_t tag, td_pb_field *field) {
-  while (td_pb_next(fields, field)) {
-    if (field->tag == tag) return true;
-  }
-  return false;
-}
-
-/* Older versions of Chrome write an object as all its keys and all its values. */
-static bool read_old_tree(pf_reader *reader, td_key key, td_bytes message, int depth) {
-  td_buffer *args = td_sink_args(reader->sink);
-  td_pb_field fields[TREE_FIELDS];
-  if (!TD_PB_GATHER(message, fields)) return false;
-  bool is_object = fields[TREE_KIND].value == TREE_OBJECT;
-  if (is_object || fields[TREE_KIND].value == TREE_ARRAY) {
-    if (is_too_deep(reader, key, depth)) return true;
-    td_args_mark(args, key, is_object ? TD_ARG_OBJECT : TD_ARG_ARRAY);
-    td_pb_reader keys = td_pb_read(message);
-    td_pb_reader values = keys;
-    for (td_pb_field name, value;
-         next_with_tag(&values, PF_COUNTED(is_object ? TREE_MEMBER : TREE_ELEMENT), &value);) {
-      if (is_object && !next_with_tag(&keys, PF_COUNTED(TREE_KEY), &name)) break;
-      if (!read_old_tree(reader, is_object ? key_from(reader, name.bytes) : TD_NO_KEY, value.bytes,
-                         depth + 1))
-        return false;
-    }
-    td_args_mark(args, TD_NO_KEY, is_object ? TD_ARG_OBJECT_END : TD_ARG_ARRAY_END);
-  } else if (fields[TREE_INT].tag) {
-    td_args_int(args, key, (int64_t)fields[TREE_INT].value);
-  } else if (fields[TREE_DOUBLE].tag) {
-    td_args_double(args, key, td_load_f64((const uint8_t *)&fields[TREE_DOUBLE].value));
-  } else if (fields[TREE_BOOL].tag) {
-    td_args_bool(args, key, fields[TREE_BOOL].value != 0);
-  } else if (fields[TREE_TEXT].tag) {
-    td_args_text(args, key, fields[TREE_TEXT].bytes);
-  } else {
-    td_args_mark(args, key, TD_ARG_NULL);
+/* The contents of the next field of that number, which is below 16. */
+TD_INLINE bool next_numbered(td_pb_reader *fields, unsigned number, td_bytes *bytes) {
+  for (td_pb_field other; !td_pb_take_bytes(fields, number, bytes);) {
+    if (!td_pb_next(fields, &other)) return false;
   }
   return true;
+}
+
+static bool read_old_tree(pf_reader *reader, td_key key, td_bytes message, int depth);
+
+/* An object has a list of keys and one of values. */
+static bool read_old_container(pf_reader *reader, td_key key, td_bytes message, bool is_object, int depth) {
+  if (is_too_deep(reader, key, depth)) return true;
+  td_args_mark(td_sink_args(reader->sink), key, is_object ? TD_ARG_OBJECT : TD_ARG_ARRAY);
+  td_pb_reader keys = td_pb_read(message);
+  td_pb_reader values = keys;
+  for (td_bytes name, value; next_numbered(&values, is_object ? TREE_MEMBER : TREE_ELEMENT, &value);) {
+    if (is_object && !next_numbered(&keys, TREE_KEY, &name)) break;
+    if (!read_old_tree(reader, is_object ? key_from(reader, name) : TD_NO_KEY, value, depth + 1))
+      return false;
+  }
+  td_args_mark(td_sink_args(reader->sink), TD_NO_KEY, is_object ? TD_ARG_OBJECT_END : TD_ARG_ARRAY_END);
+  return !values.fault;
+}
+
+/* The form of Chrome's traced values. */
+static bool read_old_tree(pf_reader *reader, td_key key, td_bytes message, int depth) {
+  td_buffer *args = td_sink_args(reader->sink);
+  td_pb_reader fields = td_pb_read(message);
+  for (td_pb_field field; td_pb_next(&fields, &field);) {
+    switch (field.tag) {
+      case PF_VARINT(TREE_KIND):
+        if (field.value != TREE_OBJECT && field.value != TREE_ARRAY) break;
+        return read_old_container(reader, key, message, field.value == TREE_OBJECT, depth);
+      case PF_VARINT(TREE_INT):
+        td_args_int(args, key, (int64_t)field.value);
+        return true;
+      case PF_FIXED64(TREE_DOUBLE):
+        td_args_double(args, key, td_load_f64(field.bytes.data));
+        return true;
+      case PF_VARINT(TREE_BOOL):
+        td_args_bool(args, key, field.value != 0);
+        return true;
+      case PF_COUNTED(TREE_TEXT):
+        td_args_text_inline(args, key, field.bytes);
+        return true;
+      default:
+        break;
+    }
+  }
+  td_args_mark(args, key, TD_ARG_NULL);
+  return !fields.fault;
 }
 
 static bool read_nested(pf_reader *reader, td_bytes message, bool has_key, int depth);
@@ -85,11 +89,11 @@ static bool read_container(pf_reader *reader, td_key key, td_bytes message, uint
   bool is_object = tag == PF_COUNTED(ANNOTATION_MEMBER);
   td_args_mark(td_sink_args(reader->sink), key, is_object ? TD_ARG_OBJECT : TD_ARG_ARRAY);
   td_pb_reader fields = td_pb_read(message);
-  for (td_pb_field field; next_with_tag(&fields, tag, &field);) {
-    if (!read_nested(reader, field.bytes, is_object, depth + 1)) return false;
+  for (td_bytes part; next_numbered(&fields, TD_PB_NUMBER(tag), &part);) {
+    if (!read_nested(reader, part, is_object, depth + 1)) return false;
   }
   td_args_mark(td_sink_args(reader->sink), TD_NO_KEY, is_object ? TD_ARG_OBJECT_END : TD_ARG_ARRAY_END);
-  return true;
+  return !fields.fault;
 }
 
 static TD_NOINLINE bool read_rare_value(pf_reader *reader, td_key key, td_bytes message, td_pb_field value,
@@ -122,11 +126,19 @@ TD_INLINE bool read_annotation(pf_reader *reader, td_bytes message, bool has_key
   td_key key = TD_KEY("");
   td_pb_field value = {0};
   td_pb_reader fields = td_pb_read(message);
-  for (td_pb_field field; td_pb_next(&fields, &field);) {
+  uint64_t id;
+  bool is_named = !has_key;
+  if (td_pb_take_uint(&fields, ANNOTATION_KEY, &id)) {
+    key.text = text_of(reader, pf_text(reader->sequence, PF_ARG_NAMES, id));
+    is_named = true;
+  }
+  for (td_pb_field field; !(is_named && value.tag) && td_pb_next(&fields, &field);) {
     if (field.tag == PF_VARINT(ANNOTATION_KEY)) {
       key.text = text_of(reader, pf_text(reader->sequence, PF_ARG_NAMES, field.value));
+      is_named = true;
     } else if (field.tag == PF_COUNTED(ANNOTATION_KEY_TEXT)) {
       key = key_from(reader, field.bytes);
+      is_named = true;
     } else {
       value = field;
     }
@@ -192,9 +204,12 @@ uint32_t td_pf_use_location(pf_reader *reader, pf_entry *location) {
 }
 
 bool td_pf_read_posted_task(pf_reader *reader, td_bytes message) {
-  td_pb_field fields[TASK_FIELDS];
-  if (!TD_PB_GATHER(message, fields)) return false;
-  const pf_entry *location = pf_find(reader->sequence, PF_LOCATIONS, fields[TASK_LOCATION].value);
+  uint64_t id = 0;
+  td_pb_reader fields = td_pb_read(message);
+  for (td_pb_field other; !td_pb_take_uint(&fields, TASK_LOCATION, &id);) {
+    if (!td_pb_next(&fields, &other)) return !fields.fault;
+  }
+  const pf_entry *location = pf_find(reader->sequence, PF_LOCATIONS, id);
   if (!location) return true;
   add_text(reader, TD_KEY("src_file"), location->text);
   add_text(reader, TD_KEY("src_func"), location->function);

@@ -15,8 +15,9 @@ static void store(pf_backlog *backlog, const held_event *held, td_bytes args) {
   td_buffer *events = &backlog->events;
   td_pile_add(&backlog->order, events->heap,
               (td_piled){.ts = held->event.ts, .detail = (uint32_t)events->size});
-  td_buffer_put(events, (td_bytes){(const uint8_t *)held, sizeof *held});
-  td_buffer_put(events, args);
+  uint8_t *to = td_buffer_room(events, sizeof *held + args.size);
+  memcpy(to, held, sizeof *held);
+  td_buffer_commit(events, td_copy(to + sizeof *held, args));
 }
 
 void td_pf_hold(pf_trace *trace, const pf_event *event) {

@@ -228,3 +228,8 @@ void td_pf_add(pf_trace *trace, const pf_event *event) {
   if (track && !track->thread) track->is_held = track->has_own_stack = true;
   td_pf_hold(trace, event);
 }
+
+td_stack *td_pf_open_stack(pf_trace *trace, pf_track *track) {
+  pf_event begin = {.ph = 'B', .track = track};
+  return has_to_wait(&begin) ? NULL : stack_of(trace, &begin, track->thread);
+}

@@ -136,15 +136,11 @@ static TD_NOINLINE bool update_state(pf_reader *reader, const packet_parts *part
   return is_sound;
 }
 
-TD_INLINE void read_time(pf_reader *reader, const packet_parts *parts) {
-  /* A snapshot sets an incremental clock, and its packet's own time does not add to that. */
-  reader->has_time = parts->has_time && parts->payload_field != PACKET_SNAPSHOT;
-  if (!reader->has_time) return;
-  pf_sequence *sequence = reader->sequence;
-  pf_clock *clock =
-      parts->clock ? td_pf_clock(&reader->clocks, sequence->id, parts->clock) : sequence->defaults.clock;
-  reader->ts = clock ? pf_clock_read(clock, parts->time) : td_clamp_time((int64_t)parts->time);
-  if (clock) reader->has_time = pf_convert(&reader->clocks, clock, &reader->ts);
+/* `clock` is NULL for the trace's own. */
+TD_INLINE void read_time(pf_reader *reader, pf_clock *clock, uint64_t time) {
+  int64_t ts = clock ? pf_clock_read(clock, time) : td_clamp_time((int64_t)time);
+  reader->has_time = !clock || pf_convert(&reader->clocks, clock, &ts);
+  reader->ts = ts;
 }
 
 static TD_NOINLINE bool read_payloads(pf_reader *reader, td_bytes packet) {
@@ -156,7 +152,7 @@ static TD_NOINLINE bool read_payloads(pf_reader *reader, td_bytes packet) {
   return is_sound;
 }
 
-pf_outcome td_pf_read_packet(pf_reader *reader, td_bytes packet, td_bytes *compressed) {
+static TD_NOINLINE pf_outcome read_any_packet(pf_reader *reader, td_bytes packet, td_bytes *compressed) {
   packet_parts parts = {0};
   if (TD_UNLIKELY(!split(packet, &parts))) return PF_NO_PACKET;
   if (TD_UNLIKELY(parts.payload_field == PACKET_DEFLATED || parts.payload_field == PACKET_ZSTD)) {
@@ -183,13 +179,40 @@ pf_outcome td_pf_read_packet(pf_reader *reader, td_bytes packet, td_bytes *compr
     reader->trace->losses[PF_STATELESS]++;
     return PF_READ;
   }
-  read_time(reader, &parts);
+  reader->has_time = false;
+  /* A snapshot sets an incremental clock, and its packet's own time does not add to that. */
+  if (parts.has_time && parts.payload_field != PACKET_SNAPSHOT) {
+    pf_sequence *sequence = reader->sequence;
+    read_time(
+        reader,
+        parts.clock ? td_pf_clock(&reader->clocks, sequence->id, parts.clock) : sequence->defaults.clock,
+        parts.time);
+  }
   if (TD_UNLIKELY(parts.has_several)) {
     is_sound &= read_payloads(reader, packet);
-  } else if (parts.payload_field == PACKET_EVENT) {
-    is_sound &= td_pf_read_track_event(reader, parts.payload);
   } else {
     is_sound &= read_payload(reader, parts.payload_field, parts.payload);
   }
   return is_sound ? PF_READ : PF_READ_IN_PART;
+}
+
+/* Nearly all that Perfetto's library writes are one event of the same sequence, with these fields in this
+ * order. */
+pf_outcome td_pf_read_packet(pf_reader *reader, td_bytes packet, td_bytes *compressed) {
+  const pf_sequence *sequence = reader->sequence;
+  td_pb_reader fields = td_pb_read(packet);
+  uint64_t time, flags, uid, id;
+  td_bytes event;
+  bool is_usual =
+      td_pb_take_uint(&fields, PACKET_TIMESTAMP, &time) && td_pb_take_uint(&fields, PACKET_FLAGS, &flags) &&
+      td_pb_take_bytes(&fields, PACKET_EVENT, &event) && td_pb_take_uint(&fields, PACKET_UID, &uid) &&
+      td_pb_take_uint(&fields, PACKET_SEQUENCE, &id);
+  if (is_usual && fields.at != fields.end) {
+    td_pb_field last;
+    is_usual = td_pb_next(&fields, &last) && last.tag == PF_VARINT(PACKET_PID) && fields.at == fields.end;
+  }
+  if (TD_UNLIKELY(!is_usual || flags != NEEDS_STATE || id != sequence->id || !sequence->is_valid))
+    return read_any_packet(reader, packet, compressed);
+  read_time(reader, sequence->defaults.clock, time);
+  return td_pf_read_track_event(reader, event) ? PF_READ : PF_READ_IN_PART;
 }

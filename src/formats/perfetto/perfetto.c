@@ -147,20 +147,23 @@ static td_step read_compressed(perfetto_file *file) {
 }
 
 /* For what is not a whole packet. */
-static td_step read_other(perfetto_file *file, td_pb_reader rest, const td_pb_field *field) {
+static TD_NOINLINE td_step read_other(perfetto_file *file) {
   td_input *input = file->input;
+  td_pb_reader rest = {input->at, input->end, TD_PB_SOUND};
+  td_pb_field field;
+  td_pb_next(&rest, &field);
   bool is_packet = *input->at == PF_COUNTED(TRACE_PACKET);
   if (rest.fault == TD_PB_INVALID ||
-      (field->bytes.data && TD_PB_WIRE_TYPE(field->tag) == TD_PB_COUNTED && field->value > MAX_PACKET_BYTES))
+      (field.bytes.data && TD_PB_WIRE_TYPE(field.tag) == TD_PB_COUNTED && field.value > MAX_PACKET_BYTES))
     return enter_damage(file, false);
   if (!input->is_last && (rest.fault || rest.at == rest.end)) {
-    return is_packet && field->bytes.data
-               ? td_input_wait_for(input, (uint64_t)(field->bytes.data - input->at) + field->value)
+    return is_packet && field.bytes.data
+               ? td_input_wait_for(input, (uint64_t)(field.bytes.data - input->at) + field.value)
                : td_input_wait(input);
   }
   /* A field beside the packets is more often damage, which would hardly end where a packet starts. */
   if (rest.fault || (rest.at != rest.end && *rest.at != PF_COUNTED(TRACE_PACKET)) ||
-      TD_PB_NUMBER(field->tag) == TRACE_PACKET)
+      TD_PB_NUMBER(field.tag) == TRACE_PACKET)
     return enter_damage(file, is_packet);
   file->reader.unshown_packets[0]++;
   input->at = rest.at;
@@ -176,11 +179,10 @@ static td_step read_packets(perfetto_file *file) {
       file->stage = AT_END;
       break;
     }
-    td_pb_field packet;
-    if (TD_UNLIKELY(!td_pb_next(&packets, &packet) || packet.tag != PF_COUNTED(TRACE_PACKET)))
-      return read_other(file, packets, &packet);
+    td_bytes packet;
+    if (TD_UNLIKELY(!td_pb_take_bytes(&packets, TRACE_PACKET, &packet))) return read_other(file);
     td_bytes compressed;
-    pf_outcome outcome = td_pf_read_packet(&file->reader, packet.bytes, &compressed);
+    pf_outcome outcome = td_pf_read_packet(&file->reader, packet, &compressed);
     if (TD_UNLIKELY(outcome != PF_READ)) {
       if (outcome == PF_NO_PACKET) return enter_damage(file, false);
       if (outcome != PF_READ_IN_PART) {

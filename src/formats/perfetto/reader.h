@@ -67,6 +67,11 @@ typedef struct pf_defaults {
   pf_clock *clock;
   uint64_t track;
   pf_list extra_tracks[2];
+  /* While the trace has had this many descriptors: the stack of that track if its events need not wait, or
+   * NULL; and whether the first extra track is a built-in counter. */
+  uint32_t checked_at;
+  td_stack *stack;
+  bool starts_with_built_in;
 } pf_defaults;
 
 typedef struct pf_sequence {

@@ -7,6 +7,7 @@ pf_trace *td_pf_trace_new(td_heap *heap, td_sink *sink, const td_input *input) {
                       .strings = &sink->tables.strings,
                       .input = input,
                       .text.heap = heap,
+                      .descriptor_count = 1,
                       .process_by_pid.heap = heap,
                       .thread_by_ids.heap = heap,
                       .thread_by_tid.heap = heap,

@@ -149,6 +149,7 @@ typedef struct pf_trace {
   td_map innermost_span;
   uint32_t free_span;
 
+  uint32_t descriptor_count; /* From 1. */
   td_map counter_namesakes;
   td_map open_flows;
   pf_backlog backlog;
@@ -216,6 +217,9 @@ uint32_t td_pf_show_track(pf_trace *trace, pf_track *track, td_string first_name
 
 void td_pf_add(pf_trace *trace, const pf_event *event);
 void td_pf_give(pf_trace *trace, const pf_event *event);
+
+/* Where the begins and ends of a track go at once; NULL if they have to wait. */
+td_stack *td_pf_open_stack(pf_trace *trace, pf_track *track);
 
 /* Returns false if the batch filled up first. */
 bool td_pf_end_spans(pf_trace *trace);

@@ -239,8 +239,68 @@ TD_INLINE bool read_event(pf_reader *reader, td_bytes message) {
   return true;
 }
 
-bool td_pf_read_track_event(pf_reader *reader, td_bytes message) {
+static TD_NOINLINE bool read_any_event(pf_reader *reader, td_bytes message) {
   bool is_sound = read_event(reader, message);
   td_sink_drop_args(reader->sink);
   return is_sound;
+}
+
+static TD_NOINLINE void check_defaults(pf_reader *reader, pf_defaults *defaults) {
+  pf_trace *trace = reader->trace;
+  const pf_list *extras = &defaults->extra_tracks[PF_INTEGERS];
+  defaults->checked_at = trace->descriptor_count;
+  defaults->stack = td_pf_open_stack(trace, pf_track_of(trace, defaults->track));
+  defaults->starts_with_built_in = extras->count > 0 && pf_track_of(trace, extras->at[0])->is_built_in;
+  reader->clocks.is_own_fixed = true;
+}
+
+/* Whether the rest of an event is nothing but args. */
+TD_INLINE bool has_only_args(td_pb_reader fields) {
+  for (td_bytes part; td_pb_take_bytes(&fields, EVENT_ANNOTATION, &part) ||
+                      td_pb_take_bytes(&fields, EVENT_POSTED_TASK, &part);)
+    continue;
+  return fields.at == fields.end;
+}
+
+static bool read_args(pf_reader *reader, td_pb_reader fields) {
+  for (td_bytes part; fields.at != fields.end;) {
+    bool is_sound =
+        td_pb_take_bytes(&fields, EVENT_ANNOTATION, &part)
+            ? td_pf_read_annotation(reader, part)
+            : td_pb_take_bytes(&fields, EVENT_POSTED_TASK, &part) && td_pf_read_posted_task(reader, part);
+    if (!is_sound) return false;
+  }
+  return true;
+}
+
+/* Most are a begin or an end on their sequence's thread, with the thread's time as an extra counter. */
+bool td_pf_read_track_event(pf_reader *reader, td_bytes message) {
+  td_sink *sink = reader->sink;
+  pf_sequence *sequence = reader->sequence;
+  pf_defaults *defaults = &sequence->defaults;
+  td_pb_reader fields = td_pb_read(message);
+  uint64_t type, extra, category, name;
+  if (TD_UNLIKELY(!td_pb_take_uint(&fields, EVENT_TYPE, &type) || !reader->has_time))
+    return read_any_event(reader, message);
+  if (TD_UNLIKELY(defaults->checked_at != reader->trace->descriptor_count)) check_defaults(reader, defaults);
+  td_stack *stack = defaults->stack;
+  bool has_extra = defaults->starts_with_built_in && td_pb_take_uint(&fields, EVENT_EXTRA_INTEGERS, &extra);
+  if (TD_UNLIKELY(!stack)) return read_any_event(reader, message);
+
+  if (type == PERFETTO_END && fields.at == fields.end && stack->top != 0 &&
+      stack->frames.at[stack->top].start <= reader->ts) {
+    td_sink_end(sink, stack, reader->ts);
+  } else if (type == PERFETTO_BEGIN && td_pb_take_uint(&fields, EVENT_CATEGORY, &category) &&
+             td_pb_take_uint(&fields, EVENT_NAME, &name) && has_only_args(fields)) {
+    if (fields.at != fields.end && !read_args(reader, fields)) {
+      td_sink_drop_args(sink);
+      return false;
+    }
+    td_label label = {pf_text(sequence, PF_EVENT_NAMES, name), pf_text(sequence, PF_CATEGORIES, category), 0};
+    td_sink_begin(sink, stack, reader->ts, label);
+  } else {
+    return read_any_event(reader, message);
+  }
+  reader->trace->losses[PF_THREAD_COUNTERS] += has_extra;
+  return true;
 }

@@ -45,6 +45,7 @@ static bool continues_thread(const pf_trace *trace, const pf_track *track) {
 
 void td_pf_describe(pf_trace *trace, uint64_t uuid, const pf_track *description) {
   pf_track told = *description;
+  trace->descriptor_count++;
   if (continues_thread(trace, &told)) {
     told.kind = PF_THREAD;
     told.thread = told.parent->thread;
