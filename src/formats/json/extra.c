@@ -30,8 +30,9 @@ static void write_token(td_json_extra *extra, td_bytes key, td_json_token token)
 
 static void add_token(td_json_extra *extra, td_bytes key, td_json_token token) {
   if (!extra->is_dropped) write_token(extra, key, token);
+  if (extra->systrace) td_systrace_add(extra->systrace, extra->source->reader.text, token == TD_JSON_STRING);
   if (extra->walk) td_json_walk_token(extra->walk, token);
-  extra->is_open = extra->is_in_string || extra->source->reader.place.depth > extra->depth;
+  extra->is_open = token == TD_JSON_STRING_PIECE || extra->source->reader.place.depth > extra->depth;
 }
 
 void td_json_extra_start(td_json_extra *extra, td_bytes key, uint32_t depth, td_json_token token) {

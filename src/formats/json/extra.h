@@ -2,6 +2,7 @@
 #ifndef TD_FORMATS_JSON_EXTRA_H
 #define TD_FORMATS_JSON_EXTRA_H
 
+#include "formats/perfetto/systrace.h"
 #include "syntax/json_walk.h"
 
 typedef struct td_json_extra {
@@ -9,8 +10,9 @@ typedef struct td_json_extra {
   td_buffer quoted; /* Scratch space. */
   uint32_t depth;   /* The reader's, outside the value. */
   /* Set these before each member. */
-  td_json_walk *walk; /* Gets its tokens too; or NULL. */
-  bool is_dropped;    /* Only `walk` gets them. */
+  td_json_walk *walk;    /* Gets its tokens too; or NULL. */
+  td_systrace *systrace; /* Gets the text of a string too; or NULL. */
+  bool is_dropped;       /* Only those two get them. */
 
   bool needs_comma;
   bool is_in_string;

@@ -3,6 +3,7 @@
 
 #include "formats/json/event_list.h"
 #include "formats/json/extra.h"
+#include "formats/perfetto/systrace.h"
 #include "syntax/json_args.h"
 #include "syntax/json_file.h"
 #include "syntax/json_number.h"
@@ -17,12 +18,13 @@
 /* A top-level member of unknown meaning counts as data if it is larger. */
 #define MAX_REMARK_BYTES 1024
 
-typedef enum json_stage { AT_TOP, IN_EVENTS, AMONG_MEMBERS, IN_EXTRA } json_stage;
+typedef enum json_stage { AT_TOP, IN_EVENTS, AMONG_MEMBERS, IN_EXTRA, AT_END } json_stage;
 
 typedef struct json_document {
   td_json_file file;
   td_json_events events;
   td_json_extra extra;
+  td_systrace *systrace; /* NULL until there is such text to read. */
   json_stage stage;
   bool is_last_input;
   bool is_in_object;   /* The one that has, or should have, "traceEvents". */
@@ -154,12 +156,19 @@ static void start_extra(json_document *document, td_json_token token) {
   bool has_samples = token == TD_JSON_ARRAY && td_bytes_equal(key, TD_LITERAL("samples"));
   bool has_frames = token == TD_JSON_OBJECT && td_bytes_equal(key, TD_LITERAL("stackFrames"));
   document->extra.walk = stacks && (has_samples || has_frames) ? &stacks->walk : NULL;
-  document->extra.is_dropped = stacks && has_samples;
+  td_json_source *source = &document->file.source;
+  bool has_systrace = source->sink->wants_samples &&
+                      (token == TD_JSON_STRING || token == TD_JSON_STRING_PIECE) &&
+                      td_bytes_equal(key, TD_LITERAL("systemTraceEvents"));
+  if (has_systrace && !document->systrace)
+    document->systrace = td_systrace_new(source->spool.heap, source->sink, source->input);
+  document->extra.systrace = has_systrace ? document->systrace : NULL;
+  document->extra.is_dropped = (stacks && has_samples) || has_systrace;
 
   bool is_data = td_ends_with(key, TD_LITERAL("TraceEvents")) || td_ends_with(key, TD_LITERAL("AsString"));
-  document->member_allowance = has_samples || td_is_listed(descriptions, key) ? UINT64_MAX
-                               : is_data                                      ? strlen("null")
-                                                                              : MAX_REMARK_BYTES;
+  document->member_allowance = has_samples || has_systrace || td_is_listed(descriptions, key) ? UINT64_MAX
+                               : is_data                                                      ? strlen("null")
+                                         : MAX_REMARK_BYTES;
   document->member_start =
       td_json_file_position(&document->file) -
       (size_t)(document->file.source.reader.place.at - document->file.source.reader.value_at);
@@ -215,7 +224,7 @@ static td_json_pause read_extra(json_document *document) {
   td_json_token fault;
   td_json_pause pause = td_json_extra_copy(&document->extra, &fault);
 
-  if (document->is_last_input && is_far_behind_events(document))
+  if (document->is_last_input && !document->systrace && is_far_behind_events(document))
     document->file.source.sink->events_are_over = true;
   if (pause == TD_JSON_FINISHED) end_extra(document);
   return pause == TD_JSON_STUCK ? look_for_events(document, fault) : pause;
@@ -226,6 +235,7 @@ static td_json_pause read_text(void *state) {
   json_document *document = state;
   td_json_pause pause = TD_JSON_FINISHED;
   while (pause == TD_JSON_FINISHED) {
+    if (document->systrace && !td_systrace_read(document->systrace, false)) return TD_JSON_SINK_FULL;
     pause = document->stage == AT_TOP          ? read_top(document)
             : document->stage == IN_EVENTS     ? read_events(document)
             : document->stage == AMONG_MEMBERS ? read_member(document)
@@ -262,11 +272,15 @@ static void finish_json(void *state) {
 
 static td_step read_json(void *state) {
   json_document *document = state;
-  td_step step = td_json_file_read(&document->file, read_text, document);
-  if (step != TD_STEP_DONE) return step;
-  if (document->file.is_used_up) judge_end(document);
+  if (document->stage != AT_END) {
+    td_step step = td_json_file_read(&document->file, read_text, document);
+    if (step != TD_STEP_DONE) return step;
+    if (document->file.is_used_up) judge_end(document);
+    document->stage = AT_END;
+  }
+  if (document->systrace && !td_systrace_read(document->systrace, true)) return TD_STEP_YIELD;
   finish_json(document);
-  return step;
+  return TD_STEP_DONE;
 }
 
 static void *open_json(const td_format_context *context) {

@@ -34,10 +34,11 @@ td_systrace *td_systrace_new(td_heap *heap, td_sink *sink, const td_input *input
   return systrace;
 }
 
-void td_systrace_add(td_systrace *systrace, td_bytes piece) {
+void td_systrace_add(td_systrace *systrace, td_bytes piece, bool is_last) {
   td_buffer_drop(&systrace->text, systrace->read);
   systrace->read = 0;
   td_buffer_add(&systrace->text, piece);
+  if (is_last) td_buffer_add_byte(&systrace->text, '\n');
 }
 
 static td_bytes trimmed(td_bytes text) {
@@ -215,7 +216,7 @@ bool td_systrace_read(td_systrace *systrace, bool is_end) {
     td_bytes part = {rest.data, TD_MIN(rest.size, MAX_LINE_BYTES)};
     size_t size = part.size;
     td_bytes line;
-    if (size == 0 || !td_take_line(&part, is_end || size == MAX_LINE_BYTES, &line)) break;
+    if (size == 0 || !td_take_line(&part, size == MAX_LINE_BYTES, &line)) break;
     if (td_sink_full(trace->sink)) return false;
     systrace->read += size - part.size;
     read_line(systrace, line);

@@ -12,10 +12,10 @@ typedef struct td_systrace td_systrace;
 td_systrace *td_systrace_new(td_heap *heap, td_sink *sink, const td_input *input);
 
 /* Takes the next piece of the text, cut anywhere. */
-void td_systrace_add(td_systrace *systrace, td_bytes piece);
+void td_systrace_add(td_systrace *systrace, td_bytes piece, bool is_last);
 
-/* Reads the whole lines that it has; or with `is_end` all, after which it is not to be used. Returns false if
- * the batch filled up first. */
+/* Reads the whole lines that it has. With `is_end` it then gives all that it holds, and is used up. Returns
+ * false if the batch filled up first. */
 bool td_systrace_read(td_systrace *systrace, bool is_end);
 
 #endif
