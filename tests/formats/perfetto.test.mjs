@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { deflateSync, gunzipSync } from 'node:zlib';
+import { deflateSync } from 'node:zlib';
 import {
   BEGIN,
   COUNTER,
@@ -15,7 +15,7 @@ import {
 import { field, packed } from '../../scripts/generators/protobuf.mjs';
 import { seeded } from '../../scripts/generators/random.mjs';
 import { assertStacksAsExpected, foldedOf } from '../support/stacks.mjs';
-import { assertChunkingNeverShows, fixture, joined, read, slicesOf } from '../support/traces.mjs';
+import { assertChunkingNeverShows, expectedIn, fixture, joined, read, slicesOf } from '../support/traces.mjs';
 
 const named = (name) => field(23, name);
 const MAIN = track(1, thread(10, 11, 'main'));
@@ -45,9 +45,10 @@ for (const name of ['clocks', 'legacy-events', 'lost-packets', 'tracks-and-args'
   test(`${name} has the events that Perfetto's trace processor finds, in chunks of any size`, async () => {
     const { events, error } = await assertChunkingNeverShows(fixture(`perfetto/${name}/trace.pftrace`));
     assert.equal(error, undefined);
-    const { traceEvents } = JSON.parse(gunzipSync(fixture(`perfetto/${name}/expected.json.gz`)));
+    const { traceEvents } = expectedIn(`perfetto/${name}/expected.json`);
     const timed = withWholeSpans(events)
-      .filter(({ ph }) => ph !== 'M')
+      // The trace processor has no event for the start of a task, which is its first wake-up.
+      .filter(({ ph, name }) => ph !== 'M' && name !== 'task_newtask')
       .sort((a, b) => a.ts - b.ts);
     const first = timed[0].ts;
     const left = timed.map((each) => ({ ...each, ts: each.ts - first }));
@@ -129,7 +130,8 @@ test('a cut costs only the last packet, wherever it falls', async () => {
 
 const mark = (i) => event(1000 * i, INSTANT, 1, named(`mark ${i}`));
 const DAMAGE = {
-  'a wrong length': Buffer.from([0x0a, 3, ...mark(9).subarray(2)]),
+  'a wrong length': Buffer.from([0x0a, 4, ...mark(9).subarray(2)]),
+  'an event without its packet': field(11, [field(9, INSTANT), field(11, 1)]),
   'a length beyond the file': Buffer.from([0x0a, 0xff, 0xff, 0x7f, 1, 2]),
   'a length beyond any limit': Buffer.from([0x0a, ...Array(8).fill(0xff), 0x7f]),
   'a run of zeros': Buffer.alloc(300),

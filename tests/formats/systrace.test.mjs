@@ -56,7 +56,8 @@ test('it gives switches, wake-ups, counters and async spans, with any line ends 
 });
 
 test('a text that is cut keeps its whole lines', async () => {
-  const bytes = jsonWith(TEXT);
+  // Of a string that is not closed, JSON is read only from its first 4 KiB on.
+  const bytes = jsonWith(`${'# a remark\n'.repeat(400)}${TEXT}`);
   const folded = await foldedOf(bytes.subarray(0, bytes.indexOf('S|20|load')));
   assert.equal(folded['draw|frame;measure'], 70_000);
 });

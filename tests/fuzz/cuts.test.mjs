@@ -18,12 +18,19 @@ function asRecordedInCtf({ pid: _pid, tid: _tid, ...event }) {
   return event.ph === 'i' && !DERIVED.includes(event.cat) ? event : [];
 }
 
+/** The kernel writes a thread's markers to the buffers of several CPUs, and the processes can come last. */
+function asRecordedByKernel({ pid: _pid, dur: _dur, ...event }) {
+  return event.ph === 'e' ? [] : event;
+}
+
 /** All but the names of tracks, of which the last one wins; with exact times on the file's own clock. */
-function timedEvents({ events, info }) {
+function timedEvents({ events, info }, hasKernel) {
   const clock = (micros) => BigInt(info.originNs) + BigInt(Math.round(micros * 1000));
   return events
     .filter(({ ph }) => ph !== 'M')
-    .flatMap((event) => (info.format === 'ctf' ? asRecordedInCtf(event) : event))
+    .flatMap((event) =>
+      info.format === 'ctf' ? asRecordedInCtf(event) : hasKernel ? asRecordedByKernel(event) : event,
+    )
     .map((event) => (typeof event.ts === 'number' ? { ...event, ts: clock(event.ts) } : event));
 }
 
@@ -38,7 +45,7 @@ function resembles(whole, { name, args = {} }, format) {
   return hasName && Object.entries(args).every(([key, value]) => isDeepStrictEqual(whole.args?.[key], value));
 }
 
-function assertPartOf(cut, wholeByPlace, format) {
+function assertPartOf(cut, wholeByPlace, format, hasKernel) {
   const used = new Set();
   const claim = (event, fits) => {
     const candidates = wholeByPlace.get(placeOf(event)) ?? [];
@@ -47,7 +54,9 @@ function assertPartOf(cut, wholeByPlace, format) {
     );
     return match && used.add(match);
   };
-  const rest = timedEvents(cut).filter((event) => !claim(event, (whole) => whole.dur === event.dur));
+  const rest = timedEvents(cut, hasKernel).filter(
+    (event) => !claim(event, (whole) => whole.dur === event.dur),
+  );
   // What is left was closed early, so on each track all of it ends together.
   const ends = new Map();
   for (const event of rest) {
@@ -80,8 +89,9 @@ for (const trace of readable) {
   const isSmallest = trace === readable.find((other) => other.format === format);
   test(`${name}, cut`, async () => {
     const whole = await readWhole(files);
+    const hasKernel = whole.events.some(({ cat }) => cat === 'sched');
     const wholeByPlace = new Map();
-    for (const event of timedEvents(whole)) {
+    for (const event of timedEvents(whole, hasKernel)) {
       const place = placeOf(event);
       if (!wholeByPlace.has(place)) wholeByPlace.set(place, []);
       wholeByPlace.get(place).push(event);
@@ -101,7 +111,7 @@ for (const trace of readable) {
       const cutFiles = { ...files, [path]: files[path].subarray(0, size) };
       const cut = await readWhole(cutFiles);
       try {
-        assertPartOf(cut, wholeByPlace, format);
+        assertPartOf(cut, wholeByPlace, format, hasKernel);
         if (cut.error || i >= 4) continue;
         const json = await convertedJson(paths.map((path) => ({ path, data: cutFiles[path] })));
         assert.equal(json.traceEvents.length, cut.events.length);

@@ -1,7 +1,6 @@
 #include "formats/perfetto/likeness.h"
 
 #include "syntax/perfetto_fields.h"
-#include "syntax/protobuf.h"
 
 /* So that looking for a packet at every byte takes linear time. */
 #define MAX_FIELDS_SEEN 32
@@ -84,6 +83,10 @@ td_sniff td_pf_sniff(const td_head *head) {
     best = TD_MAX(best, own);
   }
   return best == LIKE ? TD_SNIFF_CERTAIN : head->is_last ? if_unlike : TD_SNIFF_NEED_MORE;
+}
+
+bool td_pf_is_packet_field(const td_pb_field *field) {
+  return judge_field(field, false) == LIKE;
 }
 
 bool td_pf_starts_with_packets(td_bytes bytes) {

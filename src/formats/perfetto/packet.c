@@ -166,7 +166,10 @@ static TD_NOINLINE pf_outcome read_any_packet(pf_reader *reader, td_bytes packet
     reader->trace->losses[PF_OTHER_MACHINES]++;
     return PF_READ;
   }
-  if (reader->sequence->id != parts.sequence) reader->sequence = td_pf_sequence(reader, parts.sequence);
+  if (reader->sequence->id != parts.sequence) {
+    reader->sequence = td_pf_sequence(reader, parts.sequence);
+    td_pf_mind_gaps(reader);
+  }
 
   bool is_sound = true;
   if (TD_UNLIKELY(parts.flags & STATE_CLEARED || parts.follows_loss || parts.defaults.data ||

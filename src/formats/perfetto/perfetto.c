@@ -36,11 +36,11 @@ static void note_damage(perfetto_file *file, int64_t offset, const char *cause) 
   td_input_warn(file->input, TD_CODE_DAMAGED, offset, "a packet is damaged, and skipped: %s", cause);
 }
 
-/* What is lost most likely belongs to the last sequence, whose later times may count from it. */
+/* What is lost can belong to any sequence. */
 static void note_loss(perfetto_file *file, int64_t offset, const char *cause) {
   note_damage(file, offset, cause);
-  pf_sequence *sequence = file->reader.sequence;
-  if (sequence->defaults.clock && sequence->defaults.clock->is_incremental) sequence->is_valid = false;
+  file->reader.gap_count++;
+  td_pf_mind_gaps(&file->reader);
 }
 
 static int64_t front_offset(const perfetto_file *file) {
@@ -163,7 +163,7 @@ static TD_NOINLINE td_step read_other(perfetto_file *file) {
   }
   /* A field beside the packets is more often damage, which would hardly end where a packet starts. */
   if (rest.fault || (rest.at != rest.end && *rest.at != PF_COUNTED(TRACE_PACKET)) ||
-      TD_PB_NUMBER(field.tag) == TRACE_PACKET)
+      TD_PB_NUMBER(field.tag) == TRACE_PACKET || td_pf_is_packet_field(&field))
     return enter_damage(file, is_packet);
   file->reader.unshown_packets[0]++;
   input->at = rest.at;

@@ -78,6 +78,8 @@ typedef struct pf_sequence {
   uint32_t id;
   bool is_valid;
   bool has_packets;
+  bool has_legacy_deltas;
+  uint64_t gap_count; /* The reader's, when it last read a packet of this sequence. */
   pf_defaults defaults;
   pf_thread *thread;     /* For events that name no track. */
   uint64_t reference_us; /* What legacy deltas add to. */
@@ -100,6 +102,7 @@ typedef struct pf_reader {
   pf_clocks clocks;
   TD_VECTOR(pf_sequence *) sequences;
   td_map sequence_by_id;
+  uint64_t gap_count;    /* Of the stretches of the file that were skipped as damaged. */
   pf_sequence *sequence; /* That of the current packet. */
 
   bool has_time; /* The current packet has one, on the trace's clock. */
@@ -134,6 +137,10 @@ void td_pf_report_unshown(const pf_reader *reader);
 
 pf_sequence *td_pf_sequence(pf_reader *reader, uint32_t id);
 void td_pf_clear_sequence(pf_reader *reader, pf_sequence *sequence);
+
+/* Makes the current sequence invalid if its times count from a packet that damage may have taken. */
+void td_pf_mind_gaps(pf_reader *reader);
+
 bool td_pf_read_defaults(pf_reader *reader, td_bytes message);
 bool td_pf_read_interned(pf_reader *reader, td_bytes message);
 pf_entry *td_pf_find_sparse(const pf_sequence *sequence, pf_table_kind kind, uint64_t id);

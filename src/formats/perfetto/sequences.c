@@ -46,6 +46,15 @@ void td_pf_clear_sequence(pf_reader *reader, pf_sequence *sequence) {
   sequence->reference_us = 0;
 }
 
+void td_pf_mind_gaps(pf_reader *reader) {
+  pf_sequence *sequence = reader->sequence;
+  const pf_clock *clock = sequence->defaults.clock;
+  if (sequence->gap_count != reader->gap_count &&
+      (sequence->has_legacy_deltas || (clock && clock->is_incremental)))
+    sequence->is_valid = false;
+  sequence->gap_count = reader->gap_count;
+}
+
 void td_pf_add_to_list(pf_list *list, const td_pb_field *field, bool is_fixed) {
   td_pb_reader numbers = td_pb_read(field->bytes);
   for (uint64_t number;

@@ -142,6 +142,7 @@ static bool read_legacy_time(pf_reader *reader, const event_parts *parts) {
   uint64_t us = parts->legacy_us;
   if (parts->legacy_time_field == EVENT_DELTA_US) {
     if (!sequence->is_valid || !sequence->thread) return false;
+    sequence->has_legacy_deltas = true;
     us = sequence->reference_us += us;
   }
   reader->ts = td_clamp_time((int64_t)(us * 1000));
