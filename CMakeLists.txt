@@ -63,6 +63,8 @@ if(UNIX AND NOT EMSCRIPTEN)
   target_link_libraries(tracedrop PUBLIC m)
 endif()
 
+include(cmake/demangler.cmake)
+
 if(EMSCRIPTEN)
   include(cmake/wasm.cmake)
 else()

@@ -34,6 +34,13 @@ typedef enum td_order {
 
 typedef struct td_decoder td_decoder;
 
+/* A program, a library, a debug file, a copy of /proc/kallsyms or a JIT compiler's perf-PID.map. Only the
+ * parts that are needed are touched, so map a large file into memory. */
+typedef struct td_symbol_file {
+  const char *path;
+  td_bytes contents; /* They have to outlast the decoder. */
+} td_symbol_file;
+
 /* The decoder copies what it needs of these. */
 typedef struct td_decoder_options {
   const char *format;       /* Accept only this format, such as "spall". NULL: any. */
@@ -47,6 +54,8 @@ typedef struct td_decoder_options {
   const td_decoder *survey; /* One that is done, for the same options and inputs; or NULL. */
   const char *value;        /* What samples are weighed by: one of td_info's `values`. NULL: the default. */
   bool aligns_starts;       /* Several recordings all start at 0. It needs a survey. */
+  const td_symbol_file *symbols; /* They name the trace's addresses. */
+  uint32_t symbol_count;
 } td_decoder_options;
 
 /* What one run of a profiler wrote, in one file or several. */
@@ -78,6 +87,14 @@ typedef struct td_value {
   const char *unit; /* "nanoseconds", "bytes", "count", or the file's own word. */
 } td_value;
 
+/* A module with addresses that a further symbol file would name. */
+typedef struct td_missing_symbols {
+  const char *path;     /* As the trace has it. */
+  const char *build_id; /* In hexadecimal; "" where the trace has none. */
+  const char *needs;    /* What to give, in words. */
+  double share;         /* From 0 to 1: of the samples by their innermost frame, or of the traced calls. */
+} td_missing_symbols;
+
 /* What is known of the trace so far. It is final after TD_DONE. The first four members describe the first
  * recording. */
 typedef struct td_info {
@@ -93,7 +110,9 @@ typedef struct td_info {
   uint32_t loss_count;
   const td_value *values;
   uint32_t value_count;
-  td_value value; /* The one that was chosen. */
+  td_value value;                            /* The one that was chosen. */
+  const td_missing_symbols *missing_symbols; /* The largest share first. */
+  uint32_t missing_symbol_count;
 } td_info;
 
 /* `options` may be NULL. Returns NULL only when out of memory; wrong options make the first call fail. */

@@ -45,6 +45,8 @@ static void update_info(td_decoder *decoder) {
                             .values = sink->values.list.at,
                             .value_count = (uint32_t)sink->values.list.count,
                             .value = sink->values.chosen.name ? sink->values.chosen : TD_TIME_VALUE};
+  if (sink->symbols)
+    decoder->info.missing_symbols = td_symbols_missing(sink->symbols, &decoder->info.missing_symbol_count);
 }
 
 static void decode(void *context) {
@@ -179,6 +181,10 @@ td_heap *td_decoder_heap(td_decoder *decoder) {
 
 td_tables *td_decoder_tables(td_decoder *decoder) {
   return &decoder->pipeline.sink.tables;
+}
+
+td_symbols *td_decoder_symbols(td_decoder *decoder) {
+  return decoder->pipeline.sink.symbols;
 }
 
 uint64_t td_decoder_event_count(const td_decoder *decoder) {

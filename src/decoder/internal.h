@@ -5,6 +5,7 @@
 #include <tracedrop/decoder.h>
 
 #include "model/rows.h"
+#include "symbols/access.h"
 
 /* What a consumer can do without. All zeros is the public decoder. */
 typedef struct td_decoder_tuning {
@@ -15,12 +16,14 @@ typedef struct td_decoder_tuning {
   bool trims_args;     /* Of the args of events, only those of `kept_args` and what pairing needs are kept. */
   const char *const *kept_args;
   uint32_t kept_arg_count;
+  td_symbol_access symbol_access;
 } td_decoder_tuning;
 
 td_decoder *td_decoder_new_tuned(const td_decoder_options *options, const td_decoder_tuning *tuning);
 
 td_heap *td_decoder_heap(td_decoder *decoder);
 td_tables *td_decoder_tables(td_decoder *decoder);
+td_symbols *td_decoder_symbols(td_decoder *decoder);
 
 /* The records that the input has given so far, counted as TD_ORDER_WHOLE gives them. */
 uint64_t td_decoder_event_count(const td_decoder *decoder);

@@ -12,6 +12,8 @@ void td_pipeline_init(td_pipeline *pipeline, td_heap *heap, const td_decoder_opt
   td_sink_init(sink, heap, options->is_survey ? TD_ORDER_WHOLE : options->order);
   sink->wants_samples = is_nested || options->value;
   if (options->value) sink->values.wanted = td_duplicate(heap, td_bytes_of(options->value));
+  td_symbols_init(sink, options->symbols, options->is_survey ? 0 : options->symbol_count,
+                  tuning->symbol_access);
   td_reading_init(&pipeline->reading, heap, sink, options);
 
   td_recordings *recordings = &pipeline->reading.recordings;

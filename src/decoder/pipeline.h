@@ -9,6 +9,7 @@
 #include "model/pairing.h"
 #include "model/sorter.h"
 #include "model/trimming.h"
+#include "symbols/stage.h"
 
 typedef struct td_pipeline {
   td_heap *heap;

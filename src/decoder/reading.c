@@ -4,6 +4,7 @@
 #include "decoder/registry.h"
 #include "model/nesting.h"
 #include "model/samples.h"
+#include "symbols/stage.h"
 
 /* A compression bomb may give no event for a long time. Returning now and then lets the caller cancel. */
 #define STEPS_BETWEEN_YIELDS 256
@@ -197,13 +198,17 @@ static bool run_stage(td_reading *reading) {
       close_format(reading);
       break;
     case TD_STAGE_CLOSE_SLICES:
-      if (td_nesting_close_all(sink)) reading->stage = TD_STAGE_GIVE_SAMPLES;
+      if (td_nesting_close_all(sink)) reading->stage = TD_STAGE_NAME_FRAMES;
+      break;
+    case TD_STAGE_NAME_FRAMES:
+      if (td_symbols_name_frames(sink->symbols)) reading->stage = TD_STAGE_GIVE_SAMPLES;
       break;
     case TD_STAGE_GIVE_SAMPLES:
       if (td_sink_finish_samples(sink) && td_nesting_close_all(sink))
         reading->stage = TD_STAGE_RECORDING_ENDED;
       return false;
     case TD_STAGE_RECORDING_ENDED:
+      td_symbols_end_recording(sink->symbols);
       td_sink_drop_samples(sink);
       td_recordings_end(&reading->recordings, reading->has_failed);
       reading->stage = reading->stage_after_recording;
@@ -226,6 +231,10 @@ static void advance(void *context) {
   reading->step = TD_STEP_YIELD;
   for (int i = 0; i < STEPS_BETWEEN_YIELDS && reading->stage != TD_STAGE_DONE && !batch_is_due(set->sink);
        i++) {
+    if (!td_symbols_read(set->sink->symbols)) {
+      reading->step = TD_STEP_WAIT;
+      return;
+    }
     if (set->awaited) {
       td_refill refill = td_feed_refill(set->awaited);
       if (refill == TD_REFILL_BUSY) continue;

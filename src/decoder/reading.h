@@ -15,6 +15,7 @@ typedef enum td_reading_stage {
   TD_STAGE_STOP,
   /* For each recording. No batch has events of two. */
   TD_STAGE_CLOSE_SLICES,
+  TD_STAGE_NAME_FRAMES,
   TD_STAGE_GIVE_SAMPLES,
   TD_STAGE_RECORDING_ENDED,
   /* For the trace. */

@@ -17,6 +17,7 @@ void td_rows_clear(td_rows *rows) {
   td_free(rows->args.heap, rows->longer);
   rows->longer = NULL;
   rows->longer_capacity = TD_USUAL_ROWS;
+  rows->full_length = TD_BATCH_ROWS;
   rows->batch.length = 0;
   rows->args.size = 0;
 }

@@ -60,6 +60,7 @@ typedef struct td_rows {
   td_buffer args; /* What is appended here belongs to the next row that is added. */
   void *longer;   /* The columns of a batch that has outgrown the usual ones. */
   uint32_t longer_capacity;
+  uint32_t full_length;
 } td_rows;
 
 void td_rows_init(td_rows *rows, td_heap *heap, td_tables *tables);
@@ -75,7 +76,12 @@ void td_rows_overflow(td_rows *rows);
 const td_batch *td_rows_batch(td_rows *rows);
 
 TD_INLINE bool td_rows_full(const td_rows *rows) {
-  return rows->batch.length >= TD_BATCH_ROWS || rows->args.size >= TD_BATCH_BYTES;
+  return rows->batch.length >= rows->full_length || rows->args.size >= TD_BATCH_BYTES;
+}
+
+/* Makes the batch count as full. */
+TD_INLINE void td_rows_cut(td_rows *rows) {
+  rows->full_length = 0;
 }
 
 /* Where the args that have no row yet start. */

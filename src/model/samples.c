@@ -160,7 +160,8 @@ double td_sample_amount(const td_samples *samples, uint32_t index, uint32_t sour
 
 void td_samples_name_frame(td_samples *samples, td_frame_name name) {
   td_strings_pin(&samples->sink->tables.strings, name.name);
-  TD_PUSH(samples->heap, &samples->names, name);
+  TD_PUSH(samples->heap, &samples->names,
+          (td_path){.label = {name.name, 0, name.site}, .line = name.line, .identity = name.identity});
 }
 
 void td_samples_bind(td_samples *samples, td_key_namer *namer, void *context) {
@@ -186,9 +187,10 @@ void td_samples_bind(td_samples *samples, td_key_namer *namer, void *context) {
     }
     uint32_t path = path_of_node[node.parent];
     for (size_t j = name_ends.at[ordinal - 1]; j < name_ends.at[ordinal]; j++) {
-      td_frame_name frame = samples->names.at[j];
-      TD_PUSH(tables->heap, &tables->paths,
-              (td_path){path, {frame.name, category, frame.site}, frame.line, frame.identity});
+      td_path frame = samples->names.at[j];
+      frame.parent = path;
+      frame.label.cat = category;
+      TD_PUSH(tables->heap, &tables->paths, frame);
       path = (uint32_t)tables->paths.count - 1;
     }
     path_of_node[i] = path;

@@ -19,6 +19,7 @@
 
 typedef struct td_stack td_stack;
 typedef struct td_samples td_samples;
+typedef struct td_symbols td_symbols;
 
 typedef struct td_track_state {
   td_stack *stack; /* NULL until a format nests slices on the track. */
@@ -68,6 +69,7 @@ typedef struct td_sink {
   td_warnings warnings;
   td_losses losses;
   td_values values;
+  td_symbols *symbols; /* See symbols/symbols.h. */
 } td_sink;
 
 void td_sink_init(td_sink *sink, td_heap *heap, td_order order);

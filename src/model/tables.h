@@ -42,6 +42,7 @@ typedef struct td_path {
   td_label label;
   int32_t line;      /* The one that ran; 0 where unknown. */
   uint32_t identity; /* Keeps the slices of functions apart that have the same label. Mostly 0. */
+  uint32_t address;  /* For src/symbols, until the recording has ended. 0 if the name is final. */
 } td_path;
 
 struct td_tables {

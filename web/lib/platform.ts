@@ -14,8 +14,8 @@ export interface Platform {
   streamsBlobs?: boolean;
   /** Memory with a buffer of its own, for a caller that fills all of it. */
   allocateUncleared?(size: number): Uint8Array<ArrayBuffer>;
-  /** The files at these paths, with folders listed in depth. */
-  openPaths?(paths: readonly string[]): Promise<Input[]>;
+  /** The files at these paths, with folders listed in depth. Of hidden names, only the `shown` are. */
+  openPaths?(paths: readonly string[], shown?: readonly string[]): Promise<Input[]>;
   /** Without it, Blobs serve, which browsers move to disk by themselves. */
   createScratchFile?(): ScratchFile;
 }

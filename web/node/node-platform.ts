@@ -6,6 +6,6 @@ import { createScratchFile } from './scratch-file.js';
 export const nodePlatform: Platform = {
   compileModule: () => WebAssembly.compile(readFileSync(new URL('tracedrop.wasm', import.meta.url))),
   allocateUncleared: (size) => Buffer.allocUnsafeSlow(size),
-  openPaths: async (paths) => openPaths(paths),
+  openPaths: async (paths, shown) => openPaths(paths, shown),
   createScratchFile,
 };

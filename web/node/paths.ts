@@ -72,6 +72,8 @@ class Walk {
   /** What is already listed, so that links can neither loop nor give a file twice. */
   readonly #seen = new Set<string>();
 
+  constructor(readonly shown: readonly string[]) {}
+
   add(path: string, stats: Stats): void {
     // CTF traces can share their metadata through links, and each needs it.
     const hasIdentity =
@@ -82,7 +84,7 @@ class Walk {
     if (!stats.isDirectory()) this.inputs.push(fileInput(path, stats));
     else
       for (const name of readdirSync(path).sort())
-        if (!name.startsWith('.')) this.#addInner(join(path, name));
+        if (!name.startsWith('.') || this.shown.includes(name)) this.#addInner(join(path, name));
   }
 
   /** Nobody has asked for it by name, so if it cannot be read, the rest still is. */
@@ -98,8 +100,8 @@ class Walk {
 }
 
 /** The files at these paths, with folders listed in depth and their hidden files left out. */
-export function openPaths(paths: readonly string[]): Input[] {
-  const walk = new Walk();
+export function openPaths(paths: readonly string[], shown: readonly string[] = []): Input[] {
+  const walk = new Walk(shown);
   for (const path of paths) {
     try {
       walk.add(path, statSync(path));

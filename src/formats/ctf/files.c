@@ -3,7 +3,7 @@
 #include "formats/ctf/text.h"
 
 static ctf_file_kind kind_by_name(const char *path) {
-  td_bytes name = td_ctf_base_name(td_bytes_of(path));
+  td_bytes name = td_base_name(td_bytes_of(path));
   const char *forks = strstr(path, "__MACOSX/");
   if (name.data[0] == '.' || td_ends_with(name, TD_LITERAL(".idx")) ||
       (forks && (forks == path || forks[-1] == '/')))
@@ -13,7 +13,7 @@ static ctf_file_kind kind_by_name(const char *path) {
 
 static uint64_t folder_of(const td_input *input) {
   td_bytes path = td_bytes_of(input->path);
-  path.size -= td_ctf_base_name(path).size;
+  path.size -= td_base_name(path).size;
   while (td_starts_with(path, TD_LITERAL("./"))) td_bytes_advance(&path, 2);
   return td_ctf_hash(0, path);
 }

@@ -50,13 +50,6 @@ bool td_ctf_keep_name(td_sink *sink, td_string *name, td_bytes text) {
   return true;
 }
 
-td_bytes td_ctf_base_name(td_bytes path) {
-  size_t start = path.size;
-  while (start > 0 && path.data[start - 1] != '/') start--;
-  td_bytes_advance(&path, start);
-  return path;
-}
-
 void td_ctf_notice(td_sink *sink, const char *message) {
   static const char no_file[] = "";
   td_warnings_add(&sink->warnings, message, (td_problem){TD_CODE_NOTICE, no_file, TD_NO_OFFSET, message});

@@ -28,9 +28,6 @@ td_string td_ctf_numbered(td_sink *sink, const char *prefix, uint64_t number);
 /* Replaces a held name, or removes it for an empty `text`. Returns false if it stays the same. */
 bool td_ctf_keep_name(td_sink *sink, td_string *name, td_bytes text);
 
-/* What follows the last slash. */
-td_bytes td_ctf_base_name(td_bytes path);
-
 /* A remark on the trace as a whole, given once. `message` is a literal. */
 void td_ctf_notice(td_sink *sink, const char *message);
 

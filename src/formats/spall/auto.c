@@ -7,7 +7,24 @@ enum { V1_HEADER_SIZE = 8, HEADER_SIZE = 20, V1_BEGIN = 1, V1_END = 2, V1_END_SI
 /* The top two bits of a tag. */
 enum { FUNCTION_BEGIN, END, NAMED_BEGIN };
 
+void td_spall_set_program(spall_reader *reader, td_bytes path, uint64_t base_address) {
+  td_module program = {.addressing = TD_BY_IMAGE_OFFSET, .path = path, .has_only_entries = true};
+  if (reader->version < 3) {
+    program.addressing = TD_BY_ANCHOR;
+    program.anchor = "spall_auto_init";
+  }
+  reader->base_address = base_address;
+  reader->program = path.size > 0 ? td_symbols_module(reader->sink, &program) : TD_NO_MODULE;
+  td_symbols_prepare(reader->sink, reader->program);
+}
+
 static void begin_function(spall_reader *reader, uint64_t ticks, uint64_t address) {
+  td_label label = {.name =
+                        td_symbols_name_call(reader->sink, reader->program, address - reader->base_address)};
+  if (label.name) {
+    td_sink_begin_without_args(reader->sink, reader->stack, td_spall_time(reader, ticks), label);
+    return;
+  }
   uint8_t name[TD_PADDING] = "0x";
   size_t size = (size_t)(td_format_hex(name + 2, address, 1) - name);
   td_spall_begin(reader, td_spall_time(reader, ticks), name, size, 0);

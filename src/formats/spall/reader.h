@@ -4,6 +4,7 @@
 
 #include "formats/format.h"
 #include "model/nesting.h"
+#include "symbols/symbols.h"
 
 enum {
   SPALL_COMPLETE = 2, /* Only in early version 0. */
@@ -47,11 +48,16 @@ struct spall_reader {
   /* The running values of the auto-tracing format. */
   uint64_t ticks;
   uint64_t address;
+
+  uint32_t program; /* Its module. */
+  uint64_t base_address;
 };
 
 td_step td_spall_read_unframed(spall_reader *reader); /* Versions 0 and 1. */
 td_step td_spall_read_buffered(spall_reader *reader); /* Version 3. */
 td_step td_spall_read_auto(spall_reader *reader);
+
+void td_spall_set_program(spall_reader *reader, td_bytes path, uint64_t base_address);
 
 void td_spall_select_thread(spall_reader *reader, uint32_t pid, uint32_t tid);
 void td_spall_set_anchor(spall_reader *reader, double ticks);

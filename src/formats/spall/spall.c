@@ -97,6 +97,7 @@ static bool read_header(spall_reader *reader) {
     td_bytes executable = td_spall_text(input->at + AUTO_HEADER_SIZE, path_size);
     td_args_text(&reader->sink->metadata, TD_KEY("executable"), executable);
     td_args_uint(&reader->sink->metadata, TD_KEY("baseAddress"), td_load_u64(input->at + BASE_ADDRESS_AT));
+    td_spall_set_program(reader, executable, td_load_u64(input->at + BASE_ADDRESS_AT));
     if (executable.size > 0) td_sink_name_track(reader->sink, td_sink_process(reader->sink, 0), executable);
   }
   input->at += size;

@@ -3,7 +3,7 @@ export type { Args, JsonValue } from '../bindings/args.js';
 export type { DecoderOptions } from '../bindings/decoder-options.js';
 export type { Format } from '../bindings/generated.js';
 export type { Progress } from '../bindings/pump.js';
-export type { Loss, Recording, TraceInfo, Value } from '../bindings/trace-info.js';
+export type { Loss, MissingSymbols, Recording, TraceInfo, Value } from '../bindings/trace-info.js';
 export type { FileData, NamedData, Source } from '../input/sources.js';
 export type { ChangeRow, Kind, TotalsRow } from '../presentation/rows.js';
 export type { Slice } from '../store/slices.js';

@@ -3,9 +3,12 @@ import { CoreDecoder } from '../bindings/core-decoder.js';
 import type { DecoderOptions } from '../bindings/decoder-options.js';
 import { TD_ORDER_WHOLE } from '../bindings/generated.js';
 import { Instance } from '../bindings/instance.js';
+import { Pace } from '../bindings/pace.js';
 import { CHUNK_BYTES } from '../bindings/pump.js';
+import { RangeFeeder } from '../bindings/symbols.js';
 import { NO_INFO, type TraceInfo } from '../bindings/trace-info.js';
-import { requireBytes } from '../input/input.js';
+import { type Input, requireBytes } from '../input/input.js';
+import { symbolFilesOf } from '../input/symbol-files.js';
 import type { Batch } from './batch.js';
 import { TraceError } from './problems.js';
 
@@ -40,14 +43,31 @@ class PushDecoder implements Decoder {
   #open: { core: CoreDecoder; reader: BatchReader } | undefined;
   #finalInfo = NO_INFO;
 
-  constructor(instance: Instance, options: PushOptions) {
+  constructor(instance: Instance, options: PushOptions, symbolFiles: readonly Input[]) {
     this.#files = [...(options.files ?? [''])];
     this.#indexOfFile = new Map(this.#files.map((file, index) => [file, index]));
     if (this.#files.length === 0 || this.#indexOfFile.size < this.#files.length) {
       throw new TraceError('invalid-argument', '`files` has to list one or more paths, each once');
     }
-    const core = new CoreDecoder(instance, this.#files, TD_ORDER_WHOLE, options);
+    const core = new CoreDecoder(instance, this.#files, TD_ORDER_WHOLE, options, {
+      symbolFiles,
+      readsSymbolsFirst: true,
+    });
     this.#open = { core, reader: new BatchReader(core) };
+  }
+
+  static async create(options: PushOptions): Promise<PushDecoder> {
+    const { files, warnings } = await symbolFilesOf([], options);
+    const decoder = new PushDecoder(await Instance.create(), options, files);
+    const { core } = decoder.#requireOpen();
+    for (const warning of warnings) core.warn(warning);
+    const ranges = new RangeFeeder(core, new Pace(undefined));
+    try {
+      while (await ranges.feed()) while (core.next());
+    } finally {
+      ranges.close();
+    }
+    return decoder;
   }
 
   get wants(): string | null {
@@ -123,5 +143,5 @@ class PushDecoder implements Decoder {
 
 /** A decoder for callers that read the bytes themselves. */
 export async function createDecoder(options: PushOptions = {}): Promise<Decoder> {
-  return new PushDecoder(await Instance.create(), options);
+  return PushDecoder.create(options);
 }

@@ -1,5 +1,13 @@
 import { strictError, type TraceError, TraceWarning } from '../api/problems.js';
-import { type DecoderOptions, type Pass, storeOptions, storeTuning, type Tuning } from './decoder-options.js';
+import type { Input } from '../input/input.js';
+import {
+  type DecoderOptions,
+  type Naming,
+  type Pass,
+  storeOptions,
+  storeTuning,
+  type Tuning,
+} from './decoder-options.js';
 import { Extras, MAX_EXTRAS_MIB } from './extras.js';
 import {
   type Exports,
@@ -17,6 +25,7 @@ import { readInfo, type TraceInfo } from './trace-info.js';
 /** A td_decoder, with its failures as exceptions. */
 export class CoreDecoder {
   readonly pointer: Pointer;
+  readonly symbolFiles: readonly Input[];
   readonly #exports: Exports;
   readonly #options: DecoderOptions;
   readonly #warnings: TraceWarning[] = [];
@@ -30,10 +39,11 @@ export class CoreDecoder {
     paths: readonly string[],
     order: td_order,
     options: DecoderOptions,
-    setup: Pass & Tuning = {},
+    setup: Pass & Tuning & Naming = {},
   ) {
     this.#exports = instance.exports;
     this.#options = options;
+    this.symbolFiles = setup.symbolFiles ?? [];
     this.pointer = instance.checked(
       this.#exports.td_decoder_new_tuned(
         storeOptions(instance, paths, order, options, setup),

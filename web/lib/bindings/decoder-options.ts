@@ -1,13 +1,18 @@
 // A decoder's options, and their way into a td_decoder_options.
 import { type Filter, storeFilter, storeTexts } from '../api/filter.js';
 import { TraceError, type TraceWarning } from '../api/problems.js';
+import type { Input } from '../input/input.js';
+import type { Source } from '../input/sources.js';
 import {
   type Format,
   type Pointer,
+  TD_ACCESS_ON_DEMAND,
+  TD_ACCESS_UP_FRONT,
   td_bytes,
   td_decoder_options,
   td_decoder_tuning,
   type td_order,
+  td_symbol_file,
 } from './generated.js';
 import type { Instance } from './instance.js';
 
@@ -16,6 +21,8 @@ export interface DecoderOptions {
   format?: Format | undefined;
   /** Span rules for CTF: a rule file's text or bytes, or what that parses to. */
   spans?: string | Uint8Array | object | undefined;
+  /** Programs, libraries, debug files, a copy of kallsyms or JIT maps, which name the trace's addresses. */
+  symbols?: Source | undefined;
   /** Give only this part of the trace. */
   filter?: Filter | undefined;
   /** What samples are weighed by: the name of one of `info.values`. */
@@ -36,6 +43,13 @@ export interface Tuning {
   keptArgs?: readonly string[] | undefined;
 }
 
+/** The files that `symbols` has led to. */
+export interface Naming {
+  symbolFiles?: readonly Input[];
+  /** For a caller that cannot wait for them once the trace has begun. */
+  readsSymbolsFirst?: boolean;
+}
+
 /** Which of two passes a decoder is, where it takes both. */
 export interface Pass {
   isSurvey?: boolean;
@@ -51,12 +65,18 @@ function spanBytes(spans: DecoderOptions['spans']): Uint8Array | undefined {
   return bytes.length > 0 ? bytes : Uint8Array.of(0x20); // To the core, no bytes mean no rules.
 }
 
+function storeSymbolFiles(instance: Instance, files: readonly Input[]): Pointer {
+  const { sizeof, path } = td_symbol_file;
+  const paths = files.map((file, index) => [index * sizeof + path, instance.store(file.path)]);
+  return instance.storeStruct(files.length * sizeof, Object.fromEntries(paths));
+}
+
 export function storeOptions(
   instance: Instance,
   paths: readonly string[],
   order: td_order,
   options: DecoderOptions,
-  pass: Pass,
+  pass: Pass & Naming,
 ): Pointer {
   if ((options.align ?? 'start') !== 'start')
     throw new TraceError(
@@ -76,13 +96,16 @@ export function storeOptions(
     [at.is_survey]: pass.isSurvey,
     [at.survey]: pass.survey,
     [at.value]: instance.store(options.value ?? undefined),
+    [at.symbols]: storeSymbolFiles(instance, pass.symbolFiles ?? []),
+    [at.symbol_count]: pass.symbolFiles?.length,
     [at.aligns_starts]: options.align === 'start',
   });
 }
 
-export function storeTuning(instance: Instance, tuning: Tuning): Pointer {
+export function storeTuning(instance: Instance, tuning: Tuning & Naming): Pointer {
   const at = td_decoder_tuning;
   return instance.storeStruct(at.sizeof, {
+    [at.symbol_access]: tuning.readsSymbolsFirst ? TD_ACCESS_UP_FRONT : TD_ACCESS_ON_DEMAND,
     [at.counts_strays]: tuning.countsStrays,
     [at.ignores_placing]: tuning.ignoresPlacing,
     [at.leaves_sorting]: tuning.leavesSorting,

@@ -4,6 +4,7 @@ import { errorFrom, ioError, TraceError, type TraceWarning } from '../api/proble
 import { type ByteReader, Damage, discardInputs, type Input, totalSize } from '../input/input.js';
 import type { CoreDecoder } from './core-decoder.js';
 import { Pace } from './pace.js';
+import { RangeFeeder } from './symbols.js';
 
 export interface Progress {
   /** The bytes read so far, over all files. */
@@ -124,6 +125,7 @@ export async function* pump(
   const { signal, onProgress } = options;
   const pace = new Pace(signal);
   const feeder = new Feeder(core, inputs, pace);
+  const ranges = core.symbolFiles.length > 0 ? new RangeFeeder(core, pace) : undefined;
   const total = totalSize(inputs);
   let loaded = 0;
   try {
@@ -134,7 +136,7 @@ export async function* pump(
         yield;
       } else if (core.isDone) {
         break;
-      } else {
+      } else if (!(ranges && (await ranges.feed()))) {
         const size = await feeder.feed(core.wants);
         loaded += size;
         if (size > 0) onProgress?.({ loaded, total });
@@ -149,5 +151,6 @@ export async function* pump(
     throw feeder.causeOf(error);
   } finally {
     feeder.close();
+    ranges?.close();
   }
 }

@@ -1,6 +1,7 @@
 import { storeFilter } from '../api/filter.js';
 import { type Input, withWarnings } from '../input/input.js';
 import { sideOptions } from '../input/side-inputs.js';
+import { symbolFilesOf } from '../input/symbol-files.js';
 import { CoreDecoder } from './core-decoder.js';
 import type { DecoderOptions, Tuning } from './decoder-options.js';
 import type { td_order } from './generated.js';
@@ -41,7 +42,9 @@ export async function startSession(
 ): Promise<Session> {
   const side = sideOptions(files, given);
   const options = { ...given, ...side.options };
-  const inputs = withWarnings(files, side.notices);
+  const symbols = await symbolFilesOf(files, options);
+  const inputs = withWarnings(files, [...side.notices, ...symbols.warnings]);
+  const setup = { ...tuning, symbolFiles: symbols.files };
   options.signal?.throwIfAborted();
   const paths = inputs.map((input) => input.path);
   const filter = storeFilter(instance, options);
@@ -49,7 +52,7 @@ export async function startSession(
   const mayNeedSurvey = mayNeedPlacing || (filter && instance.exports.td_filter_may_need_survey(filter));
   // With no survey, the decoder itself fails if the format turns out to need one.
   if (!mayNeedSurvey || inputs.some((input) => input.isOneShot)) {
-    const core = new CoreDecoder(instance, paths, order, options, tuning);
+    const core = new CoreDecoder(instance, paths, order, options, setup);
     return { core, batches: pump(core, inputs, options) };
   }
 
@@ -57,7 +60,7 @@ export async function startSession(
   const silent = { ...options, strict: false, onWarning: undefined, onProgress: progress.first };
   const survey = new CoreDecoder(instance, paths, order, silent, { isSurvey: true });
   for await (const _ of pump(survey, inputs, silent));
-  const core = new CoreDecoder(instance, paths, order, options, { ...tuning, survey: survey.pointer });
+  const core = new CoreDecoder(instance, paths, order, options, { ...setup, survey: survey.pointer });
   survey.free();
   return { core, batches: pump(core, inputs, { ...options, onProgress: progress.second }) };
 }

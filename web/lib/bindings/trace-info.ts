@@ -11,6 +11,7 @@ import {
   td_info,
   td_loss,
   type td_loss_kind,
+  td_missing_symbols,
   td_recording,
   td_value,
 } from './generated.js';
@@ -43,6 +44,17 @@ export interface Value {
   readonly unit: string;
 }
 
+/** A module with addresses that a further symbol file would name. */
+export interface MissingSymbols {
+  /** As the trace has it. */
+  readonly path: string;
+  readonly buildId: string | undefined;
+  /** What to give as `symbols`, in words. */
+  readonly needs: string;
+  /** From 0 to 1: of the samples by their innermost frame, or of the traced calls. */
+  readonly share: number;
+}
+
 /** What is known of a trace. It is final once the last batch has been taken. */
 export interface TraceInfo {
   /** Of the first recording, as are the next three. `undefined` until enough has been read. */
@@ -57,6 +69,8 @@ export interface TraceInfo {
   readonly extras: Args;
   readonly recordings: readonly Recording[];
   readonly losses: readonly Loss[];
+  /** The largest share first. */
+  readonly missingSymbols: readonly MissingSymbols[];
   readonly values: readonly Value[];
   /** The one that was chosen. */
   readonly value: Value;
@@ -77,6 +91,7 @@ export const NO_INFO: TraceInfo = {
   warnings: [],
   recordings: [],
   losses: [],
+  missingSymbols: [],
   values: [],
   value: TIME,
   extras: {},
@@ -117,6 +132,12 @@ export function readInfo(
     name: text(at, td_loss.name),
     count: Number(instance.i64(at, td_loss.count)),
   });
+  const missing = (at: Pointer): MissingSymbols => ({
+    path: text(at, td_missing_symbols.path),
+    buildId: text(at, td_missing_symbols.build_id) || undefined,
+    needs: text(at, td_missing_symbols.needs),
+    share: instance.view.getFloat64(at + td_missing_symbols.share, true),
+  });
 
   const recordings = list(info, td_info.recordings, td_info.recording_count, td_recording.sizeof).map(
     recording,
@@ -130,6 +151,12 @@ export function readInfo(
     warnings,
     recordings,
     losses: list(info, td_info.losses, td_info.loss_count, td_loss.sizeof).map(loss),
+    missingSymbols: list(
+      info,
+      td_info.missing_symbols,
+      td_info.missing_symbol_count,
+      td_missing_symbols.sizeof,
+    ).map(missing),
     values: list(info, td_info.values, td_info.value_count, td_value.sizeof).map(value),
     value: value((info >>> 0) + td_info.value),
   };

@@ -45,6 +45,8 @@ export interface Input {
   readonly isInArchive?: boolean;
   /** Those that were among the same files. */
   readonly sideInputs?: readonly SideInput[];
+  /** The programs and maps that were among the same files. Each can be opened more than once. */
+  readonly symbolFiles?: readonly Input[];
   /** What is wrong with the archives and folders around it. The first input tells of all. */
   readonly warnings?: readonly TraceWarning[];
   open(): ByteReader;

@@ -52,20 +52,20 @@ export function contentOf(part: unknown, path?: string): { path: string; data: U
   );
 }
 
-function dataInput(part: unknown): Input {
+export function dataInput(part: unknown): Input {
   const content = contentOf(part);
   if (!('data' in content)) return content;
   const { path, data } = content;
   return data instanceof Blob ? blobInput(path, data) : bytesInput(path, data);
 }
 
-function openPaths(paths: readonly string[]): Promise<Input[]> {
+export function openPaths(paths: readonly string[], shownFolders?: readonly string[]): Promise<Input[]> {
   if (!platform.openPaths)
     throw new TraceError(
       'invalid-argument',
       'a path works only in Node.js; pass a File, or what fetch() gives',
     );
-  return platform.openPaths(paths);
+  return platform.openPaths(paths, shownFolders);
 }
 
 /** The files of a source, with archives replaced by the files in them, and side inputs set apart. */

@@ -12,6 +12,11 @@ import { printMessage, showProgress } from './terminal.js';
 export const READING_FLAGS = {
   format: { value: 'NAME', help: 'accept only this input format' },
   spans: { value: 'FILE', help: 'span rules for CTF traces' },
+  symbols: {
+    value: 'PATH',
+    repeats: true,
+    help: 'a program, library, symbol map or folder that names addresses (repeatable)',
+  },
   strict: { help: 'fail at the first warning' },
   from: { value: 'TIME', help: "keep what follows this time from the trace's start, such as 1.5s" },
   until: { value: 'TIME', help: 'keep what precedes this time, such as 200ms' },
@@ -58,6 +63,7 @@ export async function readingOptions(flags: FlagValues<typeof READING_FLAGS>): P
   return {
     format: flags.format as Format | undefined,
     spans: await readSpans(flags.spans),
+    symbols: flags.symbols,
     filter: {
       from: flags.from,
       until: flags.until,

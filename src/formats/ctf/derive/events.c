@@ -123,6 +123,7 @@ void td_ctf_deriver_add(ctf_deriver *deriver, ctf_stream *stream, size_t args_st
     td_sink_lose(sink, TD_LOSS_UNPAIRED, TD_STRAY_ENDS, 1);
   for (size_t i = 0; i < meaning->facts.count; i++) {
     event.fields = meaning->facts.at[i].fields;
+    event.args_start = args_start;
     meaning->facts.at[i].learn(deriver, &event);
   }
 }

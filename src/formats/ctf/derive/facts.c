@@ -134,6 +134,17 @@ static void learn_live_size(ctf_deriver *deriver, const ctf_event *event) {
   plot_bytes(deriver, event, TD_LITERAL("Live heap size"));
 }
 
+static void learn_build_id(ctf_deriver *deriver, const ctf_event *event) {
+  td_bytes args = td_buffer_from(td_sink_args(deriver->sink), event->args_start);
+  td_arg arg;
+  if (!td_args_find(&args, "build_id", &arg) || arg.type != TD_ARG_ARRAY) return;
+  td_buffer *id = &deriver->scratch;
+  for (id->size = 0; td_args_next(&args, &arg) && arg.type == TD_ARG_INT;)
+    td_buffer_add_byte(id, (uint8_t)arg.integer);
+  td_ctf_set_build_id(&deriver->symbols, event->thread->pid, (uint64_t)number_at(event, 0),
+                      td_buffer_bytes(id));
+}
+
 void td_ctf_bind_facts(ctf_deriver *deriver, const ctf_event_class *class, ctf_meaning *meaning) {
   static const struct {
     const char *event;
@@ -160,7 +171,11 @@ void td_ctf_bind_facts(ctf_deriver *deriver, const ctf_event_class *class, ctf_m
       {"ros2:rclcpp_callback_register", learn_symbol, {"callback", "symbol"}},
       {"lttng_ust_statedump:bin_info", learn_binary, {"baddr", "path", "memsz", "is_pic"}},
       {"lttng_ust_lib:load", learn_binary, {"baddr", "path", "memsz"}},
-      {"lttng_ust_dl:dlopen", learn_binary, {"baddr", "path", "memsz"}}};
+      {"lttng_ust_dl:dlopen", learn_binary, {"baddr", "path", "memsz"}},
+      {"lttng_ust_dl:dlmopen", learn_binary, {"baddr", "path", "memsz"}},
+      {"lttng_ust_statedump:build_id", learn_build_id, {"baddr"}},
+      {"lttng_ust_lib:build_id", learn_build_id, {"baddr"}},
+      {"lttng_ust_dl:build_id", learn_build_id, {"baddr"}}};
   td_sink *sink = deriver->sink;
   for (size_t i = 0; i < TD_COUNT(facts); i++) {
     if (!td_ctf_equals(td_ctf_text(sink, class->name), facts[i].event)) continue;

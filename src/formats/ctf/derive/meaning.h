@@ -55,6 +55,7 @@ typedef struct ctf_event {
   ctf_cpu *cpu;
   ctf_thread *thread;
   const ctf_field *const *fields; /* Those of the fact that is being learned. */
+  size_t args_start;              /* Likewise; in the sink's args. */
 } ctf_event;
 
 /* Something that an event tells about the traced system. */

@@ -1,4 +1,4 @@
-/* Names for addresses, as far as the trace itself gives any. */
+/* Names for addresses: those that the trace itself gives, and those of the binaries that it lists. */
 #ifndef TD_FORMATS_CTF_DERIVE_SYMBOLS_H
 #define TD_FORMATS_CTF_DERIVE_SYMBOLS_H
 
@@ -9,7 +9,8 @@ typedef struct ctf_binary {
   uint64_t start;
   uint64_t size;
   bool is_relocatable;
-  td_string name;
+  td_string path;
+  uint32_t module;
   uint32_t earlier; /* Another of the same process; plus 1. */
 } ctf_binary;
 
@@ -24,10 +25,10 @@ typedef struct ctf_symbols {
 
 void td_ctf_add_symbol(ctf_symbols *symbols, int64_t pid, uint64_t address, td_bytes name);
 void td_ctf_add_binary(ctf_symbols *symbols, int64_t pid, ctf_binary binary, td_bytes path);
+/* For the latest binary of the process that starts there. */
+void td_ctf_set_build_id(ctf_symbols *symbols, int64_t pid, uint64_t start, td_bytes build_id);
 
 /* Appends the symbol; or "binary+0x1f0", with the address that addr2line takes; or the bare address. */
 void td_ctf_put_symbol(const ctf_symbols *symbols, td_buffer *out, int64_t pid, uint64_t address);
-
-void td_ctf_put_hex(td_buffer *out, uint64_t value);
 
 #endif

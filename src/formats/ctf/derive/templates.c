@@ -1,6 +1,7 @@
 /* Fills the fields of an event into the name of a span or a track. */
 #include "base/decimal.h"
 #include "formats/ctf/derive/meaning.h"
+#include "symbols/symbols.h"
 
 uint64_t td_ctf_number_of(const ctf_event *event, const ctf_field *field) {
   return field && !field->is_text ? event->stream->machine.slots[field->slot] : 0;
@@ -23,7 +24,7 @@ static void put_field(ctf_deriver *deriver, const ctf_piece *piece, const ctf_ev
   if (field->is_text) {
     td_buffer_add(out, td_ctf_text_of(event, field));
   } else if (piece->kind == CTF_PIECE_HEX) {
-    td_ctf_put_hex(out, value);
+    td_put_address(out, (td_bytes){0}, value);
   } else if (piece->kind == CTF_PIECE_SYMBOL) {
     td_ctf_put_symbol(&deriver->symbols, out, event->thread->pid, value);
   } else if (piece->kind == CTF_PIECE_SOFTIRQ && value < TD_COUNT(softirqs)) {

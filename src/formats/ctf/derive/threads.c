@@ -114,7 +114,7 @@ ctf_cpu *td_ctf_cpu_of_stream(ctf_threads *threads, const ctf_stream *stream) {
   ctf_cpu *cpu = find_cpu(threads, 0, id);
   if (cpu) return cpu;
   if (!name) name = threads->stream_cpu_name;
-  if (!name) name = td_sink_string(threads->sink, td_ctf_base_name(td_bytes_of(stream->input->path)));
+  if (!name) name = td_sink_string(threads->sink, td_base_name(td_bytes_of(stream->input->path)));
   return add_cpu(threads, 0, id, name, NO_PLACE);
 }
 

@@ -44,7 +44,7 @@ static void show(ctf_lanes *lanes, const ctf_stream *stream, const char *name, u
     td_buffer *label = stream->machine.scratch;
     label->size = 0;
     td_buffer_add(label, TD_LITERAL("Lost from "));
-    td_buffer_add(label, td_ctf_base_name(path));
+    td_buffer_add(label, td_base_name(path));
     lane->track = td_sink_new_thread(sink, stream->trace->pid, td_buffer_bytes(label)) + 1;
   }
   if (!ctf_packet_has(&stream->packet, CTF_ROLE_TIME)) start = end = stream->time;
@@ -55,7 +55,7 @@ static void show(ctf_lanes *lanes, const ctf_stream *stream, const char *name, u
   row.name = td_sink_string(sink, td_bytes_of(name));
   row.cat = td_sink_string(sink, TD_LITERAL("loss"));
   td_args_uint(td_sink_args(sink), TD_KEY("count"), count);
-  td_args_text(td_sink_args(sink), TD_KEY("stream"), td_ctf_base_name(path));
+  td_args_text(td_sink_args(sink), TD_KEY("stream"), td_base_name(path));
   td_sink_add(sink, row);
 }
 

@@ -1,7 +1,9 @@
 // Finds archives and side inputs among files by their content, and replaces each archive by the files in it.
 
-import { ioError } from '../../api/problems.js';
+import { ioError, TraceError } from '../../api/problems.js';
+import { TD_SYMBOL_HEAD_BYTES } from '../../bindings/generated.js';
 import { Pace } from '../../bindings/pace.js';
+import { recogniseSymbols } from '../../bindings/symbols.js';
 import { discardInputs, type Input, isSeekable, joinBytes, type SideInput, withWarnings } from '../input.js';
 import { withSideInputs } from '../side-inputs.js';
 import { readSpanRules } from '../span-rules.js';
@@ -23,7 +25,7 @@ const MAX_WRAPPERS = 4;
 const MAX_PEEK_BYTES = 5 << 20;
 
 type Kind = 'zip' | 'tar' | 'page';
-type Found = { kind: Kind } | { kind: 'compressed' } | Omit<SideInput, 'path'>;
+type Found = { kind: Kind } | { kind: 'compressed' } | { kind: 'symbols' } | Omit<SideInput, 'path'>;
 
 async function identify(cursor: Cursor, codecs: Codecs): Promise<Found | undefined> {
   let head = await cursor.take(MAGIC_BYTES);
@@ -35,6 +37,14 @@ async function identify(cursor: Cursor, codecs: Codecs): Promise<Found | undefin
     head = joinBytes([head, more]);
   }
   if (head.length === BLOCK_BYTES && mayStartTar(head) && readTarHeader(head)) return { kind: 'tar' };
+  for (let hasEnded = false; ; ) {
+    const isSymbols = recogniseSymbols(codecs.instance, cursor.input.path, head, hasEnded);
+    if (isSymbols) return { kind: 'symbols' };
+    if (isSymbols === false) break;
+    const more = await cursor.next(TD_SYMBOL_HEAD_BYTES);
+    hasEnded = more.length === 0;
+    head = joinBytes([head, more]);
+  }
   if (await startsPage(head, cursor)) return { kind: 'page' };
   const bytes = await readSpanRules(head, (size) => cursor.next(size));
   return bytes && { kind: 'spans', bytes };
@@ -49,13 +59,14 @@ function resumed({ whole, stream }: Recording): Input {
 class Expander implements Expansion {
   readonly warnings: Expansion['warnings'] = [];
   readonly sideInputs: SideInput[] = [];
+  readonly symbolFiles: Input[] = [];
   entryCount = 0;
   namesSize = 0;
 
   constructor(
     readonly codecs: Codecs,
     readonly pace: Pace,
-    readonly only: Kind | undefined,
+    readonly only: Kind | 'symbols' | undefined,
   ) {}
 
   /** What it is, under how many wrappers; `undefined` for a file of the trace. */
@@ -69,12 +80,18 @@ class Expander implements Expansion {
     return undefined;
   }
 
+  /** What is inside the wrappers, in a form that can be read more than once. */
+  async #unwrapped(input: Input, wrappers: number, listing = new Listing(input.path, this)): Promise<Input> {
+    let inner = input.isOneShot || input.isRemote ? await spooled(input, listing) : input;
+    for (let i = 0; i < wrappers; i++) inner = this.codecs.unwrap(inner);
+    return inner;
+  }
+
   async #list(input: Input, kind: Kind, wrappers: number, depth: number): Promise<Input[]> {
     const listing = new Listing(input.path, this);
     if (depth === MAX_NESTING)
       throw listing.error('limit', `archives are nested more than ${MAX_NESTING} deep`);
-    let archive = input.isOneShot || input.isRemote ? await spooled(input, listing) : input;
-    for (let i = 0; i < wrappers; i++) archive = this.codecs.unwrap(archive);
+    const archive = await this.#unwrapped(input, wrappers, listing);
     if (kind === 'page') return listPage(archive, listing, this.codecs);
     if (kind === 'tar') await listTar(archive, listing);
     else await listZip(isSeekable(archive) ? archive : await spooled(archive, listing), listing, this.codecs);
@@ -97,6 +114,11 @@ class Expander implements Expansion {
           discardInputs(files.splice(-1));
           continue;
         }
+        if (found.kind === 'symbols') {
+          this.symbolFiles.push(await this.#unwrapped(input, found.wrappers));
+          files.pop();
+          continue;
+        }
         if (this.only && found.kind !== this.only) continue;
         const inner = await this.#list(input, found.kind, found.wrappers, depth);
         files.pop();
@@ -109,23 +131,35 @@ class Expander implements Expansion {
   }
 }
 
-/**
- * Files from an archive have its path before their own, and can be opened more than once. With `only`,
- * other archives stay packed.
- */
-export async function expandArchives(
-  inputs: readonly Input[],
-  { signal, only }: { signal?: AbortSignal | undefined; only?: Kind } = {},
-): Promise<Input[]> {
+interface Expanding {
+  signal?: AbortSignal | undefined;
+  /** Other archives stay packed; with `symbols`, all do. */
+  only?: Kind | 'symbols' | undefined;
+}
+
+/** Files from an archive have its path before their own, and can be opened more than once. */
+export async function sortFiles(inputs: readonly Input[], { signal, only }: Expanding) {
   const pending = [...inputs];
   const files: Input[] = [];
   try {
     signal?.throwIfAborted();
     const expander = new Expander(await Codecs.get(), new Pace(signal), only);
     await expander.expand(pending, files, 0);
-    return await withSideInputs(withWarnings(files, expander.warnings), expander.sideInputs);
+    const { warnings, sideInputs, symbolFiles } = expander;
+    return { files, warnings, sideInputs, symbolFiles };
   } catch (error) {
     discardInputs([...files, ...pending]);
     throw error;
   }
+}
+
+/** The files of a trace, which carry what else was found. */
+export async function expandArchives(inputs: readonly Input[], options: Expanding = {}): Promise<Input[]> {
+  const { files, warnings, sideInputs, symbolFiles } = await sortFiles(inputs, options);
+  if (symbolFiles[0] && !files[0]) {
+    const cause = 'this is a program or a symbol map, not a trace; open it together with one';
+    throw new TraceError('unknown-format', cause, symbolFiles[0].path || undefined);
+  }
+  const named = symbolFiles[0] ? files.map((file) => ({ ...file, symbolFiles })) : files;
+  return withSideInputs(withWarnings(named, warnings), sideInputs);
 }
