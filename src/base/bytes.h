@@ -114,14 +114,6 @@ TD_INLINE bool td_ends_with(td_bytes bytes, td_bytes suffix) {
   return td_bytes_equal(bytes, suffix);
 }
 
-/* What follows the last slash. */
-TD_INLINE td_bytes td_base_name(td_bytes path) {
-  size_t start = path.size;
-  while (start > 0 && path.data[start - 1] != '/') start--;
-  td_bytes_advance(&path, start);
-  return path;
-}
-
 TD_INLINE uint64_t td_hash_word(uint64_t hash, uint64_t word) {
   hash = (hash ^ word) * 0x9e3779b97f4a7c15U;
   return hash ^ hash >> 32;

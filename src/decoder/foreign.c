@@ -41,9 +41,6 @@ const char *td_describe_foreign(td_bytes head) {
       {0, "BZh", "this is a bzip2 file; unpack it with `bzip2 -d` first"},
       {0, "7z\xbc\xaf\x27\x1c", "this is a 7-Zip archive; unpack it first"},
       {0, "\x02\x21\x4c\x18", "this is an LZ4 file in the legacy layout; unpack it with `lz4 -d` first"},
-      {0, "PERFILE2",
-       "this is a perf.data file; open it with `perf report`, or make it readable here with `perf data "
-       "convert --to-ctf DIR`"},
       {0, "\x17\x08\x44tracing",
        "this is a trace-cmd recording; open it with KernelShark or `trace-cmd report`"},
       {0,

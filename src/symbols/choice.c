@@ -1,4 +1,5 @@
 /* Which of the given files belongs to a module. */
+#include "base/paths.h"
 #include "symbols/state.h"
 
 /* perf cuts longer ids to this, and pads shorter ones with zeros. */
@@ -133,6 +134,14 @@ static void judge_others(td_symbols *symbols, td_known_module *module) {
 static bool find_bias(td_known_module *module) {
   const td_module *facts = &module->facts;
   if (facts->addressing == TD_BY_IMAGE_OFFSET) module->bias = td_elf_image_start(module->layout);
+  if (facts->addressing == TD_BY_FILE_OFFSET && facts->code_offset == TD_UNKNOWN_OFFSET &&
+      !td_elf_has_code(module->layout)) {
+    td_given_file_warn(
+        module->file, TD_NO_OFFSET,
+        "neither the trace nor this debug file says where the code lies, so it gives no names; "
+        "give the program as well");
+    return false;
+  }
   if (!facts->anchor) return true;
   const td_symbol *anchor = td_symbol_named(&module->file->table, facts->anchor);
   if (facts->addressing == TD_BY_KERNEL_MODULES) return anchor && anchor->start == facts->anchor_address;

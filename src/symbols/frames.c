@@ -56,6 +56,8 @@ static const char *advice_for(const td_known_module *module) {
   if (addressing == TD_BY_KERNEL_MODULES) return "a copy of /proc/kallsyms, made as root since the same boot";
   if (addressing == TD_BY_KERNEL) return "a copy of /proc/kallsyms, made as root";
   if (module->has_wrong_build) return "the build that was recorded";
+  if (td_starts_with(module->facts.path, TD_LITERAL("[vdso")) && !module->file)
+    return "the copy that perf keeps in ~/.debug";
   return module->file ? "its debug file, since it is stripped" : "this file or its debug file";
 }
 

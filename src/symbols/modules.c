@@ -1,5 +1,6 @@
 /* The modules of a trace, and the names of addresses in them. */
 #include "base/decimal.h"
+#include "base/paths.h"
 #include "symbols/demangle.h"
 #include "symbols/state.h"
 

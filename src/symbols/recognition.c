@@ -1,6 +1,7 @@
 #include "symbols/recognition.h"
 
 #include "base/decimal.h"
+#include "base/paths.h"
 #include "base/utf16.h"
 
 /* Shorter words of hexadecimal digits are mostly words. */

@@ -15,8 +15,7 @@
 
 /* What the addresses in a module count from. Saved names have these numbers. */
 typedef enum td_addressing {
-  TD_BY_FILE_OFFSET, /* The start of the file: an address less its mapping's start, plus the mapping's offset.
-                      */
+  TD_BY_FILE_OFFSET,    /* The start of the file. */
   TD_BY_IMAGE_OFFSET,   /* Where the ELF header was loaded. */
   TD_BY_VALUE,          /* They are as the symbol table has them. */
   TD_BY_ANCHOR,         /* The symbol `anchor`. */
@@ -32,14 +31,15 @@ typedef struct td_module {
   td_bytes path;     /* As recorded. It is never opened. */
   td_bytes build_id; /* Empty where unknown. */
   bool is_id_in_hex;
-  bool has_only_entries; /* Each address is the first of a function, so one that is not betrays a wrong build.
-                          */
+  /* Each address is the first of a function, so one that is not betrays a wrong build. */
+  bool has_only_entries;
   const char *anchor;
   uint64_t anchor_address;
-  uint64_t
-      code_offset; /* With TD_BY_FILE_OFFSET, that of the executable mapping. A debug file does not say. */
+  /* With TD_BY_FILE_OFFSET: that of the executable mapping, which a debug file does not say. */
+  uint64_t code_offset;
 } td_module;
 
+#define TD_UNKNOWN_OFFSET UINT64_MAX
 #define TD_NO_MODULE 0
 
 /* Copies the description. Equal ones give the same number. */

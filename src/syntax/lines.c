@@ -11,6 +11,13 @@ bool td_take_line(td_bytes *text, bool is_last, td_bytes *line) {
   return true;
 }
 
+bool td_is_text(td_bytes bytes) {
+  for (size_t i = 0; i < bytes.size; i++) {
+    if (bytes.data[i] < ' ' && bytes.data[i] != '\n' && !td_is_space(bytes.data[i])) return false;
+  }
+  return true;
+}
+
 void td_lines_open(td_lines *lines, const td_format_context *context) {
   td_input *input = context->input;
   *lines = (td_lines){.input = input};

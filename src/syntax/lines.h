@@ -30,4 +30,17 @@ int64_t td_lines_offset(const td_lines *lines);
 /* For sniffers: takes a line off the front of `text`. One without an LF counts only if `is_last`. */
 bool td_take_line(td_bytes *text, bool is_last, td_bytes *line);
 
+TD_INLINE bool td_is_space(uint8_t byte) {
+  return byte == ' ' || byte == '\t' || byte == '\r';
+}
+
+TD_INLINE td_bytes td_trimmed(td_bytes text) {
+  while (text.size > 0 && td_is_space(text.data[text.size - 1])) text.size--;
+  while (text.size > 0 && td_is_space(text.data[0])) td_bytes_advance(&text, 1);
+  return text;
+}
+
+/* Whether it has no control characters but spaces and line ends. */
+bool td_is_text(td_bytes bytes);
+
 #endif

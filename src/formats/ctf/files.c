@@ -1,5 +1,6 @@
 #include "formats/ctf/files.h"
 
+#include "base/paths.h"
 #include "formats/ctf/text.h"
 
 static ctf_file_kind kind_by_name(const char *path) {

@@ -7,6 +7,8 @@ enum {
   PROCESS = TD_JSON_FIRST_SPOT,
   PROCESSES,
   META,
+  LIBRARIES,
+  LIBRARY,
   SHARED,
   COUNTERS,
   COUNTER,
@@ -34,6 +36,8 @@ static const td_json_rule rules[] = {{TD_JSON_TOP, TD_ANY_KEY, TD_AN_OBJECT, PRO
                                      {PROCESS, TD_MEMBER("processes"), TD_AN_ARRAY, PROCESSES},
                                      {PROCESS, TD_MEMBER("shared"), TD_AN_OBJECT, SHARED},
                                      {PROCESS, TD_MEMBER("counters"), TD_AN_ARRAY, COUNTERS},
+                                     {PROCESS, TD_MEMBER("libs"), TD_AN_ARRAY, LIBRARIES},
+                                     {LIBRARIES, TD_ANY_KEY, TD_AN_OBJECT, LIBRARY},
                                      {PROCESSES, TD_ANY_KEY, TD_AN_OBJECT, PROCESS},
                                      {COUNTERS, TD_ANY_KEY, TD_AN_OBJECT, COUNTER},
                                      {SHARED, TD_MEMBER("stringArray"), TD_AN_ARRAY, STRINGS},
@@ -80,12 +84,15 @@ static const struct {
     [FF_FRAME_LOCATION] = {FF_FRAMES, "location"},
     [FF_FRAME_FUNCTION] = {FF_FRAMES, "func"},
     [FF_FRAME_LINE] = {FF_FRAMES, "line"},
+    [FF_FRAME_ADDRESS] = {FF_FRAMES, "address"},
+    [FF_FRAME_LIBRARY] = {FF_FRAMES, "lib"},
     [FF_FUNCTION_NAME] = {FF_FUNCTIONS, "name"},
     [FF_FUNCTION_FILE] = {FF_FUNCTIONS, "fileName"},
     [FF_FUNCTION_SOURCE] = {FF_FUNCTIONS, "source"},
     [FF_FUNCTION_LINE] = {FF_FUNCTIONS, "lineNumber"},
     [FF_FUNCTION_RESOURCE] = {FF_FUNCTIONS, "resource"},
     [FF_RESOURCE_NAME] = {FF_RESOURCES, "name"},
+    [FF_RESOURCE_LIBRARY] = {FF_RESOURCES, "lib"},
     [FF_SOURCE_FILE] = {FF_SOURCES, "filename"},
 };
 
@@ -245,11 +252,15 @@ static TD_NOINLINE void visit_structure(firefox_reader *reader, unsigned spot) {
       reader->process = reader->processes.at[reader->process].parent;
       break;
     case META:
+    case LIBRARY:
       reader->meta.size = 0;
       td_json_walk_pack(&reader->document.walk, &reader->meta);
       break;
     case META + TD_JSON_END:
       td_firefox_take_meta(reader);
+      break;
+    case LIBRARY + TD_JSON_END:
+      td_firefox_take_library(reader);
       break;
     case SHARED:
       cursor->tables = &reader->shared;

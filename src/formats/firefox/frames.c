@@ -2,6 +2,7 @@
  * apart. */
 #include "base/decimal.h"
 #include "formats/firefox/reader.h"
+#include "symbols/symbols.h"
 
 typedef struct function {
   td_bytes name;
@@ -92,7 +93,44 @@ static function look_up_function(const firefox_reader *reader, const firefox_tab
                     td_line_of(td_firefox_cell(functions, FF_FUNCTION_LINE, row)), false};
 }
 
+/* Of a Gecko profile's frame, whose name has its address in the process. */
+static uint32_t module_by_name(const firefox_process *process, td_bytes name, uint64_t *address) {
+  enum { MAX_LIBRARIES_SEARCHED = 4096 };
+  if (name.size > 2 + 16) return TD_NO_MODULE;
+  for (size_t i = 2; i < name.size; i++) {
+    if (td_hex_digit(name.data[i]) < 0) return TD_NO_MODULE;
+    *address = *address << 4 | (uint64_t)td_hex_digit(name.data[i]);
+  }
+  for (size_t i = 0; i < TD_MIN(process->libraries.count, MAX_LIBRARIES_SEARCHED); i++) {
+    const firefox_library *library = &process->libraries.at[i];
+    if (*address < library->start || *address >= library->end) continue;
+    *address += library->offset - library->start;
+    return library->module;
+  }
+  return TD_NO_MODULE;
+}
+
+/* Of a processed profile's frame. Newer ones have its library beside it, and older ones with its function. */
+static uint32_t module_by_row(const firefox_reader *reader, size_t row, uint64_t *address) {
+  const firefox_tables *own = reader->tree_tables;
+  const firefox_tables *frames = td_firefox_home(reader, own, FF_FRAMES);
+  double library = td_firefox_cell(frames, FF_FRAME_LIBRARY, row);
+  if (isnan(library)) {
+    double resource = td_firefox_cell(td_firefox_home(reader, own, FF_FUNCTIONS), FF_FUNCTION_RESOURCE,
+                                      td_index_of(td_firefox_cell(frames, FF_FRAME_FUNCTION, row)));
+    library = td_firefox_cell(td_firefox_home(reader, own, FF_RESOURCES), FF_RESOURCE_LIBRARY,
+                              td_index_of(resource));
+  }
+  double offset = td_firefox_cell(frames, FF_FRAME_ADDRESS, row);
+  const firefox_process *process = reader->processes.at;
+  if (td_index_of(library) >= process->libraries.count || !(offset >= 0 && offset <= UINT32_MAX))
+    return TD_NO_MODULE;
+  *address = (uint64_t)offset;
+  return process->libraries.at[td_index_of(library)].module;
+}
+
 void td_firefox_name_frame(void *context, td_samples *samples, uint64_t key) {
+  (void)samples;
   firefox_reader *reader = context;
   td_sink *sink = reader->sink;
   const firefox_tables *own = reader->tree_tables;
@@ -115,7 +153,13 @@ void td_firefox_name_frame(void *context, td_samples *samples, uint64_t key) {
     found.name = td_buffer_bytes(&reader->scratch);
   }
   td_site site = {found.file.size > 0 ? td_sink_string(sink, found.file) : 0, found.line, TD_NO_COLOR, false};
-  td_samples_name_frame(samples,
-                        (td_frame_name){td_sink_string(sink, found.name), td_tables_site(&sink->tables, site),
-                                        (int32_t)td_line_of(td_firefox_cell(frames, FF_FRAME_LINE, row)), 0});
+  td_frame_name name = {td_sink_string(sink, found.name), td_tables_site(&sink->tables, site),
+                        (int32_t)td_line_of(td_firefox_cell(frames, FF_FRAME_LINE, row)), 0};
+  uint64_t address = 0;
+  uint32_t module = TD_NO_MODULE;
+  if (td_starts_with(found.name, TD_LITERAL("0x"))) {
+    module = location.data ? module_by_name(&reader->processes.at[reader->tree_process], location, &address)
+                           : module_by_row(reader, row, &address);
+  }
+  td_symbols_name_frame(sink, name, module, address);
 }

@@ -1,6 +1,7 @@
-/* The "meta" of a process: its clock, and what the numbers in its markers mean. */
+/* What a process says of itself: its clock, what the numbers in its markers mean, and its libraries. */
 #include "base/decimal.h"
 #include "formats/firefox/reader.h"
+#include "symbols/symbols.h"
 
 enum { NEWEST_GECKO_VERSION = 36, NEWEST_PROCESSED_VERSION = 70 };
 
@@ -91,4 +92,17 @@ void td_firefox_take_meta(firefox_reader *reader) {
   process->start = scaled(meta, "startTime", TD_MILLIS);
   note_string_fields(reader, contents_of(meta, "markerSchema", TD_ARG_ARRAY));
   if (reader->process == 0) take_profile_meta(reader, meta);
+}
+
+void td_firefox_take_library(firefox_reader *reader) {
+  td_bytes library = td_buffer_bytes(&reader->meta);
+  td_module module = {TD_BY_IMAGE_OFFSET, contents_of(library, "path", TD_ARG_TEXT),
+                      contents_of(library, "codeId", TD_ARG_TEXT), .is_id_in_hex = true};
+  /* Only those of macOS have an architecture. */
+  bool is_elf =
+      td_starts_with(module.path, TD_LITERAL("/")) && contents_of(library, "arch", TD_ARG_TEXT).size == 0;
+  TD_PUSH(reader->heap, &reader->processes.at[reader->process].libraries,
+          (firefox_library){is_elf ? td_symbols_module(reader->sink, &module) : TD_NO_MODULE,
+                            (uint64_t)scaled(library, "start", 0), (uint64_t)scaled(library, "end", 0),
+                            (uint64_t)scaled(library, "offset", 0)});
 }

@@ -40,12 +40,15 @@ typedef enum firefox_column {
   FF_FRAME_LOCATION,
   FF_FRAME_FUNCTION,
   FF_FRAME_LINE,
+  FF_FRAME_ADDRESS,
+  FF_FRAME_LIBRARY,
   FF_FUNCTION_NAME,
   FF_FUNCTION_FILE,
   FF_FUNCTION_SOURCE,
   FF_FUNCTION_LINE,
   FF_FUNCTION_RESOURCE,
   FF_RESOURCE_NAME,
+  FF_RESOURCE_LIBRARY,
   FF_SOURCE_FILE,
   FF_COLUMN_COUNT
 } firefox_column;
@@ -81,11 +84,20 @@ typedef struct firefox_thread {
   bool is_closed;
 } firefox_thread;
 
+/* Only a Gecko profile says where it was mapped. */
+typedef struct firefox_library {
+  uint32_t module;
+  uint64_t start;
+  uint64_t end;
+  uint64_t offset;
+} firefox_library;
+
 /* The profile itself is the first. Only Gecko profiles have more. */
 typedef struct firefox_process {
   uint32_t parent;
   bool has_meta;
   int64_t start; /* In nanoseconds since 1970. */
+  TD_VECTOR(firefox_library) libraries;
 } firefox_process;
 
 #define FF_MAX_ROW_CELLS 16
@@ -124,7 +136,7 @@ typedef struct firefox_reader {
   TD_VECTOR(firefox_thread *) threads;
 
   td_buffer scratch;
-  td_buffer meta;
+  td_buffer meta;         /* Or a library. */
   double ns_per_cpu_unit; /* 0 if the unit is no time. */
   TD_VECTOR(td_string) categories;
   /* Has the hashes of a marker type and of each key whose value is an index into the strings; and then the
@@ -139,6 +151,7 @@ typedef struct firefox_reader {
   firefox_markers markers;
   td_frame_tree tree;
   const firefox_tables *tree_tables; /* Those that `tree` is made from, while it has stacks to bind. */
+  uint32_t tree_process;
   bool has_named_column[FF_WEIGHS_BYTES + 2];
   bool has_interval;
   uint64_t broken_samples;
@@ -174,6 +187,9 @@ TD_INLINE int64_t td_firefox_time(const firefox_reader *reader, double milliseco
 
 /* Takes in `meta`, which is that of the process being read. */
 void td_firefox_take_meta(firefox_reader *reader);
+
+/* Likewise, where `meta` holds one of its libraries. */
+void td_firefox_take_library(firefox_reader *reader);
 
 /* The name and the site of a frame, as a td_key_namer for the rows of `tree_tables`. */
 td_key_namer td_firefox_name_frame;

@@ -29,6 +29,7 @@ static void bind_stacks(firefox_reader *reader) {
 static void make_tree(firefox_reader *reader, const firefox_tables *stacks) {
   bind_stacks(reader);
   reader->tree_tables = stacks;
+  reader->tree_process = reader->thread->process;
   size_t count = stacks->columns[FF_STACK_FRAME].count;
   bool has_offsets = stacks->columns[FF_STACK_PREFIX_OFFSET].count > 0;
   TD_RESERVE(reader->heap, &reader->tree.nodes, count);

@@ -34,18 +34,8 @@ typedef struct folded_reader {
   int64_t first_stray_offset;
 } folded_reader;
 
-static bool is_space(uint8_t byte) {
-  return byte == ' ' || byte == '\t' || byte == '\r';
-}
-
-static td_bytes trimmed(td_bytes text) {
-  while (text.size > 0 && is_space(text.data[text.size - 1])) text.size--;
-  while (text.size > 0 && is_space(text.data[0])) td_bytes_advance(&text, 1);
-  return text;
-}
-
 static bool is_blank_or_comment(td_bytes line) {
-  return line.size == 0 || (line.data[0] == '#' && (line.size == 1 || is_space(line.data[1])));
+  return line.size == 0 || (line.data[0] == '#' && (line.size == 1 || td_is_space(line.data[1])));
 }
 
 static size_t start_of_digits(td_bytes text, size_t end) {
@@ -60,7 +50,7 @@ static bool take_weight(td_bytes *line, double *weight) {
   bool has_fraction =
       start > 1 && line->data[start - 1] == '.' && start_of_digits(*line, start - 1) < start - 1;
   if (has_fraction) start = start_of_digits(*line, start - 1);
-  if (start > 0 && !is_space(line->data[start - 1])) return false;
+  if (start > 0 && !td_is_space(line->data[start - 1])) return false;
   td_bytes digits = {line->data + start, line->size - start};
   if (has_fraction || digits.size > EXACT_DIGITS) {
     *weight = td_parse_double(digits);
@@ -68,7 +58,7 @@ static bool take_weight(td_bytes *line, double *weight) {
     *weight = 0;
     for (size_t i = 0; i < digits.size; i++) *weight = *weight * 10 + (digits.data[i] - '0');
   }
-  *line = trimmed((td_bytes){line->data, start});
+  *line = td_trimmed((td_bytes){line->data, start});
   return isfinite(*weight);
 }
 
@@ -84,7 +74,7 @@ static bool has_call(td_bytes stack) {
   for (size_t i = 1; i + 1 < stack.size; i++) {
     uint8_t before = stack.data[i - 1];
     uint8_t after = stack.data[i + 1];
-    if (stack.data[i] == ';' && !is_space(before) && before != ';' && !is_space(after) && after != ';')
+    if (stack.data[i] == ';' && !td_is_space(before) && before != ';' && !td_is_space(after) && after != ';')
       return true;
   }
   return false;
@@ -94,7 +84,7 @@ static folded_survey survey(td_bytes text, bool is_whole) {
   folded_survey found = {0};
   for (td_bytes line; td_take_line(&text, is_whole, &line);) {
     double weight;
-    line = trimmed(line);
+    line = td_trimmed(line);
     if (is_blank_or_comment(line)) continue;
     if (!take_weight(&line, &weight) || td_ends_with(line, TD_LITERAL(";"))) {
       found.strays += text.data[-1] == '\n'; /* The last line may be cut. */
@@ -196,7 +186,7 @@ static td_step read_folded(void *state) {
       return td_input_wait_for(input, TD_LAST_HEAD_BYTES);
     name_columns(reader);
   }
-  for (td_bytes line; td_lines_next(&reader->lines, &line);) read_line(reader, trimmed(line));
+  for (td_bytes line; td_lines_next(&reader->lines, &line);) read_line(reader, td_trimmed(line));
   if (input->is_last) finish_reading(reader);
   return td_lines_wait(&reader->lines);
 }
@@ -216,9 +206,7 @@ static void *open_folded(const td_format_context *context) {
 
 static td_sniff sniff_folded(const td_head *head) {
   td_bytes text = head->bytes;
-  for (size_t i = 0; i < text.size; i++) {
-    if (text.data[i] < ' ' && text.data[i] != '\n' && !is_space(text.data[i])) return TD_SNIFF_NO;
-  }
+  if (!td_is_text(text)) return TD_SNIFF_NO;
   if (head->is_asked_for) return TD_SNIFF_POSSIBLE;
   if (!head->is_last) return TD_SNIFF_NEED_MORE;
   if (td_starts_with(text, TD_UTF8_BOM)) td_bytes_advance(&text, TD_UTF8_BOM.size);

@@ -1,31 +1,39 @@
 /* The call stacks that traced_perf samples, and the names that a symbolizer appends for them. */
 #include "model/samples.h"
 
-#include "base/decimal.h"
 #include "formats/perfetto/reader.h"
+#include "symbols/symbols.h"
 
 enum { SAMPLE_PID = 2, SAMPLE_TID, SAMPLE_STACK, SAMPLE_LOST = 17, SAMPLE_SKIPPED, SAMPLE_FIELDS };
 enum { DEFAULT_TIMEBASE = 1, DEFAULT_FIELDS };
 enum { TIMEBASE_FREQUENCY = 2, TIMEBASE_FIELDS };
 enum { STACK_FRAME = 2 };
 enum { FRAME_NAME = 2, FRAME_MAPPING, FRAME_OFFSET, FRAME_FIELDS };
-enum { MAPPING_PATH_PART = 7 };
+enum { MAPPING_BUILD_ID = 2, MAPPING_PATH_PART = 7 };
+enum { BUILD_ID_BYTES = 2, BUILD_ID_FIELDS };
 enum { MODULE_PATH = 1, MODULE_ADDRESS = 3, MODULE_FIELDS };
 enum { ADDRESS_OFFSET = 1, ADDRESS_LINE, ADDRESS_FIELDS };
 enum { LINE_FUNCTION = 1, LINE_FILE, LINE_NUMBER, LINE_FIELDS };
 
 #define MAX_PATH_BYTES 4096
 
-/* Its texts are pinned. */
+/* A program or a library. The texts are pinned, here and below. */
+typedef struct mapped_file {
+  td_string path;
+  uint32_t module;
+} mapped_file;
+
 typedef struct stack_frame {
   td_string name;
-  td_string path; /* Of its program or library. */
-  uint64_t offset;
+  mapped_file file;
+  uint64_t offset; /* As the file's symbols count. */
 } stack_frame;
 
 struct pf_profile {
   td_samples *samples; /* NULL until the first. */
   int64_t period_ns;
+  TD_VECTOR(mapped_file) files;
+  td_map file_by_module;         /* Plus 1. */
   TD_VECTOR(stack_frame) frames; /* A frame's key is its index. */
   td_map frame_by_place;
   td_map symbols_by_place; /* To an offset into `symbols`, plus 1. */
@@ -37,6 +45,7 @@ static pf_profile *profile_of(pf_reader *reader) {
     td_heap *heap = reader->heap;
     reader->profile = TD_NEW(heap, pf_profile);
     *reader->profile = (pf_profile){.period_ns = TD_MEDIAN_PERIOD,
+                                    .file_by_module.heap = heap,
                                     .frame_by_place.heap = heap,
                                     .symbols_by_place.heap = heap,
                                     .symbols.heap = heap};
@@ -60,14 +69,24 @@ bool td_pf_read_sample_defaults(pf_reader *reader, td_bytes message) {
   return true;
 }
 
-static td_string path_of(pf_reader *reader, uint64_t mapping_id) {
+static td_bytes build_id_of(pf_reader *reader, uint64_t id) {
+  const pf_entry *entry = pf_find(reader->sequence, PF_BUILD_IDS, id);
+  td_pb_field fields[BUILD_ID_FIELDS];
+  return entry && TD_PB_GATHER(message_of(reader, entry), fields) ? fields[BUILD_ID_BYTES].bytes
+                                                                  : (td_bytes){0};
+}
+
+static mapped_file file_of(pf_reader *reader, uint64_t mapping_id) {
+  pf_profile *profile = reader->profile;
   pf_entry *mapping = pf_find(reader->sequence, PF_MAPPINGS, mapping_id);
-  if (!mapping) return 0;
-  if (mapping->meaning) return mapping->meaning - 1;
+  if (!mapping) return (mapped_file){0};
+  if (mapping->meaning) return profile->files.at[mapping->meaning - 1];
+  td_module module = {.addressing = TD_BY_VALUE};
   td_buffer *path = &reader->trace->text;
   path->size = 0;
   td_pb_reader fields = td_pb_read(message_of(reader, mapping));
   for (td_pb_field field; td_pb_next(&fields, &field);) {
+    if (field.tag == PF_VARINT(MAPPING_BUILD_ID)) module.build_id = build_id_of(reader, field.value);
     td_pb_reader ids = td_pb_read(td_pb_has_varints(&field, MAPPING_PATH_PART) ? field.bytes : (td_bytes){0});
     for (uint64_t id; path->size < MAX_PATH_BYTES && td_pb_next_varint(&ids, &id);) {
       td_bytes part = td_tables_string(&reader->sink->tables, pf_text(reader->sequence, PF_PATH_PARTS, id));
@@ -75,8 +94,19 @@ static td_string path_of(pf_reader *reader, uint64_t mapping_id) {
       td_buffer_add(path, part);
     }
   }
-  mapping->meaning = (path->size > 0 ? td_sink_pinned(reader->sink, td_buffer_bytes(path)) : 0) + 1;
-  return mapping->meaning - 1;
+  mapped_file file = {0};
+  if (path->size > 0) {
+    module.path = td_buffer_bytes(path);
+    file = (mapped_file){td_sink_pinned(reader->sink, module.path), td_symbols_module(reader->sink, &module)};
+  }
+  /* Each sequence, and each restart of one, lists the same files again. */
+  mapping->meaning = td_map_get(&profile->file_by_module, file.module, 0);
+  if (!mapping->meaning) {
+    TD_PUSH(reader->heap, &profile->files, file);
+    mapping->meaning = (uint32_t)profile->files.count;
+    td_map_set(&profile->file_by_module, file.module, 0, mapping->meaning);
+  }
+  return file;
 }
 
 static uint32_t key_of(pf_reader *reader, pf_entry *entry) {
@@ -84,12 +114,12 @@ static uint32_t key_of(pf_reader *reader, pf_entry *entry) {
   pf_profile *profile = reader->profile;
   td_pb_field fields[FRAME_FIELDS];
   TD_PB_GATHER(message_of(reader, entry), fields);
-  stack_frame frame = {0, path_of(reader, fields[FRAME_MAPPING].value), fields[FRAME_OFFSET].value};
+  stack_frame frame = {0, file_of(reader, fields[FRAME_MAPPING].value), fields[FRAME_OFFSET].value};
   td_string name =
       fields[FRAME_NAME].tag ? pf_text(reader->sequence, PF_FUNCTION_NAMES, fields[FRAME_NAME].value) : 0;
   if (td_tables_string(&reader->sink->tables, name).size > 0)
     frame.name = td_strings_pin(reader->trace->strings, name);
-  uint64_t texts = (uint64_t)frame.name << 32 | frame.path;
+  uint64_t texts = (uint64_t)frame.name << 32 | frame.file.module;
   entry->meaning = td_map_get(&profile->frame_by_place, texts, frame.offset);
   if (!entry->meaning) {
     TD_PUSH(reader->heap, &profile->frames, frame);
@@ -176,28 +206,23 @@ static bool name_lines(pf_reader *reader, td_pb_reader lines, int depth) {
   return true;
 }
 
-/* Such as "libc.so+0x1f4". */
-static td_string name_by_place(pf_reader *reader, const stack_frame *frame) {
-  td_bytes path = td_tables_string(&reader->sink->tables, frame->path);
-  td_bytes file = {0};
-  while (path.size > 0) file = td_pf_take_until(&path, '/');
-  td_buffer *text = &reader->trace->text;
-  text->size = 0;
-  td_buffer_add(text, file);
-  td_buffer_add(text, file.size > 0 ? TD_LITERAL("+0x") : TD_LITERAL("0x"));
-  td_buffer_commit(text, td_format_hex(td_buffer_room(text, TD_NUMBER_ROOM), frame->offset, 1));
-  return td_sink_string(reader->sink, td_buffer_bytes(text));
-}
-
 static void name_key(void *context, td_samples *samples, uint64_t key) {
   pf_reader *reader = context;
   const pf_profile *profile = reader->profile;
   const stack_frame *frame = &profile->frames.at[key];
-  uint32_t symbols = td_map_get(&profile->symbols_by_place, frame->path, frame->offset);
+  uint32_t symbols = td_map_get(&profile->symbols_by_place, frame->file.path, frame->offset);
   const uint8_t *message = symbols ? profile->symbols.data + symbols - 1 : NULL;
   if (message && name_lines(reader, td_pb_read(td_load_counted(&message)), 0)) return;
-  td_samples_name_frame(samples,
-                        (td_frame_name){.name = frame->name ? frame->name : name_by_place(reader, frame)});
+  if (frame->name) {
+    td_samples_name_frame(samples, (td_frame_name){.name = frame->name});
+    return;
+  }
+  td_buffer *text = &reader->trace->text;
+  text->size = 0;
+  td_put_address(text, td_tables_string(&reader->sink->tables, frame->file.path), frame->offset);
+  td_symbols_name_frame(reader->sink,
+                        (td_frame_name){.name = td_sink_string(reader->sink, td_buffer_bytes(text))},
+                        frame->file.module, frame->offset);
 }
 
 void td_pf_bind_samples(pf_reader *reader) {

@@ -1,6 +1,6 @@
 /* Turns locations into frames and labels into args, once the tables are whole. */
-#include "base/decimal.h"
 #include "formats/pprof/tables.h"
+#include "symbols/symbols.h"
 
 static void collect_parts(pprof_tables *tables, td_bytes message, unsigned number) {
   tables->parts.count = 0;
@@ -19,13 +19,25 @@ static td_frame_name frame_of(td_sink *sink, td_bytes name, td_bytes file, uint3
   return (td_frame_name){.name = td_sink_string(sink, name), .site = td_tables_site(&sink->tables, site)};
 }
 
-static void name_by_address(pprof_tables *tables, td_samples *samples, td_bytes location) {
+static void name_by_address(pprof_tables *tables, td_bytes location) {
   pprof_numbers numbers = td_pprof_numbers(location);
-  uint8_t text[2 + TD_NUMBER_ROOM] = "0x";
-  td_bytes name = td_bytes_between(text, td_format_hex(text + 2, numbers.of[PPROF_LOCATION_ADDRESS], 1));
-  td_bytes file = td_pprof_mapped_file(tables, numbers.of[PPROF_LOCATION_MAPPING]);
-  td_samples_name_frame(samples,
-                        frame_of(tables->sink, location.size > 0 ? name : TD_LITERAL("[unknown]"), file, 0));
+  pprof_numbers mapping =
+      td_pprof_numbers(td_pprof_entry(tables, PPROF_MAPPING, numbers.of[PPROF_LOCATION_MAPPING]));
+  uint64_t address = numbers.of[PPROF_LOCATION_ADDRESS];
+  uint64_t start = mapping.of[PPROF_MAPPING_START];
+  uint64_t offset = mapping.of[PPROF_MAPPING_OFFSET];
+  /* pprof joins a file's neighbouring mappings, so one from its start need not be that of its code. */
+  td_module module = {TD_BY_FILE_OFFSET, td_pprof_string(tables, mapping.of[PPROF_MAPPING_FILE]),
+                      td_pprof_string(tables, mapping.of[PPROF_MAPPING_BUILD_ID]), .is_id_in_hex = true,
+                      .code_offset = offset ? offset : TD_UNKNOWN_OFFSET};
+  bool is_in_file = module.path.size > 0 && module.path.data[0] != '[' && address >= start &&
+                    address < mapping.of[PPROF_MAPPING_LIMIT];
+  tables->text.size = 0;
+  td_put_address(&tables->text, (td_bytes){0}, address);
+  td_bytes name = location.size > 0 ? td_buffer_bytes(&tables->text) : TD_LITERAL("[unknown]");
+  td_symbols_name_frame(tables->sink, frame_of(tables->sink, name, module.path, 0),
+                        is_in_file ? td_symbols_module(tables->sink, &module) : TD_NO_MODULE,
+                        address - start + offset);
 }
 
 /* Returns false if its function has no name. */
@@ -47,10 +59,10 @@ void td_pprof_name_location(void *context, td_samples *samples, uint64_t id) {
   pprof_tables *tables = context;
   td_bytes location = td_pprof_entry(tables, PPROF_LOCATION, id);
   collect_parts(tables, location, PPROF_LOCATION_LINE);
-  if (tables->parts.count == 0) name_by_address(tables, samples, location);
+  if (tables->parts.count == 0) name_by_address(tables, location);
   /* Inlined calls come innermost first. */
   for (size_t i = tables->parts.count; i-- > 0;) {
-    if (!name_by_function(tables, samples, tables->parts.at[i])) name_by_address(tables, samples, location);
+    if (!name_by_function(tables, samples, tables->parts.at[i])) name_by_address(tables, location);
   }
 }
 

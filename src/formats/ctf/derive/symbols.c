@@ -1,5 +1,6 @@
 #include "formats/ctf/derive/symbols.h"
 
+#include "base/paths.h"
 #include "symbols/symbols.h"
 
 /* Past this, further addresses stay numbers. */

@@ -1,5 +1,7 @@
 #include "formats/ctf/derive/threads.h"
 
+#include "base/paths.h"
+
 #include <stdio.h>
 
 #define MAX_THREADS 1000000

@@ -1,5 +1,7 @@
 #include "formats/ctf/streams/lanes.h"
 
+#include "base/paths.h"
+
 static ctf_lane *find_lane(ctf_lanes *lanes, const ctf_stream *stream) {
   /* Early LTTng has no stream ids, but one stream for each CPU. Failing that, each file stands alone. */
   uint64_t group = td_hash_word(td_hash_word(0, stream->trace->identity), stream->class->id);
