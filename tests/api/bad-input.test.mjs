@@ -19,7 +19,7 @@ function cProfileFile(t) {
 
 const FOREIGN = {
   cProfile: [cProfileFile, /cProfile.*pstats/],
-  'perf.data': [() => Buffer.concat([Buffer.from('PERFILE2h')], 104), /perf\.data.*--to-ctf/],
+  'trace-cmd': [() => Buffer.concat([Buffer.from('\x17\x08Dtracing')], 104), /trace-cmd.*KernelShark/],
   xz: [() => compressed('xz', TRACE), /xz file.*xz -d/],
   bzip2: [() => compressed('bzip2', TRACE), /bzip2 file.*bzip2 -d/],
   'legacy LZ4': [() => compressed('lz4', TRACE, ['-l']), /legacy.*lz4 -d/],

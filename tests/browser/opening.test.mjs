@@ -116,10 +116,10 @@ test('open() takes bytes, a Response, a stream, an async iterable and named data
 
 test('a file that is no trace leaves a sentence, and the next file opens', async (t) => {
   const page = await viewPage(t);
-  assert.equal(await drop(page, { 'perf.data': `PERFILE2${' '.repeat(100)}` }), 'error');
+  assert.equal(await drop(page, { 'trace.dat': `\x17\x08Dtracing${' '.repeat(100)}` }), 'error');
   assert.match(
     await page.getByRole('alert').textContent(),
-    /perf\.data: this is a perf\.data file; open it with/,
+    /trace\.dat: this is a trace-cmd recording; open it with/,
   );
   const failure = await page
     .locator('tracedrop-viewer')

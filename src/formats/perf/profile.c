@@ -31,10 +31,9 @@ static void put_number(td_buffer *out, int64_t number) {
 
 perf_thread *td_perf_new_thread(perf_profile *profile, int64_t pid, uint32_t tid) {
   uint32_t earlier = td_map_get(&profile->thread_by_tid, (uint64_t)pid, tid);
-  perf_thread *last = earlier ? &profile->threads.at[earlier - 1] : NULL;
-  if (last && !last->track) {
-    last->name = 0;
-    return last;
+  if (earlier && !profile->threads.at[earlier - 1].track) {
+    profile->threads.at[earlier - 1].name = 0;
+    return &profile->threads.at[earlier - 1];
   }
   TD_PUSH(profile->heap, &profile->threads, (perf_thread){pid, tid, .is_reborn = earlier != 0});
   td_map_set(&profile->thread_by_tid, (uint64_t)pid, tid, (uint32_t)profile->threads.count);

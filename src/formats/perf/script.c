@@ -6,6 +6,9 @@
 #include "formats/perf/script_lines.h"
 #include "syntax/lines.h"
 
+/* A sample's line has its event within these. */
+#define TELLING_LINE_BYTES 1024
+
 /* A sample whose lines are still coming. */
 typedef struct open_sample {
   bool is_open;
@@ -46,13 +49,16 @@ static bool is_ignored(td_bytes line) {
 td_sniff td_perf_sniff_script(const td_head *head) {
   td_bytes text = head->bytes;
   if (td_starts_with(text, TD_UTF8_BOM)) td_bytes_advance(&text, TD_UTF8_BOM.size);
-  for (td_bytes line; td_take_line(&text, head->is_last, &line);) {
-    perf_sample_line sample;
-    if (is_ignored(td_trimmed(line))) continue;
-    bool fits = head->is_asked_for || td_perf_parse_sample_line(td_trimmed(line), &sample);
-    return fits && td_is_text(line) ? TD_SNIFF_POSSIBLE : TD_SNIFF_NO;
+  td_bytes line = {0};
+  bool is_whole = true;
+  while (is_whole && is_ignored(line)) {
+    is_whole = td_take_line(&text, head->is_last, &line);
+    line = td_trimmed(is_whole ? line : text);
   }
-  return td_is_text(head->bytes) ? TD_SNIFF_NEED_MORE : TD_SNIFF_NO;
+  if (!is_whole && (is_ignored(line) || line.size < TELLING_LINE_BYTES))
+    return td_is_text(head->bytes) ? TD_SNIFF_NEED_MORE : TD_SNIFF_NO;
+  perf_sample_line sample;
+  return td_perf_parse_sample_line(line, &sample) && td_is_text(line) ? TD_SNIFF_POSSIBLE : TD_SNIFF_NO;
 }
 
 perf_script *td_perf_open_script(const td_format_context *context) {

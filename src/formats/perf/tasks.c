@@ -46,7 +46,7 @@ static void apply_mapping(perf_data *data, perf_record record) {
   td_string build_id = 0;
   if (record.type == PERF_MMAP2) {
     const uint8_t *identity = perf_take(&fields, FILE_IDENTITY_BYTES).data;
-    if (record.misc & HAS_BUILD_ID)
+    if (identity && record.misc & HAS_BUILD_ID)
       build_id =
           td_perf_build_id(data, (td_bytes){identity + BUILD_ID_AT, TD_MIN(*identity, MAX_BUILD_ID_BYTES)});
   }
