@@ -21,7 +21,7 @@ void td_details_release(td_details *details) {
   TD_RELEASE(details->heap, &details->chunks);
   td_free(details->heap, details->cache);
   details->cache = NULL;
-  details->bytes = 0;
+  details->bytes = details->arg_bytes = 0;
 }
 
 static TD_NOINLINE td_detail_ref append(td_details *details, const td_row *row, td_bytes args) {
@@ -35,6 +35,7 @@ static TD_NOINLINE td_detail_ref append(td_details *details, const td_row *row, 
   size_t ref = (details->chunks.count - 1) << TD_DETAIL_OFFSET_BITS | details->words_used;
   details->words_used += words;
   details->bytes += 4 * words;
+  details->arg_bytes += args.size;
   return (td_detail_ref)ref;
 }
 
@@ -65,10 +66,4 @@ td_detail_ref td_details_add(td_details *details, const td_row *row, td_bytes ar
   ways[1] = ways[0];
   ways[0] = ref;
   return ref;
-}
-
-td_detail_ref td_details_copy(td_details *to, const td_details *from, td_detail_ref ref) {
-  const td_detail *detail = td_details_get(from, ref);
-  td_row row = td_detail_row(detail);
-  return td_details_add(to, &row, td_detail_args(detail));
 }

@@ -27,6 +27,7 @@ typedef struct td_details {
   TD_VECTOR(uint32_t *) chunks;
   size_t words_used; /* In the last chunk. */
   size_t bytes;      /* Of all entries. */
+  size_t arg_bytes;  /* Their args' share of that. */
   td_detail_ref *cache;
 } td_details;
 
@@ -52,7 +53,5 @@ TD_INLINE td_row td_detail_row(const td_detail *detail) {
   return (td_row){
       .ph = detail->ph, .flags = detail->flags, .name = label.name, .cat = label.cat, .site = label.site};
 }
-
-td_detail_ref td_details_copy(td_details *to, const td_details *from, td_detail_ref ref);
 
 #endif

@@ -190,6 +190,7 @@ typedef struct thinning {
   td_sorter *sorter;
   td_details kept;
   td_slice_judge *judge;
+  td_slice_mover *move;
   void *context;
 } thinning;
 
@@ -199,7 +200,8 @@ static bool judge(const thinning *thin, const td_piled *slice) {
 
 static bool move_detail(void *context, td_piled *item) {
   thinning *thin = context;
-  item->detail = td_details_copy(&thin->kept, &thin->sorter->details, item->detail);
+  item->detail =
+      thin->move(thin->context, &thin->kept, item, td_details_get(&thin->sorter->details, item->detail));
   return true;
 }
 
@@ -225,8 +227,8 @@ void td_sorter_visit(td_sorter *sorter, td_slice_judge *look, void *context) {
   filter_slices(&(thinning){.sorter = sorter, .judge = look, .context = context}, only_look);
 }
 
-void td_sorter_thin(td_sorter *sorter, td_slice_judge *keep, void *context) {
-  thinning thin = {.sorter = sorter, .judge = keep, .context = context};
+void td_sorter_thin(td_sorter *sorter, td_slice_judge *keep, td_slice_mover *move, void *context) {
+  thinning thin = {.sorter = sorter, .judge = keep, .move = move, .context = context};
   td_details_init(&thin.kept, sorter->heap, sorter->details.strings);
   filter_slices(&thin, move_if_kept);
   for (size_t i = 0; i < sorter->overflow.count; i++) move_detail(&thin, &sorter->overflow.at[i]);
@@ -240,4 +242,8 @@ void td_sorter_thin(td_sorter *sorter, td_slice_judge *keep, void *context) {
 
 size_t td_sorter_bytes(const td_sorter *sorter) {
   return sorter->details.bytes + sorter->slice_count * sizeof(td_piled);
+}
+
+size_t td_sorter_arg_bytes(const td_sorter *sorter) {
+  return sorter->details.arg_bytes;
 }

@@ -34,13 +34,18 @@ const td_batch *td_sorter_drain(td_sorter *sorter);
 /* Looks at a held slice, and says whether to keep it. */
 typedef bool td_slice_judge(void *context, const td_piled *slice, const td_detail *detail);
 
+/* Adds the detail of a slice that stays to `to`. */
+typedef td_detail_ref td_slice_mover(void *context, td_details *to, const td_piled *slice,
+                                     const td_detail *detail);
+
 /* Drops the held slices that `keep` turns down, and frees their memory. */
-void td_sorter_thin(td_sorter *sorter, td_slice_judge *keep, void *context);
+void td_sorter_thin(td_sorter *sorter, td_slice_judge *keep, td_slice_mover *move, void *context);
 
 /* Shows every held slice to `look`, and keeps them all. */
 void td_sorter_visit(td_sorter *sorter, td_slice_judge *look, void *context);
 
 /* The memory that thinning could free. */
 size_t td_sorter_bytes(const td_sorter *sorter);
+size_t td_sorter_arg_bytes(const td_sorter *sorter);
 
 #endif

@@ -28,7 +28,7 @@ struct td_arg_paths {
   TD_VECTOR(td_string) list;
   td_buffer path;
   int32_t work;
-  const uint8_t *seen[1 << SEEN_BITS];
+  const void *seen[1 << SEEN_BITS]; /* Details, and the args of samples. */
 };
 
 td_arg_paths *td_arg_paths_new(td_heap *heap, td_scope *scope) {
@@ -65,10 +65,13 @@ static bool look_on(td_arg_paths *paths) {
   if (paths->list.count == MAX_PATHS || !td_walk_on(walk)) return false;
   paths->work -= 2 * TD_RUN_VISITS;
   for (const td_visit *visit = walk->run.visits; visit < walk->run.visits + walk->run.length; visit++) {
+    const void *owner = walk->run.args.data;
+    if (walk->run.kind != TD_RUN_OF_FRAMES)
+      owner = td_details_get(&walk->scope->timeline->details, visit->source);
+    const void **seen = &paths->seen[td_hash_word(0, (uintptr_t)owner) >> (64 - SEEN_BITS)];
+    if (*seen == owner || !td_visit_is_chosen(walk, visit)) continue;
+    *seen = owner;
     td_bytes args = td_visit_args(walk, visit);
-    const uint8_t **seen = &paths->seen[td_hash_word(0, (uintptr_t)args.data) >> (64 - SEEN_BITS)];
-    if (args.size == 0 || *seen == args.data || !td_visit_is_chosen(walk, visit)) continue;
-    *seen = args.data;
     note_members(paths, &args, 1);
   }
   return true;

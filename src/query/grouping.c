@@ -69,6 +69,10 @@ td_grouping *td_grouping_new(td_heap *heap, td_walk *walk, td_functions *rows, c
     add_key(grouping, wish->keys[i]);
     walk->keeps_sample_args |= TD_LAST(&grouping->keys).kind == ARG;
   }
+  if (walk->keeps_sample_args &&
+      !td_timeline_has_args(walk->scope->timeline, walk->scope->start, walk->scope->end))
+    td_fail(heap, TD_CODE_LIMIT,
+            "the args of this trace do not fit in memory; take a part of it to group by them");
   for (size_t i = 0; i < wish->recording_count; i++)
     TD_PUSH(heap, &grouping->recording_titles, td_duplicate(heap, td_bytes_of(wish->recording_titles[i])));
   /* They are put past the lookup, so that nothing finds them. */

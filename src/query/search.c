@@ -96,7 +96,8 @@ bool td_search_finds_label(td_search *search, td_label label) {
 
 static uint8_t judge(td_search *search, td_detail_ref ref) {
   const td_detail *detail = td_details_get(&search->timeline->details, ref);
-  bool is_hit = td_search_finds_label(search, detail->label) || args_match(search, td_detail_args(detail));
+  bool is_hit = td_search_finds_label(search, detail->label) ||
+                args_match(search, td_timeline_args(search->timeline, detail));
   return search->detail_verdicts[ref >> REF_SHIFT] = is_hit ? HIT : MISS;
 }
 

@@ -138,7 +138,8 @@ td_label td_visit_label(const td_walk *walk, const td_visit *visit) {
 
 td_bytes td_visit_args(const td_walk *walk, const td_visit *visit) {
   if (walk->run.kind == TD_RUN_OF_FRAMES) return walk->run.args;
-  return td_detail_args(td_details_get(&walk->scope->timeline->details, visit->source));
+  const td_timeline *timeline = walk->scope->timeline;
+  return td_timeline_args(timeline, td_details_get(&timeline->details, visit->source));
 }
 
 bool td_visit_is_chosen(const td_walk *walk, const td_visit *visit) {

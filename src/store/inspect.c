@@ -59,6 +59,7 @@ static void add_shelf(td_buffer *out, const td_timeline *timeline, uint32_t inde
 }
 
 void td_timeline_outline(const td_timeline *timeline, td_buffer *out) {
+  static const char *const kept_args[] = {"all", "in-focus", "none"};
   const td_thinning *thinning = &timeline->thinning;
   bool has_events = timeline->start <= timeline->end;
   td_buffer_add_byte(out, '{');
@@ -69,6 +70,8 @@ void td_timeline_outline(const td_timeline *timeline, td_buffer *out) {
   td_json_number_member(out, "unshelved", (double)thinning->unshelved);
   td_json_number_member(out, "minDur", (double)thinning->min_dur);
   td_json_number_member(out, "minDurInFocus", (double)thinning->min_dur_in_focus);
+  td_json_key(out, "keptArgs");
+  td_json_string(out, td_bytes_of(kept_args[timeline->stowage->kept]));
   td_json_key(out, "hasExactSelfTimes");
   td_buffer_add(out, thinning->has_dropped_loose ? TD_LITERAL("false") : TD_LITERAL("true"));
   TD_PUT(out, ",\"tracks\":[");
@@ -104,10 +107,11 @@ void td_json_place(td_buffer *out, const td_timeline *timeline, td_place place) 
 static void add_full_details(td_buffer *out, td_timeline *timeline, td_place place, const td_detail *detail,
                              td_description extent) {
   const td_shelf *shelf = &timeline->shelves.at[place.shelf];
+  td_bytes args = td_timeline_args(timeline, detail);
   td_json_key(out, "args");
-  td_json_event_args(out, timeline->tables, detail->label.site, td_detail_args(detail));
+  td_json_event_args(out, timeline->tables, detail->label.site, args);
   TD_PUT(out, ",\"fields\":{");
-  td_json_members(out, td_detail_args(detail), true);
+  td_json_members(out, args, true);
   td_buffer_add_byte(out, '}');
   if (shelf->kind == TD_SHELF_SLICES)
     td_json_number_member(out, "self", (double)td_shelf_self_time(shelf, place.depth, place.index));

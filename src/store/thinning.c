@@ -10,12 +10,12 @@
 /* An item, its share of the index, and of the unused end of its lane. */
 #define ITEM_BYTES (sizeof(td_item) + 2)
 
-static bool is_in_focus(const td_thinning *thinning, int64_t start, int64_t dur) {
+bool td_thinning_is_in_focus(const td_thinning *thinning, int64_t start, int64_t dur) {
   return start <= thinning->focus_end && start + dur >= thinning->focus_start;
 }
 
 static int64_t min_dur_at(const td_thinning *thinning, int64_t start, int64_t dur) {
-  return is_in_focus(thinning, start, dur) ? thinning->min_dur_in_focus : thinning->min_dur;
+  return td_thinning_is_in_focus(thinning, start, dur) ? thinning->min_dur_in_focus : thinning->min_dur;
 }
 
 bool td_thinning_keeps(td_thinning *thinning, const td_shelf *shelf, uint32_t depth, int64_t start,
@@ -52,7 +52,8 @@ typedef struct census {
 
 /* `weight` is the longest minimum duration that the item survives. */
 static void tally(census *counts, int64_t start, int64_t dur, int64_t weight) {
-  (is_in_focus(counts->thinning, start, dur) ? counts->inside : counts->outside)[bin_of(weight)]++;
+  (td_thinning_is_in_focus(counts->thinning, start, dur) ? counts->inside
+                                                         : counts->outside)[bin_of(weight)]++;
 }
 
 static bool tally_held(void *context, const td_piled *slice, const td_detail *detail) {
@@ -116,6 +117,11 @@ static bool keep_held(void *context, const td_piled *slice, const td_detail *det
   return false;
 }
 
+static td_detail_ref move_held(void *timeline, td_details *to, const td_piled *slice,
+                               const td_detail *detail) {
+  return td_timeline_move_detail(timeline, to, detail, slice->ts, slice->dur);
+}
+
 typedef struct sweep {
   td_timeline *timeline;
   td_details kept;
@@ -147,8 +153,9 @@ static void copy_if_kept(void *context, td_lane *to, const td_lane *from, uint32
   } else if (from->has_values) {
     td_lane_add(to, timeline->heap, *item);
   } else {
+    const td_detail *detail = td_details_get(&timeline->details, item->detail);
     td_lane_add_slice(to, timeline->heap, item->start, dur,
-                      td_details_copy(&state->kept, &timeline->details, item->detail));
+                      td_timeline_move_detail(timeline, &state->kept, detail, item->start, dur));
   }
 }
 
@@ -170,7 +177,23 @@ static void thin_shelves(td_timeline *timeline) {
 }
 
 static size_t stored_bytes(const td_timeline *timeline) {
-  return timeline->item_count * ITEM_BYTES + timeline->details.bytes + td_sorter_bytes(timeline->sorter);
+  return timeline->item_count * ITEM_BYTES + timeline->details.bytes + td_sorter_bytes(timeline->sorter) +
+         td_vault_bytes(timeline->stowage->vault);
+}
+
+size_t td_timeline_arg_bytes(const td_timeline *timeline) {
+  return timeline->details.arg_bytes + td_sorter_arg_bytes(timeline->sorter) +
+         td_vault_bytes(timeline->stowage->vault);
+}
+
+/* Returns false where that would free too little. The focus keeps its args until they are half of all. */
+static bool give_up_args(td_timeline *timeline) {
+  td_kept_args *kept = &timeline->stowage->kept;
+  size_t worthwhile = stored_bytes(timeline) / (*kept == TD_ALL_ARGS ? 8 : 2);
+  if (*kept == TD_NO_ARGS || td_timeline_arg_bytes(timeline) < worthwhile) return false;
+  bool has_focus = timeline->thinning.focus_start <= timeline->thinning.focus_end;
+  *kept = *kept == TD_ALL_ARGS && has_focus ? TD_ARGS_IN_FOCUS : TD_NO_ARGS;
+  return true;
 }
 
 void td_timeline_fit_budget(td_timeline *timeline) {
@@ -179,10 +202,13 @@ void td_timeline_fit_budget(td_timeline *timeline) {
   td_timeline_settle_points(timeline);
   for (size_t size = stored_bytes(timeline), before = SIZE_MAX;
        size > thinning->budget / 4 * 3 && size < before;) {
-    choose_min_durs(timeline);
-    td_sorter_thin(timeline->sorter, keep_held, timeline);
+    bool gives_up_args = give_up_args(timeline);
+    if (!gives_up_args) choose_min_durs(timeline);
+    td_stowage_start_moving(timeline->stowage);
+    td_sorter_thin(timeline->sorter, keep_held, move_held, timeline);
     thin_shelves(timeline);
-    before = size;
+    td_stowage_end_moving(timeline->stowage);
+    before = gives_up_args ? SIZE_MAX : size;
     size = stored_bytes(timeline);
   }
   /* What cannot be thinned must not set off another pass at every batch. */

@@ -11,6 +11,7 @@ td_timeline *td_timeline_new(td_heap *heap, td_thinning thinning) {
   *timeline = (td_timeline){.heap = heap,
                             .tables = tables,
                             .sorter = td_sorter_new(heap, tables),
+                            .stowage = td_stowage_new(heap),
                             .shelf_by_key = {.heap = heap},
                             .thinning = thinning,
                             .scratch = {.heap = heap},
@@ -130,7 +131,8 @@ static void add_sorted(td_timeline *timeline, const td_batch *batch) {
 }
 
 void td_timeline_add(td_timeline *timeline, td_intake *intake, const td_batch *batch) {
-  add_sorted(timeline, td_sorter_take(timeline->sorter, td_intake_translate(intake, batch)));
+  batch = td_timeline_stow(timeline, td_intake_translate(intake, batch));
+  add_sorted(timeline, td_sorter_take(timeline->sorter, batch));
 }
 
 bool td_timeline_finish(td_timeline *timeline) {

@@ -4,8 +4,8 @@
  * A batch is first put into the store's own terms (intake.h). Slices with no recorded nesting wait in the
  * sorter until the trace is whole. Every other begin and end goes through the totals, whose call stacks say
  * where it belongs, and a slice that has ended is added to its lane: 16 bytes for its start, its duration and
- * a reference to a detail, which has the rest and is mostly shared. If that outgrows the budget, the shortest
- * are thinned out; the totals have counted them by then.
+ * a reference to a detail, which has the rest and is mostly shared. If that outgrows the budget, args go
+ * (stowing.h), and then the shortest are thinned out; the totals have counted them by then.
  *
  * Events lie on shelves. A shelf of slices is one call stack, with a lane for each depth; the others have one
  * lane. Within a shelf no slice begins before an earlier one has ended or its parent has begun, so the
@@ -17,6 +17,7 @@
 #include "model/sorter.h"
 #include "store/intake.h"
 #include "store/lane.h"
+#include "store/stowing.h"
 #include "store/totals.h"
 
 typedef enum td_shelf_kind {
@@ -66,11 +67,12 @@ typedef struct td_thinning {
   bool has_dropped_loose;
 } td_thinning;
 
-typedef struct td_timeline {
+struct td_timeline {
   td_heap *heap;
   td_tables *tables;
   td_sorter *sorter;
-  td_details details;
+  td_details details; /* Their args are whole only through td_timeline_args. */
+  td_stowage *stowage;
   td_details sample_args;
   TD_VECTOR(uint32_t) shelf_of_stack; /* Plus 1. */
   TD_VECTOR(td_shelf) shelves;
@@ -89,7 +91,7 @@ typedef struct td_timeline {
   /* Where set, items for which this is false are drawn dimmed. */
   bool (*is_highlighted)(void *context, td_detail_ref detail);
   void *highlight_context;
-} td_timeline;
+};
 
 /* Where an item is. It stays valid once the trace is whole. */
 typedef struct td_place {

@@ -199,6 +199,7 @@ export async function analyze(source: Source, given: DecodeOptions = {}): Promis
   const inputs = await openSource(source, options);
   const store = await Store.open(inputs, options);
   await store.load();
+  store.warnIfArgsAreGone();
   if (!inputs.some((input) => input.isOneShot)) await recountTotals(store, inputs, options);
   return new StoredAnalysis(store, { name, exclude });
 }

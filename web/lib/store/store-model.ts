@@ -58,6 +58,8 @@ export interface Outline extends Range {
   unshelved: number;
   minDur: number;
   minDurInFocus: number;
+  /** Args are given up before any event is. */
+  keptArgs: 'all' | 'in-focus' | 'none';
   hasExactSelfTimes: boolean;
   tracks: Track[];
   shelves: Shelf[];

@@ -86,6 +86,14 @@ export class Store {
     }
   }
 
+  /** For those who give out slices with their args, and have no other way to say that these are missing. */
+  warnIfArgsAreGone(): void {
+    if (this.outline().keptArgs === 'all') return;
+    const cause =
+      'the args of this trace do not fit in memory, so they are left out; take a part of it with a filter to see them';
+    this.core.warn(new TraceWarning('limit', cause));
+  }
+
   /** After a signal has ended `load`: makes a whole trace of what has been read. */
   keepWhatWasRead(afterBatch?: () => void): Promise<void> {
     this.core.stop();

@@ -30,6 +30,11 @@ function Notice({
   );
 }
 
+function detailInFocus({ minDurInFocus, keptArgs }: Trace): string {
+  if (minDurInFocus > 0) return `show down to ${formatDuration(minDurInFocus)}`;
+  return keptArgs === 'none' ? 'have every event, and still too many args' : 'are in full detail';
+}
+
 function Thinned({ viewer, trace }: ViewerProps & { trace: Trace }): JSX.Element {
   const { load, selection, focus } = viewer.state;
   const focusText =
@@ -37,11 +42,11 @@ function Thinned({ viewer, trace }: ViewerProps & { trace: Trace }): JSX.Element
     `From ${formatTime(focus.start - trace.start, (focus.end - focus.start) / 100)}, ${formatDuration(focus.end - focus.start)}`;
   return (
     <Notice isWarning stays>
-      This trace is thinned to fit in memory: {counted(trace.dropped, 'event')} shorter than{' '}
-      {formatDuration(trace.minDur)} {trace.dropped === 1 ? 'is' : 'are'} left out. Totals by name for the
-      whole trace still count them.{' '}
-      {focus &&
-        `${focusText} ${trace.minDurInFocus > 0 ? `show down to ${formatDuration(trace.minDurInFocus)}` : 'are in full detail'}. `}
+      {trace.dropped > 0 &&
+        `This trace is thinned to fit in memory: ${counted(trace.dropped, 'event')} shorter than ${formatDuration(trace.minDur)} ${trace.dropped === 1 ? 'is' : 'are'} left out. Totals by name for the whole trace still count them. `}
+      {trace.keptArgs !== 'all' &&
+        'The args of its events do not fit in memory, so they are neither shown nor searched. '}
+      {focus && `${focusText} ${detailInFocus(trace)}. `}
       {load.phase === 'ready' && (
         <button
           type="button"
@@ -165,7 +170,7 @@ export function Notices({ viewer, ...choosers }: ViewerProps & Choosers): JSX.El
           ))}
         </Notice>
       )}
-      {trace.dropped > 0 && <Thinned viewer={viewer} trace={trace} />}
+      {(trace.dropped > 0 || trace.keptArgs !== 'all') && <Thinned viewer={viewer} trace={trace} />}
       {trace.isPartial && (
         <Notice isWarning>
           Loading was stopped, so this is only the first part of the file. An export holds all of it.

@@ -38,6 +38,7 @@ export const command = defineCommand({
     const { filter, ...options } = await readingOptions(flags);
     const store = await Store.open(await inputsOf(paths), options);
     await store.load();
+    store.warnIfArgsAreGone();
     const outline = store.outline();
     const isOfFrames = subject === 'frames';
     const query = isOfFrames
