@@ -57,6 +57,38 @@ uint32_t td_functions_copy(td_functions *functions, const td_strings *from, td_f
   return td_functions_enter(functions, function);
 }
 
+td_functions *td_functions_new(td_heap *heap) {
+  td_strings *strings = TD_NEW(heap, td_strings);
+  td_strings_init(strings, heap);
+  td_functions *functions = TD_NEW(heap, td_functions);
+  td_functions_init(functions, heap, strings);
+  return functions;
+}
+
+void td_function_pack(const td_functions *functions, uint32_t id, td_buffer *out) {
+  const td_function *function = &functions->list.at[id];
+  const uint32_t numbers[] = {function->line, function->kind};
+  td_buffer_add(out, (td_bytes){(const uint8_t *)numbers, sizeof numbers});
+  const td_string texts[] = {function->name, function->file, function->group};
+  for (size_t i = 0; i < TD_COUNT(texts); i++) {
+    td_bytes text = td_strings_get(functions->strings, texts[i]);
+    td_buffer_commit(out, td_store_counted(td_buffer_room(out, text.size + 5), text));
+  }
+}
+
+uint32_t td_function_unpack(td_functions *functions, const uint8_t **at) {
+  uint32_t numbers[2];
+  memcpy(numbers, *at, sizeof numbers);
+  *at += sizeof numbers;
+  td_function function = {.line = numbers[0], .kind = (td_kind)numbers[1]};
+  td_string *texts[] = {&function.name, &function.file, &function.group};
+  for (size_t i = 0; i < TD_COUNT(texts); i++) {
+    td_bytes text = td_load_counted(at);
+    if (text.size > 0) *texts[i] = td_intern(functions->strings, text);
+  }
+  return td_functions_enter(functions, function);
+}
+
 uint32_t td_track_class(const td_tables *tables, uint32_t track, bool is_of_instants) {
   if (is_of_instants) return IS_SET | TD_KIND_INSTANT;
   const td_track *own = &tables->tracks.at[track];

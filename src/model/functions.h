@@ -46,11 +46,18 @@ typedef struct td_functions {
 
 void td_functions_init(td_functions *functions, td_heap *heap, td_strings *strings);
 
+/* A table with strings of its own. */
+td_functions *td_functions_new(td_heap *heap);
+
 /* Finds a function, or adds it. `next_namesake` is ignored. */
 uint32_t td_functions_enter(td_functions *functions, td_function function);
 
 /* The same for one whose strings are in another table. */
 uint32_t td_functions_copy(td_functions *functions, const td_strings *from, td_function function);
+
+/* A function as bytes, for a table in another module. Unpacking enters it, and moves `at` past it. */
+void td_function_pack(const td_functions *functions, uint32_t id, td_buffer *out);
+uint32_t td_function_unpack(td_functions *functions, const uint8_t **at);
 
 /* What a track decides about the functions of its slices, or of its instants. */
 uint32_t td_track_class(const td_tables *tables, uint32_t track, bool is_of_instants);

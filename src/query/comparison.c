@@ -5,7 +5,7 @@
 #include "query/statistics.h"
 
 /* The figures of a run, in the rows that all runs share. */
-static td_sheet *add_run(td_comparison *comparison, td_bytes packed) {
+static td_sheet *add_run(td_comparison *comparison, td_bytes packed, td_side side) {
   td_heap *scratch = td_heap_child(comparison->heap);
   td_sheet *own = td_sheet_new(scratch, NULL);
   td_sheet_add_packed(own, packed);
@@ -17,6 +17,10 @@ static td_sheet *add_run(td_comparison *comparison, td_bytes packed) {
     td_figures figures = td_sheet_figures(own, i);
     td_sheet_set(run, row_of[i], &figures);
     td_tally_add(&sum.tally, &figures.tally);
+    if (side == TD_AFTER) continue;
+    TD_COVER(comparison->heap, &comparison->former_of_row, row_of[i]);
+    comparison->former_of_row.at[row_of[i]] =
+        td_functions_copy(comparison->formers, own->rows->strings, own->rows->list.at[i]);
   }
   td_sheet_set(run, 0, &sum);
   td_heap_destroy(scratch);
@@ -43,11 +47,13 @@ td_comparison *td_comparison_new(td_heap *heap, const td_bytes *packed, uint32_t
                                  uint32_t after_count, td_gate gate) {
   td_comparison *comparison = TD_NEW(heap, td_comparison);
   *comparison = (td_comparison){.heap = heap, .gate = gate, .sides[TD_AFTER] = td_sheet_new(heap, NULL)};
+  comparison->formers = td_functions_new(heap);
   td_functions *rows = comparison->sides[TD_AFTER]->rows;
   comparison->sides[TD_BEFORE] = td_sheet_new(heap, rows);
   for (uint32_t i = before_count + after_count; i-- > 0;) {
-    td_sheet *run = add_run(comparison, packed[i]);
-    TD_PUSH(heap, &comparison->runs[i < before_count ? TD_BEFORE : TD_AFTER], run);
+    td_side side = i < before_count ? TD_BEFORE : TD_AFTER;
+    td_sheet *run = add_run(comparison, packed[i], side);
+    TD_PUSH(heap, &comparison->runs[side], run);
   }
   for (uint32_t row = 0; row < rows->list.count; row++) {
     find_medians(comparison, TD_BEFORE, row);
@@ -104,6 +110,11 @@ static bool write_statistics(td_comparison *comparison, uint32_t row, td_buffer 
 }
 
 void td_comparison_write_verdict(td_comparison *comparison, uint32_t row, td_buffer *out) {
+  if (row < comparison->former_of_row.count && comparison->former_of_row.at[row]) {
+    TD_PUT(out, ",\"formerly\":{");
+    td_json_function(out, comparison->formers, comparison->former_of_row.at[row]);
+    td_buffer_add_byte(out, '}');
+  }
   bool has_one_run_a_side = comparison->runs[TD_BEFORE].count + comparison->runs[TD_AFTER].count == 2;
   bool may_be_real = has_one_run_a_side || write_statistics(comparison, row, out);
   if (may_be_real && has_grown_too_much(comparison, row)) TD_PUT(out, ",\"isRegression\":true");

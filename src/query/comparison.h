@@ -22,6 +22,8 @@ typedef struct td_comparison {
   td_gate gate;
   td_sheet *sides[2]; /* They share their rows, which are named as on the later side. */
   TD_VECTOR(td_sheet *) runs[2];
+  td_functions *formers; /* The rows as the earlier side names them. */
+  TD_VECTOR(uint32_t) former_of_row;
   TD_VECTOR(double) values;
 } td_comparison;
 
@@ -29,8 +31,8 @@ typedef struct td_comparison {
 td_comparison *td_comparison_new(td_heap *heap, const td_bytes *packed, uint32_t before_count,
                                  uint32_t after_count, td_gate gate);
 
-/* Adds "isRegression" to an open JSON object if the row is one; and with several runs its "spread", and "p"
- * if they are enough for growth ever to be significant. */
+/* Adds "formerly" to an open JSON object, and "isRegression" if the row is one; and with several runs its
+ * "spread", and "p" if they are enough for growth ever to be significant. */
 void td_comparison_write_verdict(td_comparison *comparison, uint32_t row, td_buffer *out);
 
 #endif

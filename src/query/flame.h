@@ -1,21 +1,19 @@
-/* The flame graph of a scope: its call paths merged from the outermost slice down, and from the
- * innermost up. */
+/* The call tree of a scope. It has the paths that pass through something that the scope chooses. */
 #ifndef TD_QUERY_FLAME_H
 #define TD_QUERY_FLAME_H
 
+#include "query/call_tree.h"
 #include "query/scope.h"
+
+/* What is kept of such a path. It is cut at the outermost call that is chosen, so recursion counts once. */
+typedef enum td_flame_part { TD_FLAME_WHOLE, TD_FLAME_CALLERS, TD_FLAME_CALLEES } td_flame_part;
 
 typedef struct td_flame td_flame;
 
-/* The ids of the two roots. */
-enum { TD_FLAME_TOP_DOWN, TD_FLAME_BOTTOM_UP };
-
 /* Past `max_paths` distinct call paths, the shortest slices count as their callers' own time. */
-td_flame *td_flame_new(td_heap *heap, td_scope *scope, uint32_t max_paths);
+td_flame *td_flame_new(td_heap *heap, td_scope *scope, td_flame_part part, uint32_t max_paths);
 
-/* The task of giving the box `focus`, and those under it that have at least `min_share` of its width. One
- * that is bounded ends where a screen would. */
-void td_flame_ask_view(td_flame *flame, uint32_t focus, double min_share, bool is_bounded);
-bool td_flame_step(td_flame *flame, td_buffer *reply);
+/* Does one step's work. Returns NULL until the tree is sealed. */
+td_call_tree *td_flame_step(td_flame *flame);
 
 #endif

@@ -3,6 +3,8 @@
 #include <math.h>
 
 #include "base/json_text.h"
+#include "model/args_json.h"
+#include "query/arg_paths.h"
 #include "query/percentiles.h"
 #include "query/search.h"
 #include "store/inspect.h"
@@ -18,7 +20,7 @@
 typedef struct instance {
   td_place place;
   int64_t start;
-  int64_t dur;
+  int64_t dur; /* Or its busy time. */
 } instance;
 
 /* Each pass counts the durations from `low` on in bins of 2^`shift`, and keeps only the bin that has the
@@ -32,6 +34,7 @@ typedef struct percentile {
 
 typedef struct summary {
   uint32_t count;
+  uint32_t over_budget;
   double sum;
   int64_t min;
   int64_t max;
@@ -48,7 +51,8 @@ typedef enum pass { MEASURE, DISTRIBUTE, NARROW, LIST } pass;
 
 struct td_instances {
   td_scope *scope;
-  uint32_t frames;
+  td_instances_wish wish;
+  TD_VECTOR(int64_t) busy_times; /* By frame, plus 1; 0 until it is known. */
 
   pass pass;
   td_place next;
@@ -60,10 +64,11 @@ struct td_instances {
   instance page[PAGE_SIZE + 1];
 };
 
-td_instances *td_instances_new(td_heap *heap, td_scope *scope, uint32_t frames) {
+td_instances *td_instances_new(td_heap *heap, td_scope *scope, const td_instances_wish *wish) {
   td_instances *instances = TD_NEW(heap, td_instances);
   instances->scope = scope;
-  instances->frames = frames;
+  instances->wish = *wish;
+  if (wish->arg_key) instances->wish.arg_key = td_duplicate(heap, td_bytes_of(wish->arg_key));
   return instances;
 }
 
@@ -168,6 +173,7 @@ static int32_t take(td_instances *instances, const instance *found) {
   if (instances->pass == LIST) return list(instances, found);
   if (instances->pass == MEASURE) {
     measure(&instances->summary, found);
+    instances->summary.over_budget += found->dur > instances->wish.budget;
   } else {
     if (instances->pass == DISTRIBUTE) distribute(&instances->summary, found);
     count_for_percentiles(&instances->summary, found->dur);
@@ -185,11 +191,38 @@ TD_INLINE bool is_instance(td_scope *scope, uint32_t track_class, const td_detai
          (!scope->search || td_search_has_hit(scope->search, ref));
 }
 
+/* Takes what it cost off `work`. */
+static int64_t busy_time(td_instances *instances, const instance *frame, int32_t *work) {
+  td_scope *scope = instances->scope;
+  td_timeline *timeline = scope->timeline;
+  TD_COVER(scope->heap, &instances->busy_times, frame->place.index);
+  int64_t *known = &instances->busy_times.at[frame->place.index];
+  if (*known) return *known - 1;
+  td_scope inside = {.start = frame->start, .end = frame->start + frame->dur};
+  int64_t busy = 0;
+  for (const td_shelf *shelf = timeline->shelves.at; shelf <= &TD_LAST(&timeline->shelves); shelf++) {
+    if (!td_scope_has_shelf(scope, shelf) || shelf->lanes.count == 0) continue;
+    const td_lane *lane = shelf->lanes.at;
+    uint32_t end = td_lane_find(lane, inside.end);
+    *work -= LANE_WORK;
+    for (uint32_t index = td_scope_first(&inside, lane); index < end; index++, --*work) {
+      const td_item *item = td_lane_item(lane, index);
+      uint32_t function =
+          td_timeline_function(timeline, shelf, td_details_get(&timeline->details, item->detail));
+      int64_t part = td_scope_clip(&inside, item->start, td_item_dur(lane, item));
+      if (part > 0 && timeline->totals.functions.list.at[function].kind == TD_KIND_SLICE)
+        busy = TD_MIN(busy + part, TD_MAX_TIME);
+    }
+  }
+  *known = busy + 1;
+  return busy;
+}
+
 /* Goes on in the lane of `instances->next`. Returns the work that is left, if it came to the lane's end. */
 static int32_t scan_lane(td_instances *instances, const td_lane *lane, int32_t work) {
   td_scope *scope = instances->scope;
   td_place place = instances->next;
-  bool is_frames = place.shelf == instances->frames;
+  bool is_frames = place.shelf == instances->wish.frames;
   const td_timeline *timeline = scope->timeline;
   uint32_t track_class =
       td_track_class(timeline->tables, timeline->shelves.at[place.shelf].track, scope->is_of_instants);
@@ -202,7 +235,9 @@ static int32_t scan_lane(td_instances *instances, const td_lane *lane, int32_t w
     const td_detail *detail = td_details_get(&timeline->details, item->detail);
     if (!is_frames && !is_instance(scope, track_class, detail, item->detail)) continue;
     instance found = {place, item->start, td_item_dur(lane, item)};
-    if (td_scope_clip(scope, found.start, found.dur) >= 0) work -= take(instances, &found);
+    if (td_scope_clip(scope, found.start, found.dur) < 0) continue;
+    if (is_frames && instances->wish.is_by_busy_time) found.dur = busy_time(instances, &found, &work);
+    work -= take(instances, &found);
   }
   instances->next = place.index < end ? place : (td_place){place.shelf, place.depth + 1, 0};
   return work;
@@ -215,9 +250,9 @@ static bool scan_on(td_instances *instances) {
     td_place at = instances->next;
     if (at.shelf == timeline->shelves.count) return true;
     const td_shelf *shelf = &timeline->shelves.at[at.shelf];
-    bool is_wanted = instances->frames == TD_NO_SHELF
+    bool is_wanted = instances->wish.frames == TD_NO_SHELF
                          ? td_scope_has_shelf(instances->scope, shelf)
-                         : at.shelf == instances->frames && shelf->kind == TD_SHELF_FRAMES;
+                         : at.shelf == instances->wish.frames && shelf->kind == TD_SHELF_FRAMES;
     if (is_wanted && at.depth < shelf->lanes.count) {
       work = scan_lane(instances, &shelf->lanes.at[at.depth], work);
     } else {
@@ -227,14 +262,30 @@ static bool scan_on(td_instances *instances) {
   return false;
 }
 
-static void write_instances(const td_timeline *timeline, const instance *items, size_t count,
+static void write_arg(const td_timeline *timeline, td_place place, const char *key, td_buffer *out) {
+  const td_item *item = td_lane_item(td_timeline_lane(timeline, place.shelf, place.depth), place.index);
+  td_bytes args = td_detail_args(td_details_get(&timeline->details, item->detail));
+  td_bytes path = td_bytes_of(key);
+  td_arg arg;
+  if (!td_starts_with(path, TD_LITERAL(TD_ARGS_PREFIX))) return;
+  td_bytes_advance(&path, strlen(TD_ARGS_PREFIX));
+  if (!td_args_find_path(&args, path, &arg)) return;
+  td_json_key(out, "arg");
+  td_json_arg(out, &args, &arg);
+}
+
+static void write_instances(const td_instances *instances, const instance *items, size_t count,
                             td_buffer *out) {
+  const td_timeline *timeline = instances->scope->timeline;
   td_buffer_add_byte(out, '[');
   for (size_t i = 0; i < count; i++) {
     if (items[i].dur < 0) continue;
     td_json_comma(out);
     td_buffer_add_byte(out, '{');
     td_json_place(out, timeline, items[i].place);
+    td_json_number_member(out, "measure", (double)items[i].dur);
+    if (instances->pass == LIST && instances->wish.arg_key)
+      write_arg(timeline, items[i].place, instances->wish.arg_key, out);
     td_buffer_add_byte(out, '}');
   }
   td_buffer_add_byte(out, ']');
@@ -249,10 +300,12 @@ static void write_pair(td_buffer *out, int64_t first, int64_t second) {
   td_buffer_add_byte(out, ']');
 }
 
-static void write_summary(const td_timeline *timeline, const summary *all, td_buffer *out) {
+static void write_summary(const td_instances *instances, td_buffer *out) {
+  const summary *all = &instances->summary;
   td_buffer_add(out, TD_LITERAL("{\"strip\":"));
-  write_instances(timeline, all->strip, STRIP_COLUMNS, out);
+  write_instances(instances, all->strip, STRIP_COLUMNS, out);
   td_json_number_member(out, "count", all->count);
+  if (instances->wish.budget > 0) td_json_number_member(out, "overBudget", all->over_budget);
   td_json_number_member(out, "mean", floor(all->sum / all->count + 0.5));
   td_json_number_member(out, "min", (double)all->min);
   td_json_number_member(out, "max", (double)all->max);
@@ -269,17 +322,16 @@ static void write_summary(const td_timeline *timeline, const summary *all, td_bu
 
 bool td_instances_step(td_instances *instances, td_buffer *reply) {
   if (!scan_on(instances)) return false;
-  const td_timeline *timeline = instances->scope->timeline;
   summary *all = &instances->summary;
   if (instances->pass == LIST) {
-    write_instances(timeline, instances->page, instances->listed, reply);
+    write_instances(instances, instances->page, instances->listed, reply);
   } else if (all->count == 0) {
     td_buffer_add(reply, TD_LITERAL("null"));
   } else if (instances->pass == MEASURE) {
     prepare_distribution(all);
     start_pass(instances, DISTRIBUTE);
   } else if (narrow_percentiles(all)) {
-    write_summary(timeline, all, reply);
+    write_summary(instances, reply);
   } else {
     start_pass(instances, NARROW);
   }

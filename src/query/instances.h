@@ -11,8 +11,16 @@
 
 typedef struct td_instances td_instances;
 
-/* Of the shelf `frames`; or, if that is TD_NO_SHELF, of the slices that the scope chooses. */
-td_instances *td_instances_new(td_heap *heap, td_scope *scope, uint32_t frames);
+typedef struct td_instances_wish {
+  uint32_t frames; /* A shelf; or TD_NO_SHELF, for the slices that the scope chooses. */
+  /* Frames are measured by the time that the scope's threads spent in slices, added up, and not by their
+   * duration. That tells apart those that all waited for the same display. */
+  bool is_by_busy_time;
+  int64_t budget;      /* If not 0, those that are longer are counted. */
+  const char *arg_key; /* NULL, or "args.PATH": what a list gives of each. */
+} td_instances_wish;
+
+td_instances *td_instances_new(td_heap *heap, td_scope *scope, const td_instances_wish *wish);
 
 /* The task of giving the count, the percentiles, the histogram and the strip. */
 void td_instances_ask_summary(td_instances *instances);

@@ -79,6 +79,12 @@ td_scope *td_scope_new(td_heap *heap, td_timeline *timeline, const td_scope_wish
                       .subject = {string_of(timeline, wish->name), string_of(timeline, wish->file),
                                   wish->line, .kind = wish->kind}};
   scope->last_start = scope->end;
+  if (wish->has_root) {
+    if (!td_timeline_lane(timeline, wish->root_shelf, wish->root_depth))
+      td_fail(heap, TD_CODE_ARGUMENT, "the trace has no such call");
+    scope->root_shelf = &timeline->shelves.at[wish->root_shelf];
+    scope->root_depth = wish->root_depth;
+  }
   apply_range(scope, filter);
   if (wish->tracks || filter->thread_count > 0) choose_tracks(scope, wish, filter);
   return scope;
@@ -86,14 +92,15 @@ td_scope *td_scope_new(td_heap *heap, td_timeline *timeline, const td_scope_wish
 
 bool td_scope_is_whole(const td_scope *scope) {
   const td_timeline *timeline = scope->timeline;
-  return !scope->has_track && !scope->is_of_instants && scope->min_dur <= 0 &&
+  return !scope->has_track && !scope->root_shelf && !scope->is_of_instants && scope->min_dur <= 0 &&
          scope->start <= timeline->start && scope->last_start >= timeline->end;
 }
 
 bool td_scope_has_shelf(const td_scope *scope, const td_shelf *shelf) {
   bool is_of_instants = shelf->kind == TD_SHELF_INSTANTS || shelf->kind == TD_SHELF_USED_INSTANTS;
   return (scope->is_of_instants ? is_of_instants : shelf->kind == TD_SHELF_SLICES) &&
-         (!scope->has_track || scope->has_track[shelf->track]);
+         (!scope->has_track || scope->has_track[shelf->track]) &&
+         (!scope->root_shelf || shelf == scope->root_shelf);
 }
 
 td_verdict td_scope_judge(td_scope *scope, uint32_t function) {

@@ -27,6 +27,9 @@ typedef struct td_scope_wish {
   uint32_t track_count;
   const td_filter *filter;
   bool is_of_instants; /* In place of slices and samples. */
+  bool has_root;       /* Only the slices of one shelf, from a depth on. With its range, that is one call. */
+  uint32_t root_shelf;
+  uint32_t root_depth;
 
   /* These, and the names of the filter, choose what is shown. They change no figure. */
   td_search *search;
@@ -47,6 +50,8 @@ typedef struct td_scope {
   int64_t min_dur;       /* Before clipping. */
   const bool *has_track; /* By track. NULL: all of them. */
   bool is_of_instants;
+  const td_shelf *root_shelf; /* NULL: any. */
+  uint32_t root_depth;
 
   td_search *search;
   td_name_rules names;

@@ -1,5 +1,8 @@
 #include "query/search.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+
 #include "base/json_text.h"
 #include "model/args_json.h"
 #include "query/matcher.h"
@@ -33,7 +36,8 @@ struct td_search {
   uint8_t *string_verdicts;
   uint8_t *detail_verdicts;
   td_buffer number;
-  int32_t work; /* Left in this step. */
+  bool seeks_address; /* The pattern has "0x", as the page shows them. */
+  int32_t work;       /* Left in this step. */
 
   hit_lane current;
   TD_VECTOR(hit_lane) lanes; /* Those with hits. */
@@ -56,6 +60,8 @@ td_search *td_search_new(td_heap *heap, const td_timeline *timeline, td_bytes te
   search->heap = search->number.heap = heap;
   search->timeline = timeline;
   search->matcher = td_matcher_new(heap, td_pattern_compile(heap, text, is_regex));
+  for (size_t i = 1; i < text.size; i++)
+    search->seeks_address |= text.data[i - 1] == '0' && text.data[i] == 'x';
   search->string_verdicts = td_alloc(heap, timeline->tables->strings.entries.count, 1);
   search->detail_verdicts =
       td_alloc(heap, timeline->details.chunks.count, (size_t)1 << (TD_DETAIL_OFFSET_BITS - REF_SHIFT));
@@ -71,27 +77,51 @@ static bool string_matches(td_search *search, td_string string) {
   return *verdict == HIT;
 }
 
+/* Of what has been written to `search->number`. */
+static bool number_matches(td_search *search) {
+  td_bytes text = td_buffer_bytes(&search->number);
+  search->number.size = 0;
+  /* Integers past 2^53 come in quotes. */
+  if (text.data[0] == '"') text = (td_bytes){text.data + 1, text.size - 2};
+  return td_matcher_finds(search->matcher, text, &search->work);
+}
+
+static bool address_matches(td_search *search, const td_arg *arg) {
+  if (!search->seeks_address || (arg->type != TD_ARG_INT && arg->type != TD_ARG_UINT)) return false;
+  char text[sizeof "0x" + 16];
+  snprintf(text, sizeof text, "0x%" PRIx64, arg->type == TD_ARG_INT ? (uint64_t)arg->integer : arg->natural);
+  return td_matcher_finds(search->matcher, td_bytes_of(text), &search->work);
+}
+
 static bool args_match(td_search *search, td_bytes args) {
   for (td_arg arg; args.size > 0 && td_args_next(&args, &arg);) {
     search->work -= 2;
-    if (arg.is_field) td_args_skip(&args, &arg);
-    if (arg.is_field || arg.type >= TD_ARG_OBJECT) continue;
-    td_bytes text = arg.text;
-    if (arg.type != TD_ARG_TEXT) {
-      search->number.size = 0;
-      td_json_arg(&search->number, &args, &arg);
-      text = td_buffer_bytes(&search->number);
-      /* Integers past 2^53 come in quotes. */
-      if (text.data[0] == '"') text = (td_bytes){text.data + 1, text.size - 2};
+    bool is_scope_of_instant = arg.is_field && td_bytes_equal(arg.key, TD_LITERAL("s"));
+    if (arg.type >= TD_ARG_OBJECT || is_scope_of_instant) continue;
+    if (arg.type == TD_ARG_TEXT) {
+      if (td_matcher_finds(search->matcher, arg.text, &search->work)) return true;
+      continue;
     }
-    if (td_matcher_finds(search->matcher, text, &search->work)) return true;
+    td_json_arg(&search->number, &args, &arg);
+    if (number_matches(search) || address_matches(search, &arg)) return true;
   }
   return false;
 }
 
 bool td_search_finds_label(td_search *search, td_label label) {
-  return string_matches(search, label.name) ||
-         string_matches(search, search->timeline->tables->sites.at[label.site].file);
+  const td_site *site = &search->timeline->tables->sites.at[label.site];
+  if (string_matches(search, label.name) || string_matches(search, label.cat) ||
+      string_matches(search, site->file))
+    return true;
+  if (!site->line) return false;
+  td_json_int(&search->number, site->line);
+  return number_matches(search);
+}
+
+static bool value_matches(td_search *search, const td_shelf *shelf, double value) {
+  if (string_matches(search, shelf->name) || string_matches(search, shelf->series)) return true;
+  td_json_double(&search->number, value);
+  return number_matches(search);
 }
 
 static uint8_t judge(td_search *search, td_detail_ref ref) {
@@ -115,7 +145,9 @@ static bool scan_word(td_search *search, const td_lane *lane) {
   const td_item *items = count > 0 ? td_lane_item(lane, first) : NULL;
   const uint8_t *verdicts = search->detail_verdicts;
   uint32_t bits = 0;
-  for (uint32_t i = 0; i < count; i++) {
+  for (uint32_t i = 0; i < count && lane->has_values; i++)
+    bits |= (uint32_t)value_matches(search, &timeline->shelves.at[hits->place.shelf], items[i].value) << i;
+  for (uint32_t i = 0; i < count && !lane->has_values; i++) {
     uint8_t verdict = verdicts[items[i].detail >> REF_SHIFT];
     if (TD_UNLIKELY(verdict == UNJUDGED)) verdict = judge(search, items[i].detail);
     bits |= (uint32_t)(verdict == HIT) << i;
@@ -153,9 +185,7 @@ static bool scan_on(td_search *search, td_buffer *reply) {
        search->work -= LANE_WORK) {
     if (search->work <= 0) return false;
     const td_shelf *shelf = &timeline->shelves.at[at->shelf];
-    bool is_searched = shelf->kind == TD_SHELF_SLICES || shelf->kind == TD_SHELF_INSTANTS ||
-                       shelf->kind == TD_SHELF_USED_INSTANTS;
-    if (is_searched && at->depth < shelf->lanes.count) {
+    if (shelf->kind != TD_SHELF_FLOWS && at->depth < shelf->lanes.count) {
       scan_lane(search, &shelf->lanes.at[at->depth]);
     } else {
       *at = (td_place){at->shelf + 1, 0, 0};

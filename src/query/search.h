@@ -1,5 +1,6 @@
-/* Finds the slices and instants that have a pattern in their name, their source file or the value of an arg.
- * Hits are in the order of their starts, and then of their places. */
+/* Finds the events that have a pattern in their name, category, source file, line or the value of an arg, and
+ * the values of a counter that have it in that number or in their series. Hits are in the order of their
+ * starts, and then of their places. */
 #ifndef TD_QUERY_SEARCH_H
 #define TD_QUERY_SEARCH_H
 
@@ -14,7 +15,7 @@ void td_search_ask_hit(td_search *search, td_place place, int64_t time, bool is_
 
 bool td_search_step(td_search *search, td_buffer *reply);
 
-/* Whether the pattern is in a name or its source file. */
+/* Whether the pattern is in a name, its category, or its source file or line. */
 bool td_search_finds_label(td_search *search, td_label label);
 
 /* For td_timeline's `is_highlighted`. */

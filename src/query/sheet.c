@@ -2,15 +2,6 @@
 
 #include <math.h>
 
-#include "model/args.h"
-
-/* A packed sheet is its `hidden_self`, and then for each row one of these and its name, file and group. */
-typedef struct packed_row {
-  td_figures figures;
-  uint32_t line;
-  td_kind kind;
-} packed_row;
-
 double td_figure_in(const td_figures *figures, td_column column) {
   const td_tally *tally = &figures->tally;
   if (column >= TD_COLUMN_P50)
@@ -24,11 +15,7 @@ double td_figure_in(const td_figures *figures, td_column column) {
 
 td_sheet *td_sheet_new(td_heap *heap, td_functions *rows) {
   td_sheet *sheet = TD_NEW(heap, td_sheet);
-  *sheet = (td_sheet){.heap = heap, .rows = rows};
-  if (rows) return sheet;
-  td_strings *strings = TD_NEW(heap, td_strings);
-  td_strings_init(strings, heap);
-  td_functions_init(sheet->rows = TD_NEW(heap, td_functions), heap, strings);
+  *sheet = (td_sheet){.heap = heap, .rows = rows ? rows : td_functions_new(heap)};
   return sheet;
 }
 
@@ -54,18 +41,14 @@ void td_sheet_hide(td_sheet *sheet, uint32_t row) {
   sheet->tallies.at[row] = (td_tally){0};
 }
 
+/* It is its `hidden_self`, and then the figures and the function of each row. */
 void td_sheet_pack(const td_sheet *sheet, td_buffer *out) {
   td_buffer_add(out, (td_bytes){(const uint8_t *)sheet->hidden_self, sizeof sheet->hidden_self});
   for (uint32_t row = 1; row < sheet->tallies.count; row++) {
     if (td_tally_is_empty(&sheet->tallies.at[row])) continue;
-    const td_function *function = &sheet->rows->list.at[row];
-    packed_row packed = {td_sheet_figures(sheet, row), function->line, function->kind};
-    td_buffer_add(out, (td_bytes){(const uint8_t *)&packed, sizeof packed});
-    const td_string texts[] = {function->name, function->file, function->group};
-    for (size_t i = 0; i < TD_COUNT(texts); i++) {
-      td_bytes text = td_strings_get(sheet->rows->strings, texts[i]);
-      td_buffer_commit(out, td_store_counted(td_buffer_room(out, text.size + 5), text));
-    }
+    td_figures figures = td_sheet_figures(sheet, row);
+    td_buffer_add(out, (td_bytes){(const uint8_t *)&figures, sizeof figures});
+    td_function_pack(sheet->rows, row, out);
   }
 }
 
@@ -74,19 +57,13 @@ void td_sheet_add_packed(td_sheet *sheet, td_bytes packed) {
   for (int kind = 0; kind < TD_KIND_COUNT; kind++, at += sizeof(double))
     sheet->hidden_self[kind] += td_load_f64(at);
   while (at < packed.data + packed.size) {
-    packed_row part;
+    td_figures part;
     memcpy(&part, at, sizeof part);
     at += sizeof part;
-    td_function function = {.line = part.line, .kind = part.kind};
-    td_string *texts[] = {&function.name, &function.file, &function.group};
-    for (size_t i = 0; i < TD_COUNT(texts); i++) {
-      td_bytes text = td_load_counted(&at);
-      if (text.size > 0) *texts[i] = td_intern(sheet->rows->strings, text);
-    }
-    uint32_t row = td_functions_enter(sheet->rows, function);
+    uint32_t row = td_function_unpack(sheet->rows, &at);
     td_tally so_far = td_sheet_figures(sheet, row).tally;
-    td_tally_add(&part.figures.tally, &so_far);
-    td_sheet_set(sheet, row, &part.figures);
+    td_tally_add(&part.tally, &so_far);
+    td_sheet_set(sheet, row, &part);
   }
 }
 

@@ -15,6 +15,7 @@ typedef struct row {
 typedef struct kind_sum {
   size_t rows;
   td_tally tally;
+  td_tally baseline;
 } kind_sum;
 
 struct td_table {
@@ -85,6 +86,7 @@ static void add_row(td_table *table, uint32_t id) {
   td_kind kind = table->sheet->rows->list.at[id].kind;
   table->kinds[kind].rows++;
   td_tally_add(&table->kinds[kind].tally, &now.tally);
+  td_tally_add(&table->kinds[kind].baseline, &before.tally);
   if (wish->is_of_one_kind && kind != wish->kind) return;
 
   row added = {fabs(change), id};
@@ -120,15 +122,17 @@ static void write_figures(td_buffer *out, const td_figures *figures) {
   td_json_number_member(out, "totalSamples", figures->tally.total_samples);
 }
 
+static void write_baseline(td_buffer *out, td_figures before) {
+  if (td_tally_is_empty(&before.tally)) return;
+  TD_PUT(out, ",\"baseline\":{");
+  write_figures(out, &before);
+  td_buffer_add_byte(out, '}');
+}
+
 /* Ends a row; or, for the id 0, the sum. */
 static void write_both(const td_table *table, td_buffer *out, uint32_t id, const td_figures *now) {
   write_figures(out, now);
-  td_figures before = baseline_of(table, id);
-  if (!td_tally_is_empty(&before.tally)) {
-    TD_PUT(out, ",\"baseline\":{");
-    write_figures(out, &before);
-    td_buffer_add_byte(out, '}');
-  }
+  write_baseline(out, baseline_of(table, id));
   if (table->comparison) td_comparison_write_verdict(table->comparison, id, out);
   td_buffer_add_byte(out, '}');
 }
@@ -146,6 +150,7 @@ static void write_sums(const td_table *table, td_buffer *out) {
     td_json_number_member(out, "names", (double)part->rows);
     td_json_number_member(out, "whole", part->tally.self + table->sheet->hidden_self[kind]);
     write_figures(out, &(td_figures){.tally = part->tally});
+    write_baseline(out, (td_figures){.tally = part->baseline});
     td_buffer_add_byte(out, '}');
   }
   TD_PUT(out, "],\"sum\":{");

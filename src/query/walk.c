@@ -19,14 +19,15 @@ TD_INLINE void seek(td_walk_level *level, uint32_t index) {
 }
 
 static void enter_shelf(td_walk *walk, const td_shelf *shelf) {
-  TD_COVER(walk->heap, &walk->levels, shelf->lanes.count);
-  for (size_t depth = 0; depth < shelf->lanes.count; depth++) {
+  size_t count = shelf->lanes.count - walk->scope->root_depth;
+  TD_COVER(walk->heap, &walk->levels, count);
+  for (size_t depth = 0; depth < count; depth++) {
     td_walk_level *level = &walk->levels.at[depth];
-    level->lane = &shelf->lanes.at[depth];
+    level->lane = &shelf->lanes.at[walk->scope->root_depth + depth];
     seek(level, td_scope_first(walk->scope, level->lane));
   }
   walk->levels.at->until = walk->scope->last_start + 1;
-  walk->levels.at[shelf->lanes.count].item = &never;
+  walk->levels.at[count].item = &never;
 }
 
 /* Returns false at the end of the shelf. */
@@ -89,7 +90,7 @@ static bool gather_samples(td_walk *walk) {
   const td_timeline *timeline = scope->timeline;
   walk->samples.heap = walk->heap;
   for (int turns = 0; turns < TD_RUN_VISITS; turns++) {
-    if (scope->is_of_instants ||
+    if (scope->is_of_instants || scope->root_shelf ||
         walk->sample_track >= TD_MIN(timeline->tracks.count, timeline->tables->tracks.count))
       return false;
     const td_timeline_track *track = &timeline->tracks.at[walk->sample_track];

@@ -2,7 +2,6 @@
 #include "wasm/query.h"
 
 #include "query/arg_paths.h"
-#include "query/flame.h"
 #include "query/instances.h"
 #include "query/listing.h"
 #include "query/search.h"
@@ -52,33 +51,9 @@ td_status TD_EXPORT(td_query_step)(td_query *query, bool is_first) {
   return query->is_done ? TD_DONE : TD_OUTPUT;
 }
 
-typedef struct flame_wish {
-  const td_scope_wish *scope;
-  uint32_t max_paths;
-} flame_wish;
-
-static bool step_flame(td_query *query) {
-  return td_flame_step(query->state, &query->reply);
-}
-
-static void set_up_flame(td_query *query, const void *wish) {
-  const flame_wish *flame = wish;
-  query->state =
-      td_flame_new(query->heap, td_scope_new(query->heap, query->timeline, flame->scope), flame->max_paths);
-  query->step = step_flame;
-}
-
-td_query *TD_EXPORT(td_create_flame)(td_store *store, const td_scope_wish *scope, uint32_t max_paths) {
-  return td_query_new(store->heap, store->timeline, set_up_flame, &(flame_wish){scope, max_paths});
-}
-
-void TD_EXPORT(td_query_ask_view)(td_query *flame, uint32_t focus, double min_share, bool is_bounded) {
-  td_flame_ask_view(flame->state, focus, min_share, is_bounded);
-}
-
 typedef struct instances_wish {
   const td_scope_wish *scope;
-  uint32_t frames;
+  const td_instances_wish *own;
 } instances_wish;
 
 static bool step_instances(td_query *query) {
@@ -88,12 +63,13 @@ static bool step_instances(td_query *query) {
 static void set_up_instances(td_query *query, const void *wish) {
   const instances_wish *instances = wish;
   query->state = td_instances_new(query->heap, td_scope_new(query->heap, query->timeline, instances->scope),
-                                  instances->frames);
+                                  instances->own);
   query->step = step_instances;
 }
 
-td_query *TD_EXPORT(td_create_instances)(td_store *store, const td_scope_wish *scope, uint32_t frames) {
-  return td_query_new(store->heap, store->timeline, set_up_instances, &(instances_wish){scope, frames});
+td_query *TD_EXPORT(td_create_instances)(td_store *store, const td_scope_wish *scope,
+                                         const td_instances_wish *wish) {
+  return td_query_new(store->heap, store->timeline, set_up_instances, &(instances_wish){scope, wish});
 }
 
 void TD_EXPORT(td_query_ask_summary)(td_query *instances) {

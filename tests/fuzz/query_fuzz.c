@@ -6,6 +6,7 @@
 #include "model/bounds.h"
 #include "query/arg_paths.h"
 #include "query/flame.h"
+#include "query/flame_view.h"
 #include "query/instances.h"
 #include "query/listing.h"
 #include "query/search.h"
@@ -59,6 +60,31 @@ static td_bytes packed_sheet(trial *run, td_scope *scope, const td_summing_wish 
   return td_buffer_bytes(&packed);
 }
 
+static void view_boxes(trial *run, td_call_tree *tree) {
+  for (uint32_t focus = 0; focus < 4; focus++) {
+    td_view_wish wish = {focus, focus / 8.0, true, TD_LITERAL("a"), false};
+    td_flame_view *view = td_flame_view_new(tree->heap, NULL, &wish);
+    for (run->reply.size = 0; !td_flame_view_step(view, tree, &run->reply);) continue;
+    CHECK(td_utf8_is_valid(td_buffer_bytes(&run->reply)));
+    td_flame_view_free(view);
+  }
+}
+
+static void view_flames(trial *run, td_scope *scope) {
+  td_buffer packed[TD_FLAME_CALLEES + 1];
+  for (td_flame_part part = TD_FLAME_WHOLE; part <= TD_FLAME_CALLEES; part++) {
+    td_flame *flame = td_flame_new(scope->heap, scope, part, MAX_PATHS);
+    td_call_tree *tree = NULL;
+    while (!tree) tree = td_flame_step(flame);
+    view_boxes(run, tree);
+    packed[part] = (td_buffer){.heap = scope->heap};
+    td_call_tree_pack(tree, &packed[part]);
+  }
+  td_call_tree both;
+  td_call_tree_compare(&both, scope->heap, td_buffer_bytes(&packed[0]), td_buffer_bytes(&packed[1]));
+  view_boxes(run, &both);
+}
+
 /* Returns its totals. */
 static td_bytes ask_about(trial *run, const td_scope_wish *wish) {
   td_heap *heap = run->timeline->heap;
@@ -66,14 +92,11 @@ static td_bytes ask_about(trial *run, const td_scope_wish *wish) {
   static const char *const keys[] = {"name", "file", "line", "cat", "thread", "process", "recording"};
   packed_sheet(run, scope, &(td_summing_wish){keys, TD_COUNT(keys), .has_percentiles = true});
 
-  td_flame *flame = td_flame_new(heap, scope, MAX_PATHS);
-  for (uint32_t focus = 0; focus < 4; focus++) {
-    td_flame_ask_view(flame, focus, 0, true);
-    FINISH(td_flame_step, flame, &run->reply);
-  }
+  view_flames(run, scope);
 
   for (uint32_t frames = TD_NO_SHELF; frames != 2; frames++) {
-    td_instances *instances = td_instances_new(heap, scope, frames);
+    td_instances *instances =
+        td_instances_new(heap, scope, &(td_instances_wish){frames, frames == 1, 1, "args.a"});
     td_instances_ask_summary(instances);
     FINISH(td_instances_step, instances, &run->reply);
     td_instances_ask_longest(instances, TD_MAX_TIME, 1);

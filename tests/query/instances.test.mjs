@@ -1,7 +1,18 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { bookmarkAfter, Instances } from '../../build/wasm/internal.js';
-import { isSelected, micros, NAMES, randomTrace, SEEDS, selections, storeOf, sumOf } from './model.mjs';
+import {
+  clipped,
+  isSelected,
+  kindOf,
+  micros,
+  NAMES,
+  randomTrace,
+  SEEDS,
+  selections,
+  storeOf,
+  sumOf,
+} from './model.mjs';
 
 const extents = (items) =>
   items.map(({ start, dur }) => [start, dur]).sort((a, b) => a[0] - b[0] || a[1] - b[1]);
@@ -49,8 +60,10 @@ async function assertList(store, instances, expected, name) {
   }
   assert.deepEqual(extents(listed), extents(expected));
   assert.ok(listed.every((item, i) => i === 0 || item.dur <= listed[i - 1].dur));
-  for (const item of listed)
+  for (const { measure, ...item } of listed) {
+    assert.equal(measure, item.dur);
     assert.deepEqual({ ...store.describe(item), ...item, name }, store.describe(item));
+  }
 }
 
 test('the instances of names and frames equal the brute-force ones', async () => {
@@ -93,4 +106,37 @@ test('one slow frame among 100,000 is the first listed, and the tallest of the s
     (await instances.summary()).strip.filter(({ dur }) => dur > 17e6),
     [slowest],
   );
+});
+
+test('busy times, and the frames over a budget, equal the brute-force ones', async () => {
+  for (const seed of SEEDS) {
+    const trace = randomTrace(seed);
+    const store = await storeOf(trace.events);
+    for (const { keys, tracks } of selections(trace, store)) {
+      const busy = trace.marks.slice(1).map((end, i) => {
+        const inFrame = clipped(trace.slices, { range: { start: trace.marks[i], end }, keys });
+        return sumOf(inFrame, (call) => (kindOf(call) === 'slice' && call.path.length === 1 ? call.dur : 0));
+      });
+      const budget = busy[3] + 1;
+      const instances = new Instances(store, framesOf(store), { tracks }, { isByBusyTime: true, budget });
+      const { overBudget, max } = await instances.summary();
+      assert.deepEqual([overBudget, max], [busy.filter((time) => time > budget).length, Math.max(...busy)]);
+      const listed = await instances.list(Infinity);
+      assert.deepEqual(
+        listed.map(({ index }) => busy[index]),
+        busy.toSorted((a, b) => b - a),
+      );
+      assert.ok(listed.every(({ index, measure }) => measure === busy[index]));
+    }
+  }
+});
+
+test('a list gives the chosen arg of each instance', async () => {
+  const trace = randomTrace(5);
+  const store = await storeOf(trace.events);
+  const listed = await new Instances(store, { name: 'draw' }, {}, { argKey: 'args.deep.list' }).list(
+    Infinity,
+  );
+  assert.ok(listed.some(({ arg }) => arg) && listed.some(({ arg }) => !arg));
+  for (const item of listed) assert.deepEqual(item.arg, store.describe(item).args.deep?.list);
 });

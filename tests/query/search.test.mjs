@@ -177,3 +177,22 @@ test('all but the hits is painted dimmed, until the search is closed', async () 
   search.close();
   assert.deepEqual(opaque(), [true, true]);
 });
+
+test('all that Details shows is found: lines, categories, ids, addresses, frame marks and counters', async () => {
+  const bytes = joined(utracy({ slices: 2000, functions: 20 }));
+  const lines = slicesOf((await read(bytes)).events).map(({ args }) => args.line);
+  const count = await countOf(await loaded(bytes), `^${lines[0]}$`);
+  assert.equal(count, lines.filter((line) => line === lines[0]).length);
+
+  const store = await storeOf([
+    { ph: 'X', name: 'a', cat: 'network', ts: 1, dur: 1, args: { ptr: 0xabcdef } },
+    { ph: 'b', name: 'b', cat: 'c', id: 'job-7', ts: 1 },
+    { ph: 'e', name: 'b', cat: 'c', id: 'job-7', ts: 2 },
+    { ph: 'i', name: 'c', ts: 1, s: 'g' },
+    ...[1, 2, 3].map((ts) => ({ ph: 'i', cat: 'frame', name: 'vsync', ts })),
+    ...[40, 415].map((heap, ts) => ({ ph: 'C', name: 'memory', ts, args: { heap } })),
+  ]);
+  const expected = { netw: 1, '0xabcd': 1, 'job-7': 1, vsync: 3, memory: 2, heap: 2, 415: 1, g: 0 };
+  for (const [text, hits] of Object.entries(expected))
+    assert.equal(await countOf(store, text, false), hits, text);
+});

@@ -19,7 +19,8 @@ import {
 
 const streamed = async (bytes) => (await readTable(await openSource(bytes), {})).table;
 const jsonOf = ({ events }) => Buffer.from(JSON.stringify(events));
-const figuresOf = ({ count, total, self }) => ({ count, total, self });
+/** Naming the tracks keeps the totals that were taken while loading from answering. */
+const walked = (store) => Table.of(store, { tracks: store.outline().tracks.map(({ id }) => id) });
 
 test('every figure of every selection equals the brute-force one, in every order', async () => {
   for (const seed of SEEDS) {
@@ -58,7 +59,16 @@ test('a streamed trace gives the same rows, and compares with another by the siz
     const expected = [...new Set([...before, ...after].map(keyOf))].map((key) => {
       const [old, now] = [before, after].map((rows) => rows.find((row) => keyOf(row) === key));
       const { name, kind } = old ?? now;
-      return { name, kind, mean: 0, max: 0, ...NO_FIGURES, ...now, ...(old && { baseline: figuresOf(old) }) };
+      const { name: _, kind: __, ...baseline } = old ?? {};
+      return {
+        name,
+        kind,
+        mean: 0,
+        max: 0,
+        ...NO_FIGURES,
+        ...now,
+        ...(old && { baseline, formerly: { name, kind } }),
+      };
     });
     const comparison = await Table.compare(
       [await Table.of(await storeOf(a.events)).sheet()],
@@ -84,15 +94,26 @@ test('the totals of vmprof profiles are the sample counts of its own reader', as
       [time(({ frames }) => frames.at(-1) === frame), time(({ frames }) => frames.includes(frame))],
     ]);
     const store = await loaded(fixture(`vmprof/${name}`));
-    const walked = Table.of(store, { range: store.outline() });
-    for (const table of [await streamed(fixture(`vmprof/${name}`)), Table.of(store), walked]) {
+    for (const table of [await streamed(fixture(`vmprof/${name}`)), Table.of(store), walked(store)]) {
       const rows = await allRows(table);
-      assert.deepEqual(
-        new Map(rows.map((row) => [row.name, [row.self, row.total]])),
-        new Map(expected),
-        name,
-      );
+      // Its reader knows only names, so namesakes add up.
+      for (const [frame, [self, total]] of expected) {
+        const namesakes = rows.filter((row) => row.name === frame);
+        assert.equal(
+          sumOf(namesakes, (row) => row.self),
+          self,
+          `${frame} in ${name}`,
+        );
+        if (namesakes.length === 1) assert.equal(namesakes[0].total, total, `${frame} in ${name}`);
+      }
+      assert.equal(new Set(rows.map((row) => row.name)).size, expected.length);
     }
+    const byName = await allRows(Table.of(store, {}, { groupBy: ['name'] }));
+    assert.deepEqual(
+      new Map(byName.map((row) => [row.name, [row.self, row.total]])),
+      new Map(expected),
+      name,
+    );
   }
 });
 
@@ -105,7 +126,7 @@ test('a table of many steps and pages is whole, also when the store is thinned',
     300_000,
   );
   const store = await loaded(bytes);
-  assert.deepEqual(await allRows(Table.of(store, { range: store.outline() })), expected);
+  assert.deepEqual(await allRows(walked(store)), expected);
 
   const thinned = await loaded(bytes, { memoryBudget: 1e6 });
   assert.ok(thinned.outline().dropped > 0);
@@ -127,7 +148,7 @@ test('a page of very long names ends early, and the next goes on', async () => {
 test('a task lets timers run, stops for its signal, and leaves the query fit for the next', async () => {
   const store = await loaded(sample(1_500_000));
   const order = { column: 'count' };
-  const table = Table.of(store, { range: store.outline() });
+  const table = walked(store);
   const controller = new AbortController();
   setImmediate(() => controller.abort());
   await assert.rejects(table.page(order, 0, 5, controller.signal), { name: 'AbortError' });
@@ -142,7 +163,7 @@ test('closing a query gives its memory back', async () => {
   const store = await loaded(sample(50_000, { uniqueNames: true }));
   const sizes = new Set();
   for (let i = 0; i < 20; i++) {
-    const table = Table.of(store, { range: store.outline() });
+    const table = walked(store);
     await table.page({ column: 'self' }, 0, 1);
     table.close();
     if (i >= 2) sizes.add(store.core.instance.view.byteLength);

@@ -1,6 +1,7 @@
 // The parts behind the public API, bundled into build/ for tests and benchmarks. It is not published.
 
 export { openSource } from '../lib/input/sources.js';
+export { Flame } from '../lib/store/flame.js';
 export * from '../lib/store/queries.js';
 export * from '../lib/store/query-model.js';
 export { recountTotals } from '../lib/store/recount.js';

@@ -28,6 +28,10 @@ function download(blob: Blob, name: string): void {
   setTimeout(URL.revokeObjectURL, DOWNLOAD_MS, link.href);
 }
 
+export async function downloadTable(viewer: Viewer, title: string, writing: Promise<Blob>): Promise<void> {
+  download(await writing, fileName(viewer, `.${title}.csv`));
+}
+
 /** Shows the export's progress in place of the menu, until it ends. */
 function shown<Result>(viewer: Viewer, writing: Promise<Result>): Promise<Result> {
   viewer.update({ exporting: { loaded: 0, total: undefined } });

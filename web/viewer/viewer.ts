@@ -3,6 +3,7 @@ import { Camera } from './camera.js';
 import { Loader } from './loader.js';
 import { isAbort, type Remote } from './rpc.js';
 import { isUntimed, loadSettings, NO_TRACE, type Settings, saveSettings, type ViewerState } from './state.js';
+import { SUBJECT_KEY } from './view/choices.js';
 import { ViewHistory } from './view/history.js';
 import { sentenceOf } from './words.js';
 import type { WorkerMethods } from './worker/main.js';
@@ -104,7 +105,8 @@ export class Viewer {
   async select(place: Place | null | undefined, panel = this.state.panel ?? 'details'): Promise<void> {
     if (this.state.trace && isUntimed(this.state.trace)) return;
     const selected = (place && (await this.worker.describe(place))) ?? undefined;
-    this.update(selected ? { selected, panel } : { selected });
+    const choices = new Map([...this.state.choices].filter(([key]) => key !== SUBJECT_KEY));
+    this.update(selected ? { selected, panel, choices } : { selected });
   }
 
   /** After a range has been dragged out: shows its totals, unless another answer is open. */

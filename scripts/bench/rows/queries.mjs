@@ -78,8 +78,8 @@ async function reportQueries(format, path) {
       (query) => query.summary(),
     ),
     'flame graph, random paths': await measure(
-      () => new Flame(store),
-      (flame) => flame.view(BOTTOM_UP, 1e-3),
+      () => Flame.of(store),
+      (flame) => flame.view({ focus: BOTTOM_UP, minShare: 1e-3 }),
     ),
   };
   for (const [what, { inY, note }] of Object.entries(others))

@@ -10,8 +10,9 @@ import {
   type TotalsRow,
   totalsMembers,
 } from '../presentation/rows.js';
-import { Flame, Instances, Listing } from '../store/queries.js';
-import type { Query } from '../store/query.js';
+import { Flame } from '../store/flame.js';
+import { Instances, Listing } from '../store/queries.js';
+import { using } from '../store/query.js';
 import { BOTTOM_UP, type Summing, TOP_DOWN } from '../store/query-model.js';
 import { recountTotals } from '../store/recount.js';
 import { type Slice, sliceMaker } from '../store/slices.js';
@@ -31,6 +32,15 @@ export interface TotalsOptions extends QueryOptions {
   /** `name`, `file`, `line`, `cat`, `thread`, `process`, `recording` or `args.PATH`. By default, rows are functions. */
   groupBy?: readonly string[] | undefined;
   percentiles?: boolean | undefined;
+}
+
+export interface CallTreeOptions extends QueryOptions {
+  /** Starts from the innermost frames. */
+  inverted?: boolean | undefined;
+  /** Paths under this share of the whole are left out. */
+  minShare?: number | undefined;
+  /** By default the first that the trace has, of `slice`, `sample`, `async`, `sched` and `summary`. */
+  kind?: Kind | undefined;
 }
 
 /** A call path. Inverted, `total` and `count` are those of the innermost frame's own part. */
@@ -56,10 +66,8 @@ export interface Analysis {
   totals(options?: TotalsOptions): Promise<TotalsRow[]>;
   /** The slices of a name, longest first; 100 unless `limit` says otherwise. */
   instances(name: string, options?: QueryOptions & { limit?: number | undefined }): Promise<Slice[]>;
-  /** Inverted, it starts from the innermost frames. Paths under `minShare` of the whole are left out. */
-  callTree(
-    options?: QueryOptions & { inverted?: boolean | undefined; minShare?: number | undefined },
-  ): Promise<CallNode>;
+  /** With names in the filter, it has the paths that pass through one of them. */
+  callTree(options?: CallTreeOptions): Promise<CallNode>;
   /** Thread by thread, and a slice before its children. */
   slices(options?: QueryOptions): AsyncIterableIterator<Slice>;
   /** Gives its memory back. */
@@ -68,17 +76,6 @@ export interface Analysis {
 
 const USUAL_INSTANCES = 100;
 const MAX_CALL_PATHS = 10_000_000;
-
-async function using<Kept extends Query, Answer>(
-  query: Kept,
-  ask: (query: Kept) => Promise<Answer>,
-): Promise<Answer> {
-  try {
-    return await ask(query);
-  } finally {
-    query.close();
-  }
-}
 
 async function allRows<Shape>(
   table: Table,
@@ -147,11 +144,14 @@ class StoredAnalysis implements Analysis {
     return items.map((item) => sliceOf(store.describeItself(item)));
   }
 
-  async callTree(options: Parameters<Analysis['callTree']>[0] = {}): Promise<CallNode> {
+  async callTree(options: CallTreeOptions = {}): Promise<CallNode> {
     const { inverted, minShare = 0, signal } = options;
+    const store = this.#open();
+    const scope = this.#scope(options);
+    const kind = options.kind ?? (await using(Table.of(store, scope), (table) => table.kinds(signal)))[0];
     const { boxes, minDur } = await using(
-      new Flame(this.#open(), this.#scope(options), MAX_CALL_PATHS),
-      (flame) => flame.view(inverted ? BOTTOM_UP : TOP_DOWN, minShare, signal, false),
+      Flame.of(store, { ...scope, kind }, 'whole', MAX_CALL_PATHS),
+      (flame) => flame.view({ focus: inverted ? BOTTOM_UP : TOP_DOWN, minShare, isWhole: true }, signal),
     );
     if (minDur > 0)
       throw new TraceError('limit', 'the trace has too many call paths; take a part of it with a filter');
@@ -164,7 +164,7 @@ class StoredAnalysis implements Analysis {
         ...(file && { file }),
         ...(line && { line }),
         total,
-        self: isRoot ? 0 : self,
+        self,
         count,
         children: [],
       };

@@ -11,6 +11,7 @@ export {
   type Analysis,
   analyze,
   type CallNode,
+  type CallTreeOptions,
   compare,
   type QueryOptions,
   type TotalsOptions,

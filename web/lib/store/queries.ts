@@ -1,43 +1,29 @@
 // The queries of a store, but for its tables.
-import type { Pointer } from '../bindings/generated.js';
+import { type Pointer, td_instances_wish } from '../bindings/generated.js';
 import { Query, type Scope, storeScope } from './query.js';
 import {
   type Bookmark,
   bookmarkAfter,
-  type FlameView,
   type Hit,
   type InstanceSummary,
+  type Measured,
+  type Measuring,
   type SearchResult,
   type SearchTerms,
   type Subject,
 } from './query-model.js';
 import type { Store } from './store.js';
-import type { Item, ItemDetails, Place } from './store-model.js';
+import type { ItemDetails, Place } from './store-model.js';
 
 const NO_SHELF = -1;
-const MAX_FLAME_PATHS = 1_000_000;
-
-export class Flame extends Query {
-  constructor(store: Store, scope: Scope = {}, maxPaths = MAX_FLAME_PATHS) {
-    super(store, (instance) =>
-      instance.exports.td_create_flame(store.pointer, storeScope(instance, scope), maxPaths),
-    );
-  }
-
-  /**
-   * `focus` is TOP_DOWN, BOTTOM_UP or the id of a box. Boxes under `minShare` of its width are left out, and so
-   * are those past what a screen can show if it `isBounded`.
-   */
-  view(focus: number, minShare: number, signal?: AbortSignal, isBounded = true): Promise<FlameView> {
-    return this.run(signal, () => this.exports.td_query_ask_view(this.pointer, focus, minShare, isBounded));
-  }
-}
 
 /** Every slice of a scope. */
 export class Listing extends Query {
   constructor(store: Store, scope: Scope = {}) {
-    super(store, (instance) =>
-      instance.exports.td_create_listing(store.pointer, storeScope(instance, scope)),
+    super(
+      store,
+      (instance) => instance.exports.td_create_listing(store.pointer, storeScope(instance, scope)),
+      scope,
     );
   }
 
@@ -50,8 +36,10 @@ export class Listing extends Query {
 /** The keys `args.PATH` that a scope can be grouped by. */
 export class ArgPaths extends Query {
   constructor(store: Store, scope: Scope = {}) {
-    super(store, (instance) =>
-      instance.exports.td_create_arg_paths(store.pointer, storeScope(instance, scope)),
+    super(
+      store,
+      (instance) => instance.exports.td_create_arg_paths(store.pointer, storeScope(instance, scope)),
+      scope,
     );
   }
 
@@ -62,14 +50,28 @@ export class ArgPaths extends Query {
 
 export class Instances extends Query {
   /** With no subject, they are all that the scope chooses. */
-  constructor(store: Store, subject: Subject | undefined, scope: Scope = {}) {
+  constructor(
+    store: Store,
+    subject: Subject | undefined,
+    scope: Scope = {},
+    { isByBusyTime, budget = 0, argKey }: Measuring = {},
+  ) {
     const isFrames = subject && 'frames' in subject;
-    super(store, (instance) =>
-      instance.exports.td_create_instances(
-        store.pointer,
-        storeScope(instance, isFrames ? scope : { ...scope, subject }),
-        isFrames ? subject.frames : NO_SHELF,
-      ),
+    const at = td_instances_wish;
+    super(
+      store,
+      (instance) =>
+        instance.exports.td_create_instances(
+          store.pointer,
+          storeScope(instance, isFrames ? scope : { ...scope, subject }),
+          instance.storeStruct(at.sizeof, {
+            [at.frames]: isFrames ? subject.frames : NO_SHELF,
+            [at.is_by_busy_time]: isByBusyTime,
+            [at.budget]: BigInt(Math.round(budget)),
+            [at.arg_key]: instance.store(argKey),
+          }),
+        ),
+      scope,
     );
   }
 
@@ -79,13 +81,13 @@ export class Instances extends Query {
   }
 
   /** A page of them, longest first. */
-  longest({ maxDur, skip }: Bookmark, signal?: AbortSignal): Promise<Item[]> {
+  longest({ maxDur, skip }: Bookmark, signal?: AbortSignal): Promise<Measured[]> {
     return this.run(signal, () => this.exports.td_query_ask_longest(this.pointer, maxDur, skip));
   }
 
   /** The `limit` longest. */
-  async list(limit: number, signal?: AbortSignal): Promise<Item[]> {
-    const items: Item[] = [];
+  async list(limit: number, signal?: AbortSignal): Promise<Measured[]> {
+    const items: Measured[] = [];
     for (let from: Bookmark = { maxDur: Infinity, skip: 0 }; items.length < limit; ) {
       const page = await this.longest(from, signal);
       if (page.length === 0) break;

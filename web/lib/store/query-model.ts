@@ -22,7 +22,7 @@ import {
   TD_KIND_SLICE,
   TD_KIND_SUMMARY,
 } from '../bindings/generated.js';
-import type { FunctionName, Item, Kind, Range } from './store-model.js';
+import type { FunctionName, Item, Kind, Place, Range } from './store-model.js';
 
 export const KIND_CODES: Record<Kind, number> = {
   slice: TD_KIND_SLICE,
@@ -37,13 +37,13 @@ export const KIND_CODES: Record<Kind, number> = {
 export interface Selection {
   range?: Range | undefined;
   tracks?: readonly number[] | undefined;
+  /** Only the slices of this shelf, from this depth on. With its range, that is one call. */
+  root?: Pick<Place, 'shelf' | 'depth'> | undefined;
   /** Its names choose what is shown, and change no figure. So do the next two. */
   filter?: Filter | undefined;
   kind?: Kind | undefined;
   /** With a `kind` it is one function; without, all of that name. */
   subject?: (Partial<FunctionName> & { name: string }) | undefined;
-  /** In place of slices and samples. */
-  isOfInstants?: boolean | undefined;
 }
 
 /** How a table makes its rows. */
@@ -92,6 +92,8 @@ export interface ComparedFigures extends Figures {
 
 export interface Row extends ComparedFigures, FunctionName {
   group?: Record<string, JsonValue>;
+  /** In a comparison: the function as the earlier side has it. */
+  formerly?: FunctionName;
   mean: number;
   max: number;
 }
@@ -116,6 +118,7 @@ export interface Order {
 }
 
 export interface KindSum extends Figures {
+  baseline?: Figures;
   kind: Kind;
   names: number;
   /** The self time that shares are of: also that of the rows that were not chosen. */
@@ -137,12 +140,31 @@ export interface Page {
 export const TOP_DOWN = TD_FLAME_TOP_DOWN;
 export const BOTTOM_UP = TD_FLAME_BOTTOM_UP;
 
+/** What is kept of a path through a chosen call: all of it, the way to the call, or the way from it. */
+export type FlamePart = 'whole' | 'callers' | 'callees';
+
+export interface ViewWish {
+  /** TOP_DOWN, BOTTOM_UP or the id of a box. */
+  focus: number;
+  /** Boxes under this share of its width are left out. */
+  minShare: number;
+  /** Otherwise, so are those past what a screen can show. */
+  isWhole?: boolean | undefined;
+  sought?: SearchTerms | undefined;
+}
+
 /** A call path. Bottom-up, `count` and `total` are the calls or samples and the self time of its innermost frame. */
 export interface FlameBox extends Figures, FunctionName {
   id: number;
   parent: number;
-  /** An index into the timeline's palette. */
-  color: number;
+  /** Its total, but with what is negative counted as positive, and with its baseline's. */
+  width: number;
+  /** An index into the timeline's palette. A comparison has none. */
+  color?: number;
+  baseline?: Figures;
+  isHit?: true;
+  /** Its children that were left out; `count` is their number. */
+  rest?: Figures & { width: number };
 }
 
 export interface FlameView {
@@ -150,13 +172,31 @@ export interface FlameView {
   boxes: FlameBox[];
   /** If not 0, there were too many paths, and shorter slices count as their callers' self time. */
   minDur: number;
+  /** Of all paths that have a hit, whatever the focus. */
+  hitTotal?: number;
 }
 
 /** The slices of a name or a function, or the frames on a shelf. */
 export type Subject = NonNullable<Selection['subject']> | { frames: number };
 
+export interface Measuring {
+  /** For frames: by the time that threads spent in slices, in place of the duration. */
+  isByBusyTime?: boolean | undefined;
+  budget?: number | undefined;
+  /** `args.PATH`, for a list to give. */
+  argKey?: string | undefined;
+}
+
+export interface Measured extends Item {
+  /** Its duration, or its busy time. Every figure of instances is of this. */
+  measure: number;
+  arg?: JsonValue;
+}
+
 export interface InstanceSummary {
   count: number;
+  /** With a budget. */
+  overBudget?: number;
   mean: number;
   min: number;
   max: number;
@@ -164,7 +204,7 @@ export interface InstanceSummary {
   /** A bin reaches up to the next one. */
   histogram: [leastDur: number, count: number][];
   /** In time order, the longest instance of each thousandth of the time that has any. */
-  strip: Item[];
+  strip: Measured[];
 }
 
 /** Where a list of the longest goes on: at `maxDur`, behind the first `skip` of just that duration. */
@@ -190,8 +230,8 @@ export interface Hit extends Item {
 }
 
 /** The bookmark behind `page`, which began at `from`. */
-export function bookmarkAfter(from: Bookmark, page: readonly Item[]): Bookmark {
-  const maxDur = page.at(-1)?.dur ?? from.maxDur;
-  const equals = page.filter(({ dur }) => dur === maxDur).length;
+export function bookmarkAfter(from: Bookmark, page: readonly Measured[]): Bookmark {
+  const maxDur = page.at(-1)?.measure ?? from.maxDur;
+  const equals = page.filter(({ measure }) => measure === maxDur).length;
   return { maxDur, skip: equals + (maxDur === from.maxDur ? from.skip : 0) };
 }

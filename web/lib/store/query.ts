@@ -10,7 +10,7 @@ import {
   td_query,
   td_scope_wish,
 } from '../bindings/generated.js';
-import type { Instance } from '../bindings/instance.js';
+import { Instance } from '../bindings/instance.js';
 import { yieldToEventLoop } from '../bindings/pace.js';
 import { KIND_CODES, type Selection } from './query-model.js';
 
@@ -31,9 +31,33 @@ export interface Scope extends Selection {
 
 const utf8Encoder = new TextEncoder();
 
+/** For queries that need no store. */
+export async function newHost(): Promise<Host> {
+  const instance = await Instance.create();
+  return { instance, heap: instance.checked(instance.exports.td_heap_new(0)) };
+}
+
+/** As an array of td_bytes. */
+export function storeList(instance: Instance, list: readonly Uint8Array[]): Pointer {
+  const words = Uint32Array.from(list.flatMap((bytes) => [instance.store(bytes), bytes.length]));
+  return instance.store(new Uint8Array(words.buffer));
+}
+
+/** Closes the query once it has answered. */
+export async function using<Kept extends Query, Answer>(
+  query: Kept,
+  ask: (query: Kept) => Promise<Answer>,
+): Promise<Answer> {
+  try {
+    return await ask(query);
+  } finally {
+    query.close();
+  }
+}
+
 export function storeScope(
   instance: Instance,
-  { range, tracks, filter, subject, search, isOfInstants, ...rest }: Scope,
+  { range, tracks, root, filter, subject, search, ...rest }: Scope,
 ): Pointer {
   const at = td_scope_wish;
   const time = (ns = 0): bigint => BigInt(Math.trunc(Math.max(-MAX_NS, Math.min(ns, MAX_NS))));
@@ -48,7 +72,10 @@ export function storeScope(
     [at.tracks]: instance.store(tracks && new Uint8Array(Uint32Array.from(tracks).buffer)),
     [at.track_count]: tracks?.length,
     [at.filter]: storeFilter(instance, { filter }),
-    [at.is_of_instants]: isOfInstants || kind === 'instant',
+    [at.is_of_instants]: kind === 'instant',
+    [at.has_root]: !!root,
+    [at.root_shelf]: root?.shelf,
+    [at.root_depth]: root?.depth,
     [at.search]: search && instance.u32(search.pointer, td_query.state),
     [at.name + td_bytes.data]: instance.store(name),
     [at.name + td_bytes.size]: name?.length,
@@ -70,12 +97,16 @@ export abstract class Query {
   readonly #closing = new AbortController();
   #lastTask: Promise<unknown> = Promise.resolve();
 
-  constructor({ instance, heap }: Host, create: (instance: Instance) => Pointer) {
+  /** It closes with the search that narrows it, which it reads from. */
+  constructor({ instance, heap }: Host, create: (instance: Instance) => Pointer, { search }: Scope = {}) {
+    if (search) search.#closing.signal.throwIfAborted();
     this.instance = instance;
     this.exports = instance.exports;
     this.#heap = heap;
     this.pointer = instance.briefly(() => create(instance));
     this.check(this.pointer);
+    if (search)
+      search.#closing.signal.addEventListener('abort', () => this.close(), { signal: this.#closing.signal });
   }
 
   /** Tasks that have not finished fail with an AbortError. */

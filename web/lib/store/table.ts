@@ -3,15 +3,16 @@ import type { DecodeOptions } from '../api/decode.js';
 import { type Filter, storeFilter, storeTexts } from '../api/filter.js';
 import { TraceError, TraceWarning } from '../api/problems.js';
 import type { CoreDecoder } from '../bindings/core-decoder.js';
-import { type Pointer, TD_ORDER_NESTED, td_page_wish, td_summing_wish } from '../bindings/generated.js';
+import { TD_ORDER_NESTED, td_page_wish, td_summing_wish } from '../bindings/generated.js';
 import { Instance } from '../bindings/instance.js';
 import { startSession } from '../bindings/session.js';
 import type { TraceInfo } from '../bindings/trace-info.js';
 import type { Input } from '../input/input.js';
 import { recordingTitle } from '../presentation/recordings.js';
-import { type Host, Query, type Scope, storeScope } from './query.js';
+import { newHost, Query, type Scope, storeList, storeScope } from './query.js';
 import { COLUMN_CODES, type Gate, KIND_CODES, type Order, type Page, type Summing } from './query-model.js';
 import { Store } from './store.js';
+import type { Kind } from './store-model.js';
 
 const ROWS_PER_PAGE = 2000;
 
@@ -21,16 +22,20 @@ export type Sheet = Uint8Array<ArrayBuffer>;
 export class Table extends Query {
   static of(store: Store, scope: Scope = {}, { groupBy = [], percentiles }: Summing = {}): Table {
     const titles = groupBy.length > 0 ? store.core.info.recordings.map(recordingTitle) : [];
-    return new Table(store, (instance) => {
-      const summing = instance.storeStruct(td_summing_wish.sizeof, {
-        [td_summing_wish.keys]: storeTexts(instance, groupBy),
-        [td_summing_wish.key_count]: groupBy.length,
-        [td_summing_wish.recording_titles]: storeTexts(instance, titles),
-        [td_summing_wish.recording_count]: titles.length,
-        [td_summing_wish.has_percentiles]: !!percentiles,
-      });
-      return instance.exports.td_create_table(store.pointer, storeScope(instance, scope), summing);
-    });
+    return new Table(
+      store,
+      (instance) => {
+        const summing = instance.storeStruct(td_summing_wish.sizeof, {
+          [td_summing_wish.keys]: storeTexts(instance, groupBy),
+          [td_summing_wish.key_count]: groupBy.length,
+          [td_summing_wish.recording_titles]: storeTexts(instance, titles),
+          [td_summing_wish.recording_count]: titles.length,
+          [td_summing_wish.has_percentiles]: !!percentiles,
+        });
+        return instance.exports.td_create_table(store.pointer, storeScope(instance, scope), summing);
+      },
+      scope,
+    );
   }
 
   /** Of a trace that streams by. The names of `filter` choose its rows. */
@@ -48,7 +53,7 @@ export class Table extends Query {
   static async sum(sheets: readonly Sheet[]): Promise<Table> {
     const host = await newHost();
     return new Table(host, (instance) =>
-      instance.exports.td_create_summed_table(host.heap, storeSheets(instance, sheets), sheets.length),
+      instance.exports.td_create_summed_table(host.heap, storeList(instance, sheets), sheets.length),
     );
   }
 
@@ -62,7 +67,7 @@ export class Table extends Query {
     return new Table(host, (instance) =>
       instance.exports.td_create_comparison(
         host.heap,
-        storeSheets(instance, [...before, ...after]),
+        storeList(instance, [...before, ...after]),
         before.length,
         after.length,
         COLUMN_CODES[column],
@@ -101,6 +106,11 @@ export class Table extends Query {
     );
   }
 
+  /** Those that it has rows of, with work on threads first. */
+  async kinds(signal?: AbortSignal): Promise<Kind[]> {
+    return (await this.page({ column: 'self' }, 0, 0, signal)).kinds.map(({ kind }) => kind);
+  }
+
   /** The first `limit` rows, in at least one page. */
   async *pages(order: Order, limit: number, signal?: AbortSignal): AsyncGenerator<Page> {
     for (let first = 0; ; ) {
@@ -110,17 +120,6 @@ export class Table extends Query {
       if (first >= Math.min(limit, page.names)) return;
     }
   }
-}
-
-async function newHost(): Promise<Host> {
-  const instance = await Instance.create();
-  return { instance, heap: instance.checked(instance.exports.td_heap_new(0)) };
-}
-
-/** As an array of td_bytes. */
-function storeSheets(instance: Instance, sheets: readonly Sheet[]): Pointer {
-  const words = Uint32Array.from(sheets.flatMap((sheet) => [instance.store(sheet), sheet.length]));
-  return instance.store(new Uint8Array(words.buffer));
 }
 
 /** A key can have dots of its own, so any start of a path may be the top-level one. */

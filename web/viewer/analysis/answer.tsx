@@ -6,8 +6,8 @@ import type { Selection } from '../../lib/store/query-model.js';
 import type { Place } from '../../lib/store/store-model.js';
 import { isAbort } from '../rpc.js';
 import type { ViewerState } from '../state.js';
-import type { Viewer, ViewerProps } from '../viewer.js';
-import { counted, sentenceOf } from '../words.js';
+import type { Viewer } from '../viewer.js';
+import { sentenceOf } from '../words.js';
 
 const MAX_NAME_CHARACTERS = 500;
 
@@ -69,10 +69,6 @@ export function perTrace<Choices extends object>(initial: Choices) {
   };
 }
 
-export function selectionOf({ selection }: ViewerState): Selection {
-  return selection ? { range: { start: selection.start, end: selection.end }, tracks: selection.tracks } : {};
-}
-
 export function isSamePlace(a: Place, b: Place | undefined): boolean {
   return a.shelf === b?.shelf && a.depth === b.depth && a.index === b.index;
 }
@@ -95,17 +91,6 @@ export function wholeTotalsNote({ trace }: ViewerState): string | undefined {
   return trace?.hasExactSelfTimes
     ? undefined
     : 'The trace was thinned: counts and maxima are exact, and self and total times are not.';
-}
-
-export function Scope({ viewer }: ViewerProps): JSX.Element {
-  const { selection } = viewer.state;
-  if (!selection) return <span class="muted">Whole trace</span>;
-  return (
-    <button type="button" title="Clear the selection" onClick={() => viewer.update({ selection: undefined })}>
-      {formatDuration(selection.end - selection.start)} of{' '}
-      {selection.tracks ? counted(selection.tracks.length, 'track') : 'all tracks'} ×
-    </button>
-  );
 }
 
 interface PanelProps {

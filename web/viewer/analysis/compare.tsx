@@ -1,149 +1,102 @@
-// The Compare tab.
+// The Compare tab: the choice of two sides.
 import type { JSX } from 'preact';
-import { useRef } from 'preact/hooks';
-import { FIGURES, type Figure, formatChange, formatFigure } from '../../lib/presentation/changes.js';
-import { NANOSECONDS } from '../../lib/presentation/units.js';
-import { type ComparedFigures, type Figures, NO_FIGURES, type Order } from '../../lib/store/query-model.js';
 import { compareWith, stopComparing } from '../comparison.js';
-import { chosenFiles, droppedFiles } from '../dropped-files.js';
 import { isAbort } from '../rpc.js';
+import { isUntimed } from '../state.js';
 import { type TraceFile, titleOf } from '../trace-files.js';
 import { viewSwitch } from '../view/choices.js';
 import type { ViewerProps } from '../viewer.js';
 import { sentenceOf } from '../words.js';
-import { Empty, Panel, perTrace, useAnswer, useScoped, wholeTotalsNote } from './answer.js';
-import { NameTable, PAGE_ROWS, type TableColumn } from './name-table.js';
+import { Empty, Panel, perTrace } from './answer.js';
+import { ChangeFlame, ChangeTable } from './changes.js';
+import { FileTarget } from './file-target.js';
+import { rangeTitle, Toggle } from './narrowing.js';
+import { baselineRange, keepBaseline, MODES, type Mode, modeOf, swapOf, useSides } from './sides.js';
 
-const TITLES = { self: 'Self', total: 'Total', count: 'Count' };
-
-/** The other trace is the earlier one. */
-const swapOf = viewSwitch('swap');
+const asFlameOf = viewSwitch('change-flame');
 
 /** `reading` is the title of files that will replace the comparison, and `error` is why the last have not. */
-const choicesOf = perTrace<{ order: Order; reading?: string | undefined; error?: string | undefined }>({
-  order: { column: 'self' },
-});
+const progressOf = perTrace<{ reading?: string | undefined; error?: string | undefined }>({});
 
 export function Compare({ viewer }: ViewerProps): JSX.Element {
-  const [{ order, reading, error }, choose] = choicesOf(viewer);
+  const { comparison, selection, trace } = viewer.state;
+  const [{ reading, error }, note] = progressOf(viewer);
+  const [mode, setMode] = modeOf(viewer);
   const [isSwapped, setSwapped] = swapOf(viewer);
-  const other = viewer.state.comparison;
-  const fileInput = useRef<HTMLInputElement>(null);
-  const [first, setFirst] = useScoped([other?.number, order], 0);
-  const answer = useAnswer(viewer, [other?.number, order, first], async () =>
-    viewer.worker.changes(order, first, PAGE_ROWS),
-  );
-  const page = other && answer.value;
+  const sides = useSides(viewer);
+  const baseline = baselineRange(viewer);
 
   const read = async (listing: TraceFile[] | Promise<TraceFile[]>): Promise<void> => {
     try {
       const files = await listing;
-      choose({ reading: titleOf(files), error: undefined });
+      setMode('trace');
+      note({ reading: titleOf(files), error: undefined });
       await compareWith(viewer, files);
-      choose({ reading: undefined });
+      note({ reading: undefined });
     } catch (failure) {
-      if (!isAbort(failure)) choose({ reading: undefined, error: sentenceOf(failure as Error) });
+      if (!isAbort(failure)) note({ reading: undefined, error: sentenceOf(failure as Error) });
     }
   };
   const cancel = (): void => {
-    choose({ reading: undefined });
+    note({ reading: undefined });
     viewer.attempt(viewer.worker.cancelComparing());
   };
-  // A drop that went on to the viewer would replace the open trace.
-  const onDrag = (event: DragEvent): void => {
-    if (!event.dataTransfer?.types.includes('Files')) return;
-    event.preventDefault();
-    event.stopPropagation();
-    if (event.type === 'drop') read(droppedFiles(event.dataTransfer));
+  const action = (title: string, act: () => void, isDisabled = false): JSX.Element => (
+    <button type="button" disabled={isDisabled} onClick={act}>
+      {title}
+    </button>
+  );
+  const barWith = (choose: () => void): JSX.Element => (
+    <>
+      {!isUntimed(trace!) && (
+        <select
+          aria-label="Compare with"
+          value={mode}
+          onChange={({ currentTarget }) => setMode(currentTarget.value as Mode)}
+        >
+          {Object.entries(MODES).map(([key, title]) => (
+            <option key={key} value={key}>
+              {title}
+            </option>
+          ))}
+        </select>
+      )}
+      {mode === 'trace' && action('Choose a trace…', choose)}
+      {reading && action('Cancel', cancel)}
+      {mode === 'trace' &&
+        !reading &&
+        comparison &&
+        action('Remove', () => viewer.attempt(stopComparing(viewer)))}
+      {mode === 'range' && action('Use the selection as baseline', () => keepBaseline(viewer), !selection)}
+      {sides && action('Swap', () => setSwapped(!isSwapped))}
+      {sides && <Toggle state={asFlameOf(viewer)}>As flame graph</Toggle>}
+    </>
+  );
+  const advice: Record<Mode, string> = {
+    trace: reading
+      ? `Reading ${reading}…`
+      : 'Drop a second trace here, of any format, to see what changed for each function.',
+    range: baseline
+      ? `The baseline is ${rangeTitle(baseline)}. Now drag out the range to compare with it.`
+      : 'Drag out a range in the timeline, and use it as the baseline.',
+    typical: 'Select a frame or a slice, to see how it differs from the median one of its kind.',
   };
-  const onChosen = (): void => {
-    const input = fileInput.current!;
-    if (input.files?.length) read(chosenFiles(input.files));
-    input.value = '';
-  };
-
-  const inOrder = <Side,>(open: Side, compared: Side): [Side, Side] =>
-    isSwapped ? [compared, open] : [open, compared];
-  const sides = (row: ComparedFigures): [Figures, Figures] => inOrder(row.baseline ?? NO_FIGURES, row);
-  const change = (figure: Figure, row: ComparedFigures): JSX.Element => {
-    const [before, after] = sides(row);
-    const growth = (after[figure] ?? 0) - (before[figure] ?? 0);
-    return (
-      <span class={growth > 0 ? 'worse' : growth < 0 ? 'better' : 'muted'}>
-        {formatChange(figure, before, after, NANOSECONDS)}
-      </span>
-    );
-  };
-  const shown = FIGURES.find((figure) => figure === order.column) ?? 'self';
-  const columns: TableColumn[] = [
-    {
-      title: `${TITLES[shown]} before`,
-      cell: (row) => formatFigure(shown, sides(row)[0][shown], NANOSECONDS),
-    },
-    {
-      title: `${TITLES[shown]} after`,
-      cell: (row) => formatFigure(shown, sides(row)[1][shown], NANOSECONDS),
-    },
-    ...FIGURES.map(
-      (figure): TableColumn => ({
-        title: `${TITLES[figure]} change`,
-        sortsBy: figure,
-        cell: (row) => change(figure, row),
-      }),
-    ),
-  ];
-  const [before, after] = inOrder(`${viewer.state.title} (open)`, other?.title);
+  const Changes = asFlameOf(viewer)[0] ? ChangeFlame : ChangeTable;
 
   return (
-    // biome-ignore lint/a11y/noStaticElementInteractions: the button does what a drop does.
-    <div class="compare" onDragOver={onDrag} onDrop={onDrag}>
-      <input type="file" multiple hidden ref={fileInput} onChange={onChosen} aria-label="Trace to compare" />
-      <Panel
-        answer={answer}
-        note={page && (other.warnings[0] ?? wholeTotalsNote(viewer.state))}
-        bar={
-          <>
-            <button type="button" onClick={() => fileInput.current!.click()}>
-              Choose a trace…
-            </button>
-            {(reading || other) && (
-              <button type="button" onClick={reading ? cancel : () => viewer.attempt(stopComparing(viewer))}>
-                {reading ? 'Cancel' : 'Remove'}
-              </button>
-            )}
-            {page && (
-              <>
-                <button type="button" onClick={() => setSwapped(!isSwapped)}>
-                  Swap
-                </button>
-                <span>
-                  From <strong>{before}</strong> to <strong>{after}</strong>, self time:{' '}
-                  {change('self', page.sum)}
-                </span>
-              </>
-            )}
-          </>
-        }
-      >
-        {error && <p role="alert">{error}</p>}
-        {page && !reading ? (
-          <NameTable
-            viewer={viewer}
-            page={page}
-            columns={columns}
-            order={order}
-            first={first}
-            onOrder={(chosen) => choose({ order: chosen })}
-            onFirst={setFirst}
-          />
-        ) : (
-          <Empty>
-            {reading
-              ? `Reading ${reading}…`
-              : 'Drop a second trace here, of any format, to see what changed for each name.'}
-          </Empty>
-        )}
-      </Panel>
-    </div>
+    <FileTarget label="Trace to compare" onFiles={({ listed }) => read(listed())}>
+      {(choose) => (
+        <>
+          {error && mode === 'trace' && <p role="alert">{error}</p>}
+          {sides && !reading ? (
+            <Changes viewer={viewer} sides={sides} bar={barWith(choose)} />
+          ) : (
+            <Panel answer={{ isStale: false }} note={undefined} bar={barWith(choose)}>
+              <Empty>{advice[mode]}</Empty>
+            </Panel>
+          )}
+        </>
+      )}
+    </FileTarget>
   );
 }

@@ -2,35 +2,42 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { formatDuration } from '../../lib/presentation/units.js';
-import type { InstanceSummary } from '../../lib/store/query-model.js';
-import type { Item } from '../../lib/store/store-model.js';
+import type { InstanceSummary, Measured } from '../../lib/store/query-model.js';
 import { counted } from '../words.js';
 
 const REACH_PIXELS = 5;
 
 interface StripProps {
   summary: InstanceSummary;
-  selected: Item | undefined;
-  describe(item: Item): string;
-  onPick(item: Item): void;
+  budget: number | undefined;
+  selected: Measured | undefined;
+  describe(item: Measured): string;
+  onPick(item: Measured): void;
 }
 
 /** A bar for each instance, in time order and as high as it is long. */
-export function Strip({ summary: { strip, max }, selected, describe, onPick }: StripProps): JSX.Element {
-  const [pointedAt, pointAt] = useState<Item | undefined>(undefined);
+export function Strip({
+  summary: { strip, max },
+  budget = 0,
+  selected,
+  describe,
+  onPick,
+}: StripProps): JSX.Element {
+  const [pointedAt, pointAt] = useState<Measured | undefined>(undefined);
+  const top = Math.max(max, budget, 1);
   const first = strip[0]!.start;
   const span = strip.at(-1)!.start - first;
-  const x = ({ start }: Item): number => (span > 0 ? (start - first) / span : 0.5);
-  const bars = (items: (Item | undefined)[]): string =>
-    items.map((item) => (item ? `M${x(item)} 1v${-Math.max(item.dur / (max || 1), 0.01)}` : '')).join('');
+  const x = ({ start }: Measured): number => (span > 0 ? (start - first) / span : 0.5);
+  const bars = (items: (Measured | undefined)[]): string =>
+    items.map((item) => (item ? `M${x(item)} 1v${-Math.max(item.measure / top, 0.01)}` : '')).join('');
   /** The longest near the pointer, since a bar can be narrower than a pixel; or else the nearest. */
-  const itemAt = ({ clientX, currentTarget }: MouseEvent): Item => {
+  const itemAt = ({ clientX, currentTarget }: MouseEvent): Measured => {
     const { left, width } = (currentTarget as Element).querySelector('svg')!.getBoundingClientRect();
-    const distance = (item: Item): number =>
+    const distance = (item: Measured): number =>
       Math.max(Math.abs(left + x(item) * width - clientX), REACH_PIXELS);
-    return strip.toSorted((a, b) => distance(a) - distance(b) || b.dur - a.dur)[0]!;
+    return strip.toSorted((a, b) => distance(a) - distance(b) || b.measure - a.measure)[0]!;
   };
-  const longest = strip.find(({ dur }) => dur === max)!;
+  const longest = strip.find(({ measure }) => measure === max)!;
   const pointed = pointedAt && strip.includes(pointedAt) ? pointedAt : undefined;
   const width = Math.max(2, Math.min(10, 200 / strip.length));
   return (
@@ -45,8 +52,10 @@ export function Strip({ summary: { strip, max }, selected, describe, onPick }: S
       >
         <svg viewBox="0 0 1 1" preserveAspectRatio="none" stroke-width={width} aria-hidden="true">
           <path d={bars(strip)} />
+          {budget > 0 && <path class="late" d={bars(strip.filter(({ measure }) => measure > budget))} />}
           <path class="longest" d={bars([longest])} />
           <path class="current" d={bars([selected, pointed])} />
+          {budget > 0 && <path class="budget" d={`M0 ${1 - budget / top}h1`} />}
         </svg>
       </button>
       <figcaption>{pointed ? describe(pointed) : `Over time. Longest: ${describe(longest)}`}</figcaption>

@@ -1,50 +1,87 @@
-// A sortable table of names, a page at a time, for the totals and the comparison.
+// A sortable table, a page at a time, for totals and comparisons.
 import type { ComponentChildren, JSX } from 'preact';
+import { functionTitle } from '../../lib/presentation/changes.js';
 import { formatCount } from '../../lib/presentation/units.js';
-import type { Column, Order, Page, Row } from '../../lib/store/query-model.js';
-import type { ViewerProps } from '../viewer.js';
-import { Empty, shownName } from './answer.js';
-import { showInstances } from './instances.js';
+import type { Column, Order, Row } from '../../lib/store/query-model.js';
+import { downloadTable } from '../exporting.js';
+import type { Viewer, ViewerProps } from '../viewer.js';
+import { type Answer, Empty, shownName, useAnswer, useScoped } from './answer.js';
+import type { TablePage, TableQuestion } from './questions.js';
 
-export const PAGE_ROWS = 100;
+const PAGE_ROWS = 100;
 
 export interface TableColumn {
   title: string;
-  sortsBy?: Column;
+  sortsBy?: Column | undefined;
   cell(row: Row): ComponentChildren;
 }
 
-interface NameTableProps extends ViewerProps {
-  page: Page | undefined;
-  columns: TableColumn[];
-  order: Order;
+export interface Paged extends Answer<TablePage> {
+  question: TableQuestion;
   first: number;
-  onOrder(order: Order): void;
-  onFirst(first: number): void;
+  setFirst(first: number): void;
 }
 
-export function NameTable({
+/** `version` stands for what else the answer depends on. */
+export function usePages(viewer: Viewer, question: TableQuestion, version?: unknown): Paged {
+  const [first, setFirst] = useScoped([question, version], 0);
+  const answer = useAnswer(viewer, [question, version, first], () =>
+    viewer.worker.table(question, first, PAGE_ROWS),
+  );
+  return { ...answer, question, first, setFirst };
+}
+
+export function CsvButton({
   viewer,
-  page,
-  columns,
-  order,
-  first,
-  onOrder,
-  onFirst,
-}: NameTableProps): JSX.Element | null {
-  if (!page) return null;
-  if (page.names === 0) return <Empty>There is no slice here.</Empty>;
-  const name = (row: Row): JSX.Element => (
+  paged: { question, value },
+}: ViewerProps & { paged: Pick<Paged, 'question' | 'value'> }): JSX.Element {
+  const write = (): Promise<Blob> =>
+    viewer.worker.tableAsCsv({ ...question, order: { ...question.order, kind: value?.kind } });
+  return (
     <button
       type="button"
-      class="link"
-      title={shownName(row.name)}
-      onClick={() => showInstances(viewer, { name: row.name })}
+      class="last"
+      title="Download all rows"
+      disabled={!value?.names}
+      onClick={() => viewer.attempt(downloadTable(viewer, question.place, write()))}
     >
-      {shownName(row.name)}
+      CSV
     </button>
   );
-  const all: TableColumn[] = [...columns, { title: 'Name', sortsBy: 'name', cell: name }];
+}
+
+export function placeOf({ file, line }: Pick<Row, 'file' | 'line'>): string {
+  return [file, line].filter((part) => part !== undefined).join(':');
+}
+
+/** A function's name leads on; a group's is only text. */
+export function nameColumn(title: string, onPick: (row: Row) => void): TableColumn {
+  const cell = (row: Row): JSX.Element => {
+    const text = shownName(functionTitle(row));
+    const tooltip = `${shownName(row.name)}\n${placeOf(row)}`.trim();
+    if (row.group) return <span title={tooltip}>{text}</span>;
+    return (
+      <button type="button" class="link" title={tooltip} onClick={() => onPick(row)}>
+        {text}
+      </button>
+    );
+  };
+  return { title, sortsBy: 'name', cell };
+}
+
+interface NameTableProps {
+  paged: Paged;
+  columns: TableColumn[];
+  onOrder(order: Order): void;
+  /** What to say if there is no row. */
+  children: string;
+}
+
+export function NameTable({ paged, columns, onOrder, children }: NameTableProps): JSX.Element | null {
+  const { value: page, first, setFirst } = paged;
+  const { order } = paged.question;
+  if (!page) return null;
+  if (page.names === 0) return <Empty>{children}</Empty>;
   const heading = ({ title, sortsBy }: TableColumn): JSX.Element => {
     const isSorted = sortsBy === order.column;
     const direction = (sortsBy === 'name') === !order.isReversed ? 'ascending' : 'descending';
@@ -69,12 +106,12 @@ export function NameTable({
     <div class="answer-body" key={first}>
       <table class="names figures">
         <thead>
-          <tr>{all.map(heading)}</tr>
+          <tr>{columns.map(heading)}</tr>
         </thead>
         <tbody>
           {page.rows.map((row, index) => (
             <tr key={index}>
-              {all.map(({ title, cell }) => (
+              {columns.map(({ title, cell }) => (
                 <td key={title}>{cell(row)}</td>
               ))}
             </tr>
@@ -86,11 +123,11 @@ export function NameTable({
           <button
             type="button"
             disabled={first === 0}
-            onClick={() => onFirst(Math.max(0, first - PAGE_ROWS))}
+            onClick={() => setFirst(Math.max(0, first - PAGE_ROWS))}
           >
             Previous
           </button>
-          <button type="button" disabled={end >= page.names} onClick={() => onFirst(end)}>
+          <button type="button" disabled={end >= page.names} onClick={() => setFirst(end)}>
             Next
           </button>
           {formatCount(first + 1)} to {formatCount(end)} of {formatCount(page.names)}

@@ -50,7 +50,7 @@ export function SearchBox({ viewer }: ViewerProps): JSX.Element {
       <input
         aria-label="Search"
         aria-invalid={error !== undefined}
-        placeholder="Search names and args"
+        placeholder="Search names, args and lines"
         spellcheck={false}
         value={text}
         onInput={({ currentTarget }) => viewer.update({ search: currentTarget.value })}

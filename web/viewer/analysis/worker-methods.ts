@@ -1,114 +1,203 @@
-// The worker's side of the analysis panels.
-
-import type { TraceInfo } from '../../lib/bindings/trace-info.js';
-import { expandArchives } from '../../lib/input/archives/index.js';
-import type { Input } from '../../lib/input/input.js';
-import { sideOptions } from '../../lib/input/side-inputs.js';
-import { Flame, Instances, Search } from '../../lib/store/queries.js';
-import type { Bookmark, Order, SearchTerms, Selection, Subject } from '../../lib/store/query-model.js';
+// The worker's side of the analysis tabs.
+import { instanceRows, instancesCsv } from '../../lib/presentation/instances.js';
+import { changeMembers, csvOf, totalsMembers } from '../../lib/presentation/rows.js';
+import { Flame } from '../../lib/store/flame.js';
+import { ArgPaths, Instances, Search } from '../../lib/store/queries.js';
+import { type Scope, using } from '../../lib/store/query.js';
+import type {
+  Bookmark,
+  FlameView,
+  Measuring,
+  SearchTerms,
+  Selection,
+  Subject,
+  ViewWish,
+} from '../../lib/store/query-model.js';
 import type { Store } from '../../lib/store/store.js';
-import type { Place } from '../../lib/store/store-model.js';
-import { readTable, requireOneUnit, Table } from '../../lib/store/table.js';
+import type { Kind, Place } from '../../lib/store/store-model.js';
+import { Table } from '../../lib/store/table.js';
 import type { TraceFile } from '../trace-files.js';
 import { inputsOf } from '../worker/inputs.js';
 import type { TraceHost } from '../worker/trace-host.js';
-
-/** Keeps the last query of one kind for as long as the page asks about the same thing. */
-class Slot<Query extends { close(): void }> {
-  /** Weak, so that a store which is being replaced can go. */
-  readonly #kept = new WeakMap<Store, { key: string; query: Query }>();
-
-  constructor(readonly host: TraceHost) {}
-
-  clear(): void {
-    this.#kept.get(this.host.store)?.query.close();
-    this.#kept.delete(this.host.store);
-  }
-
-  get(subject: unknown, create: (store: Store) => Query): Query {
-    const { store } = this.host;
-    const key = JSON.stringify(subject);
-    if (this.#kept.get(store)?.key !== key) {
-      this.clear();
-      this.#kept.set(store, { key, query: create(store) });
-    }
-    return this.#kept.get(store)!.query;
-  }
-}
+import { KeptQueries } from './kept-queries.js';
+import { OtherTrace } from './other-trace.js';
+import type {
+  FlameSource,
+  Narrowed,
+  OfOneKind,
+  Sides,
+  TablePage,
+  TableQuestion,
+  TableSource,
+} from './questions.js';
 
 export function analysisMethods(host: TraceHost) {
-  const tables = new Slot<Table>(host);
-  const flames = new Slot<Flame>(host);
-  const instanceSets = new Slot<Instances>(host);
-  const searches = new Slot<Search>(host);
-  /** The other trace's totals, and the store that is their baseline. */
-  let comparison: { table: Table; store: WeakRef<Store> } | undefined;
+  const kept = new KeptQueries(host);
+  const other = new OtherTrace(host);
+  /** Tells a search from an earlier one for the same text, which has taken its queries with it. */
+  let searchNumber = 0;
 
-  const running = new Map<string, AbortController>();
-  /** Aborts the last call of this kind, and gives the signal for the new one. */
-  const overtake = (kind: string): AbortSignal => {
-    running.get(kind)?.abort();
-    return running.set(kind, new AbortController()).get(kind)!.signal;
-  };
-  const instances = (subject: Subject, selection: Selection): Instances =>
-    instanceSets.get([subject, selection], (store) => new Instances(store, subject, selection));
-  const search = (terms: SearchTerms): Search => searches.get(terms, (store) => new Search(store, terms));
-  const compare = async (files: Input[], signal: AbortSignal): Promise<TraceInfo> => {
-    const { store } = host;
-    const inputs = await expandArchives(files, { signal });
-    const options = { spans: sideOptions(inputs, {}).options.spans ?? host.options.spans, signal };
-    const other = await readTable(inputs, options);
-    requireOneUnit([store.core.info, other.info]);
-    const baseline = Table.of(store);
-    const table = await Table.compare(
-      [await baseline.sheet(signal).finally(() => baseline.close())],
-      [await other.table.sheet(signal)],
+  const search = (terms: SearchTerms): Promise<Search> =>
+    kept.get('search', terms, () => {
+      searchNumber++;
+      return new Search(host.store, terms);
+    });
+
+  async function keep<Made extends Table | Flame | Instances | ArgPaths>(
+    place: string,
+    { terms, ...selection }: Narrowed,
+    subject: unknown,
+    make: (scope: Scope) => Made,
+  ): Promise<Made> {
+    const narrowing = terms && (await search(terms));
+    await narrowing?.result;
+    return kept.get(place, [selection, terms && searchNumber, subject], () =>
+      make({ ...selection, search: narrowing }),
     );
-    signal.throwIfAborted();
-    comparison = { table, store: new WeakRef(store) };
-    host.compared = files;
-    return other.info;
-  };
+  }
+
+  async function ofBoth<Packed>(
+    sides: Sides,
+    pack: (store: Store, selection: Selection) => Promise<Packed>,
+  ): Promise<[Packed, Packed]> {
+    const [before, after] = await Promise.all(
+      sides.map(async (side) => (side === 'other' ? pack(await other.store(), {}) : pack(host.store, side))),
+    );
+    return [before!, after!];
+  }
+
+  function tableOf(place: string, source: TableSource): Promise<Table> {
+    if ('scope' in source)
+      return keep(place, source.scope, source.summing, (scope) =>
+        Table.of(host.store, scope, source.summing),
+      );
+    return kept.get(place, [source, other.number], async () => {
+      const [before, after] = await ofBoth(source.sides, (store, selection) =>
+        using(Table.of(store, selection), (table) => table.sheet()),
+      );
+      return Table.compare([before], [after]);
+    });
+  }
+
+  function flameOf(place: string, source: FlameSource, kind: Kind): Promise<Flame> {
+    if ('scope' in source)
+      return keep(place, { ...source.scope, kind }, source.part, (scope) =>
+        Flame.of(host.store, scope, source.part),
+      );
+    return kept.get(place, [source, other.number, kind], async () =>
+      Flame.compare(
+        ...(await ofBoth(source.sides, (store, selection) =>
+          using(Flame.of(store, { ...selection, kind }), (flame) => flame.pack()),
+        )),
+      ),
+    );
+  }
+
+  const instances = (subject: Subject, narrowed: Narrowed, measuring: Measuring): Promise<Instances> =>
+    keep(
+      'instances',
+      narrowed,
+      [subject, measuring],
+      (scope) => new Instances(host.store, subject, scope, measuring),
+    );
+
+  const kindIn = (kinds: Kind[], wanted: Kind | undefined): Kind =>
+    wanted && (wanted === 'instant' || kinds.includes(wanted)) ? wanted : (kinds[0] ?? 'slice');
 
   return {
-    totals: (selection: Selection, order: Order, first: number, count: number) =>
-      tables
-        .get(selection, (store) => Table.of(store, selection))
-        .page(order, first, count, overtake('totals')),
+    async table({ place, source, order }: TableQuestion, first: number, count: number): Promise<TablePage> {
+      const signal = kept.overtake(place);
+      const table = await tableOf(place, source);
+      const kind = kindIn(await table.kinds(signal), order.kind);
+      return { ...(await table.page({ ...order, kind }, first, count, signal)), kind };
+    },
 
-    flame: (selection: Selection, focus: number, minShare: number) =>
-      flames.get(selection, (store) => new Flame(store, selection)).view(focus, minShare, overtake('flame')),
+    /** As `top --csv` and `diff --csv` write it. */
+    async tableAsCsv({ place, source, order }: TableQuestion): Promise<Blob> {
+      const summing = 'summing' in source ? source.summing : {};
+      const members = 'sides' in source ? changeMembers : totalsMembers;
+      const { header, lines } = csvOf(members(host.store.core.info.value.unit, summing), summing);
+      const parts = [header];
+      for await (const { rows } of (await tableOf(place, source)).pages(order, Infinity))
+        parts.push(lines(rows));
+      return new Blob(parts);
+    },
 
-    instances: (subject: Subject, selection: Selection) =>
-      instances(subject, selection).summary(overtake('instances')),
+    async flame(
+      place: string,
+      source: FlameSource,
+      wanted: Kind | undefined,
+      wish: ViewWish,
+    ): Promise<FlameView & OfOneKind> {
+      const signal = kept.overtake(place);
+      const totals = 'scope' in source ? { scope: source.scope, summing: {} } : source;
+      const kinds = await (await tableOf(`kinds of ${place}`, totals)).kinds(signal);
+      const kind = kindIn(kinds, wanted === 'instant' ? undefined : wanted);
+      // The search box says what is wrong with a pattern.
+      const sought = await (wish.sought &&
+        search(wish.sought).then(
+          () => wish.sought,
+          () => undefined,
+        ));
+      const view = await (await flameOf(place, source, kind)).view({ ...wish, sought }, signal);
+      return { ...view, kind, kinds };
+    },
 
-    longest: (subject: Subject, selection: Selection, from: Bookmark) =>
-      instances(subject, selection).longest(from, overtake('longest')),
+    async argKeys(narrowed: Narrowed): Promise<string[]> {
+      const signal = kept.overtake('args');
+      return (await keep('args', narrowed, undefined, (scope) => new ArgPaths(host.store, scope))).list(
+        signal,
+      );
+    },
+
+    async instances(subject: Subject, narrowed: Narrowed, measuring: Measuring) {
+      const signal = kept.overtake('instances');
+      return (await instances(subject, narrowed, measuring)).summary(signal);
+    },
+
+    async longest(subject: Subject, narrowed: Narrowed, measuring: Measuring, from: Bookmark) {
+      const signal = kept.overtake('longest');
+      return (await instances(subject, narrowed, measuring)).longest(from, signal);
+    },
+
+    async longestAsCsv(
+      subject: Subject,
+      narrowed: Narrowed,
+      measuring: Measuring,
+      limit: number,
+    ): Promise<Blob> {
+      const items = await (await instances(subject, narrowed, measuring)).list(limit);
+      const rows = instanceRows(host.store, items);
+      if (measuring.isByBusyTime)
+        for (const [index, row] of rows.entries()) row.busyNs = items[index]!.measure;
+      return new Blob([instancesCsv(rows)]);
+    },
+
+    /** The instance in the middle, by duration. */
+    median: (subject: Subject) =>
+      using(new Instances(host.store, subject), async (query) => {
+        const maxDur = (await query.summary())?.percentiles[0]?.[1] ?? 0;
+        return (await query.longest({ maxDur, skip: 0 }))[0];
+      }),
 
     /** An empty text ends the search. */
-    search: (terms: SearchTerms) => (terms.text ? search(terms).result : searches.clear()),
+    search: async (terms: SearchTerms) => (terms.text ? (await search(terms)).result : kept.drop('search')),
 
-    hit: (terms: SearchTerms, from: Place | number, isBackward: boolean) =>
-      search(terms).hit(from, isBackward),
+    hit: async (terms: SearchTerms, from: Place | number, isBackward: boolean) =>
+      (await search(terms)).hit(from, isBackward),
 
-    /** Reads another trace, with the open one as its baseline, and gives its warnings. */
-    async compareWith(files: TraceFile[]): Promise<string[]> {
-      const signal = overtake('compareWith');
-      return (await compare(await inputsOf(files), signal)).warnings.map(String);
+    /** Reads another trace, and gives what its figures have to be read with. */
+    async compareWith(files: TraceFile[]): Promise<{ warnings: string[]; minDur: number }> {
+      const signal = kept.overtake('other');
+      const store = await other.replace(await inputsOf(files), signal);
+      return { warnings: store.core.info.warnings.map(String), minDur: store.outline().minDur };
     },
 
-    cancelComparing: () => void overtake('compareWith'),
+    cancelComparing: () => void kept.overtake('other'),
 
     stopComparing(): void {
-      overtake('compareWith');
-      comparison = undefined;
-      host.compared = [];
-    },
-
-    async changes(order: Order, first: number, count: number) {
-      const signal = overtake('changes');
-      if (comparison && comparison.store.deref() !== host.store) await compare(host.compared, signal);
-      return comparison?.table.page(order, first, count, signal);
+      kept.overtake('other');
+      other.remove();
     },
   };
 }

@@ -186,6 +186,12 @@ function matching(bands: Band[], filter: string): Band[] {
   );
 }
 
+/** The ids of the tracks that the filter leaves on screen. */
+export function filteredTracks(trace: Outline, { trackFilter, showsUsedInstants }: TraceState): number[] {
+  const bands = matching(bandsOf(trace, showsUsedInstants), trackFilter);
+  return [...new Set(bands.flatMap(({ shelves }) => shelves.map(({ track }) => track)))];
+}
+
 function place(band: Band, top: number, isCollapsed: boolean, isPinned: boolean): PlacedBand {
   const firstSlices = band.shelves.find(({ kind }) => kind === 'slices');
   let height = PADDING;

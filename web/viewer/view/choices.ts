@@ -3,6 +3,9 @@ import type { Viewer } from '../viewer.js';
 
 export const CHOICE_KEYS = new Set<string>();
 
+/** The function or the frames that tabs are about. It gives way to the next slice that is selected. */
+export const SUBJECT_KEY = 'of';
+
 interface Choice<Value> {
   /** Its key in links, which docs/viewer.md has to list. */
   key: string;
@@ -36,5 +39,22 @@ export function viewSwitch(key: string) {
     initial: false,
     parse: (text) => text === '1',
     format: (isOn) => (isOn ? '1' : ''),
+  });
+}
+
+/** A choice whose text is JSON. A link can have anything there, so `check` gives what of it can be used. */
+export function viewJson<Value>(key: string, check: (parsed: Record<string, unknown>) => Value | undefined) {
+  const parse = (text: string): Value | undefined => {
+    try {
+      return check(JSON.parse(text));
+    } catch {
+      return undefined;
+    }
+  };
+  return viewChoice<Value | undefined>({
+    key,
+    initial: undefined,
+    parse,
+    format: (value) => JSON.stringify(value) ?? '',
   });
 }

@@ -1,6 +1,6 @@
 import { TraceError } from '../../../lib/api/problems.js';
 import { functionTitle } from '../../../lib/presentation/changes.js';
-import { csvLine } from '../../../lib/presentation/rows.js';
+import { instanceRows, instancesCsv } from '../../../lib/presentation/instances.js';
 import { formatCount, formatDuration } from '../../../lib/presentation/units.js';
 import { Instances } from '../../../lib/store/queries.js';
 import { sliceMaker } from '../../../lib/store/slices.js';
@@ -54,20 +54,10 @@ export const command = defineCommand({
         `warning: the trace has too many slices to hold, so most under ${formatDuration(outline.minDur)} are missing`,
       );
 
+    if (style === 'json')
+      return print(`{"rows":[\n${instanceRows(store, items).map(jsonText).join(',\n')}\n]}\n`);
+    if (style === 'csv') return print(instancesCsv(instanceRows(store, items)));
     const sliceOf = sliceMaker(store);
-    const rows = items.map((item) => {
-      const { name, thread, args, unfinished } = sliceOf(item);
-      const times = { startNs: item.start - outline.start, durNs: item.dur };
-      return isOfFrames
-        ? { name, frame: item.index, ...times }
-        : { name, thread, ...times, selfNs: item.self ?? 0, unfinished: !!unfinished, args };
-    });
-    if (style === 'json') return print(`{"rows":[\n${rows.map(jsonText).join(',\n')}\n]}\n`);
-    if (rows.length === 0) return 0;
-    if (style === 'csv')
-      return print(
-        `${Object.keys(rows[0]!).join(',')}\n${rows.map((row) => csvLine(Object.values(row))).join('')}`,
-      );
     const write = lineWriter(
       style,
       isOfFrames ? ['duration', 'start', 'frame', 'set'] : ['duration', 'self', 'start', 'thread', 'name'],

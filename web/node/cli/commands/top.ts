@@ -1,46 +1,12 @@
 import type { TraceInfo } from '../../../lib/bindings/trace-info.js';
-import { formatShare } from '../../../lib/presentation/changes.js';
+import { totalsColumns, totalsSummary } from '../../../lib/presentation/columns.js';
 import { totalsMembers } from '../../../lib/presentation/rows.js';
-import {
-  counted,
-  formatAmount,
-  formatCount,
-  formatDuration,
-  NANOSECONDS,
-} from '../../../lib/presentation/units.js';
-import { COLUMNS, type KindSum, PERCENTILES, type Summing } from '../../../lib/store/query-model.js';
+import { NANOSECONDS } from '../../../lib/presentation/units.js';
+import { COLUMNS } from '../../../lib/store/query-model.js';
 import { readTable } from '../../../lib/store/table.js';
 import { defineCommand } from '../command.js';
 import { inputsOf, READING_FLAGS, readingOptions } from '../reading.js';
-import { type Layout, outputOf, parseChoice, printTable, summingOf, TABLE_FLAGS } from '../tables.js';
-
-function cellsFor(kind: KindSum, unit: string, { percentiles }: Summing): ReturnType<Layout['cells']> {
-  const cells: ReturnType<Layout['cells']> = {
-    self: (row) => formatAmount(row.self, unit),
-    share: (row) => formatShare(row.self, kind.whole),
-    total: (row) => formatAmount(row.total, unit),
-  };
-  if (kind.totalSamples !== undefined) {
-    cells['self samples'] = (row) => formatAmount(row.selfSamples ?? 0, 'count');
-    cells['total samples'] = (row) => formatAmount(row.totalSamples ?? 0, 'count');
-    return cells;
-  }
-  cells.count = (row) => formatCount(row.count);
-  cells.mean = (row) => formatDuration(row.mean);
-  for (const percentile of percentiles ? PERCENTILES : [])
-    cells[percentile] = (row) => formatDuration(row[percentile] ?? 0);
-  cells.max = (row) => formatDuration(row.max);
-  return cells;
-}
-
-function summaryOf({ count, self, selfSamples }: KindSum, { value }: TraceInfo): string {
-  if (selfSamples === undefined)
-    return `${counted(count, 'slice')}; ${formatAmount(self, value.unit)} of self time`;
-  const samples = counted(selfSamples, 'sample');
-  return value.name === 'samples'
-    ? samples
-    : `${samples}; ${formatAmount(self, value.unit)} of ${value.name}`;
-}
+import { outputOf, parseChoice, printTable, summingOf, TABLE_FLAGS } from '../tables.js';
 
 function otherValues({ values, value }: TraceInfo): string[] {
   const others = values.filter(({ name }) => name !== value.name).map(({ name }) => name);
@@ -74,8 +40,9 @@ export const command = defineCommand({
         unit,
         values: info.values,
       },
-      cells: (kind) => cellsFor(kind, unit, summing),
-      summary: (kind) => summaryOf(kind, info),
+      cells: (kind) =>
+        Object.fromEntries(totalsColumns(kind, unit, summing).map(({ title, text }) => [title, text])),
+      summary: (kind) => totalsSummary(kind, info.value),
       footer: otherValues(info),
     });
     return 0;
