@@ -1,7 +1,13 @@
 // Runs the C tests under ASan and UBSan, then the tests of the WebAssembly build: API, CLI, browser, package.
 // With --quick, it runs only QUICK_TESTS.
 import { compileNative, compileTests } from './lib/compile.mjs';
-import { requireChromium, requireFirefox, requireVizTracer, requireWebKit } from './lib/packages.mjs';
+import {
+  requireChromium,
+  requireFirefox,
+  requirePprof,
+  requireVizTracer,
+  requireWebKit,
+} from './lib/packages.mjs';
 import { sourceFiles } from './lib/source-files.mjs';
 import { run } from './lib/system.mjs';
 import { TOOLS, tool } from './lib/tools.mjs';
@@ -21,7 +27,7 @@ for (const name of TOOLS) tool(name);
 if (!isQuick) {
   run('ctest', ['--test-dir', await compileTests(), '--output-on-failure', '--no-tests=error']);
   await compileNative('native', []);
-  for (const install of [requireChromium, requireFirefox, requireVizTracer]) install();
+  for (const install of [requireChromium, requireFirefox, requirePprof, requireVizTracer]) install();
   if (process.platform === 'linux') requireWebKit();
 }
 const files = isQuick ? QUICK_TESTS : sourceFiles(['tests'], /\.test\.mjs$/);

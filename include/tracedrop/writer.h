@@ -17,7 +17,7 @@ extern "C" {
 #endif
 
 typedef struct td_writer_options {
-  /* "json" (also for NULL), "jsonl", "perfetto", "spall", "spall-v1", "cvf" or "folded". */
+  /* "json" (also for NULL), "jsonl", "perfetto", "spall", "spall-v1", "cvf", "folded" or "pprof". */
   const char *format;
   td_allocator allocator;
   bool gzip;

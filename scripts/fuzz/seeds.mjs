@@ -130,7 +130,7 @@ function encodeCase(parts, seed) {
   const random = seeded(seed);
   const switches = random(2) | (random(3) === 0 ? 2 : 0);
   const out = new ByteWriter().bytes([
-    seed % 252,
+    seed % 250,
     4 + random(10),
     random(256),
     switches,

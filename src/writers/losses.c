@@ -60,6 +60,7 @@ const char *td_omissions_describe(const td_omissions *losses, td_heap *heap, con
       [TD_LOST_ARGS_END] = "args past 255 bytes in # slice~",
       [TD_LOST_LATE_ARGS] = "args that came after the begin of # slice~",
       [TD_LOST_TIME] = "the true value of # negative or backward time~",
+      [TD_LOST_FRACTION] = "the fraction of # value~",
       [TD_LOST_MEMBER] = "# top-level member~"};
   td_buffer text = {.heap = heap};
   for (size_t kind = 0; kind < TD_OMISSION_KINDS; kind++) {

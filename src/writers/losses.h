@@ -18,6 +18,7 @@ typedef enum td_omission {
   TD_LOST_ARGS_END,
   TD_LOST_LATE_ARGS,
   TD_LOST_TIME,
+  TD_LOST_FRACTION,
   TD_LOST_MEMBER,
   TD_OMISSION_KINDS
 } td_omission;

@@ -44,5 +44,6 @@ extern const td_output_format td_spall_output;
 extern const td_output_format td_spall_v1_output;
 extern const td_output_format td_cvf_output;
 extern const td_output_format td_folded_output;
+extern const td_output_format td_pprof_output;
 
 #endif

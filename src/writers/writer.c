@@ -3,9 +3,9 @@
 #include "writers/members.h"
 #include "writers/output_format.h"
 
-static const td_output_format *const FORMATS[] = {&td_json_output,  &td_jsonl_output,    &td_perfetto_output,
-                                                  &td_spall_output, &td_spall_v1_output, &td_cvf_output,
-                                                  &td_folded_output};
+static const td_output_format *const FORMATS[] = {&td_json_output,   &td_jsonl_output,    &td_perfetto_output,
+                                                  &td_spall_output,  &td_spall_v1_output, &td_cvf_output,
+                                                  &td_folded_output, &td_pprof_output};
 
 struct td_writer {
   td_heap *heap;
@@ -40,8 +40,7 @@ static void set_up(void *context) {
   if (!writer->format) {
     td_fail(writer->heap, TD_CODE_ARGUMENT,
             "there is no output format called \"%s\"; the formats are json, jsonl, perfetto, spall, "
-            "spall-v1, cvf "
-            "and folded",
+            "spall-v1, cvf, folded and pprof",
             name);
   }
   if (writer->options.gzip) writer->gzip = td_deflater_new(writer->heap, TD_DEFLATE_GZIP);

@@ -42,6 +42,7 @@ test("the format is that of --to, or of the output's extension, and .gz compress
     'a.SPALL': 'spall',
     'a.cvf.gz': 'cvf',
     'a.folded': 'folded',
+    'a.pprof': 'pprof',
     'a.jsonl.gz': 'jsonl',
     'a.gz': 'json',
     'a.txt': 'json',

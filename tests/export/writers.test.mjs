@@ -8,7 +8,7 @@ import { convertedBytes, convertedJson, fixturePath, read } from '../support/tra
 import { jsonOf, MIXED, MIXED_EVENTS, TRACES } from './inputs.mjs';
 import { callsOf, parseFolded, selfTimes, slicesIn, spansOf, unordered } from './model.mjs';
 
-const FORMATS = ['json', 'jsonl', 'perfetto', 'spall', 'spall-v1', 'cvf', 'folded'];
+const FORMATS = ['json', 'jsonl', 'perfetto', 'spall', 'spall-v1', 'cvf', 'folded', 'pprof'];
 const FIRST_MADE_UP_TID = 2_100_000_001;
 const timesOf = (spans) => unordered(spans.map(({ name, start, end }) => [name, start, end]));
 const linesOf = (bytes) =>
@@ -135,6 +135,7 @@ test('one warning counts what a format cannot hold', async () => {
     'spall-v1': `${points}, 1 event of other kinds, 1 metadata record, 2 track names, the category of 2 slices, ${members}`,
     cvf: '2 top-level members (note, list)',
     folded: `${points}, 1 async span, 1 event of other kinds, ${members}`,
+    pprof: `${points}, 1 async span, 1 event of other kinds, ${members}`,
   };
   for (const to of FORMATS) {
     assert.equal(await leftOut(source, to), expected[to]);

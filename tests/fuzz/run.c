@@ -9,8 +9,8 @@
 #define MAX_OUTPUTS_WITHOUT_INPUT 64
 
 /* The first two are the orders, with no writer. */
-static const char *const OUTPUTS[] = {NULL,    NULL,       "json", "jsonl", "perfetto",
-                                      "spall", "spall-v1", "cvf",  "folded"};
+static const char *const OUTPUTS[] = {NULL,    NULL,       "json", "jsonl",  "perfetto",
+                                      "spall", "spall-v1", "cvf",  "folded", "pprof"};
 
 typedef struct run {
   const fuzz_case *given;

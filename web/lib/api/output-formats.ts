@@ -1,5 +1,5 @@
 /** What `convert` writes. */
-export type OutputFormat = 'json' | 'jsonl' | 'perfetto' | 'spall' | 'spall-v1' | 'cvf' | 'folded';
+export type OutputFormat = 'json' | 'jsonl' | 'perfetto' | 'spall' | 'spall-v1' | 'cvf' | 'folded' | 'pprof';
 
 interface OutputDescription {
   title: string;
@@ -20,4 +20,5 @@ export const OUTPUT_FORMATS: Record<OutputFormat, OutputDescription> = {
   'spall-v1': { title: 'Spall, version 1', extensions: ['.spall'], isText: false },
   cvf: { title: 'VizTracer CVF', extensions: ['.cvf'], isText: false },
   folded: { title: 'Folded stacks', extensions: ['.folded', '.collapsed'], isText: true },
+  pprof: { title: 'pprof', extensions: ['.pprof'], isText: false },
 };

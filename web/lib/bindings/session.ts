@@ -45,7 +45,6 @@ export async function startSession(
   const symbols = await symbolFilesOf(files, options);
   const inputs = withWarnings(files, [...side.notices, ...symbols.warnings]);
   const setup = { ...tuning, symbolFiles: symbols.files };
-  options.signal?.throwIfAborted();
   const paths = inputs.map((input) => input.path);
   const filter = storeFilter(instance, options);
   const mayNeedPlacing = inputs.length > 1 && !tuning.ignoresPlacing;

@@ -3,9 +3,9 @@
  *
  *   op       one step: it aligns the position, and then mostly reads a field and appends it to packed args
  *   program  the ops up to a CTF_OP_END. Each packet header, packet context, event header and event has one
- *   slot     a register with the last value of a field, for later lengths, selectors and span rules. 0 is
- * none role     what a field means to the reader, such as a timestamp or the size of the packet run
- * neighbouring numbers of whole bytes, whose offsets are known ahead
+ *   slot     a register with the last value of a field, for later lengths, selectors and span rules
+ *   role     what a field means to the reader, such as a timestamp or the size of the packet
+ *   run      neighbouring numbers of whole bytes, whose offsets are known ahead
  *
  * An event of the type `struct { u32 fd; u16 count; string paths[count]; }` becomes:
  *

@@ -1,0 +1,137 @@
+#include "writers/stacks.h"
+
+#define TREE_BYTES ((size_t)24 << 20)
+
+static uint32_t frame_of(td_stack_tree *tree, td_stack_frame frame) {
+  uint64_t texts = (uint64_t)frame.name << 32 | frame.file;
+  uint64_t lines = (uint64_t)frame.first_line << 32 | (uint32_t)frame.line;
+  uint32_t id = td_map_get(&tree->frame_by_key, texts, lines);
+  if (id) return id;
+  id = (uint32_t)tree->frames.count;
+  TD_PUSH(tree->heap, &tree->frames, frame);
+  td_map_set(&tree->frame_by_key, texts, lines, id);
+  return id;
+}
+
+static uint32_t child_of(td_stack_tree *tree, uint32_t parent, uint32_t frame) {
+  uint32_t child = td_map_get(&tree->children, parent, frame);
+  if (child) return child;
+  child = (uint32_t)tree->paths.count;
+  TD_PUSH(tree->heap, &tree->paths, (td_stack_path){.parent = parent, .frame = frame});
+  td_map_set(&tree->children, parent, frame, child);
+  return child;
+}
+
+static td_string enter_text(td_stack_tree *tree, td_bytes text) {
+  return text.size > 0 ? td_intern(&tree->texts, text) : 0;
+}
+
+/* Starts a tree that has only the paths of the open slices. */
+static void renew_tree(td_stacks *stacks) {
+  td_stack_tree old = stacks->tree;
+  td_stack_tree *tree = &stacks->tree;
+  td_heap *heap = td_heap_child(stacks->heap);
+  *tree = (td_stack_tree){.heap = heap, .frame_by_key.heap = heap, .children.heap = heap};
+  td_strings_init(&tree->texts, heap);
+  TD_COVER(heap, &tree->frames, 0);
+  TD_COVER(heap, &tree->paths, 0);
+  for (size_t i = 0; i < stacks->calls.stacks.count; i++) {
+    uint32_t parent = 0;
+    for (size_t j = 0; j < stacks->calls.stacks.at[i].open.count; j++) {
+      uint32_t *open = stacks->calls.stacks.at[i].open.at[j].marks;
+      td_stack_frame frame = old.frames.at[old.paths.at[*open].frame];
+      frame.name = enter_text(tree, td_strings_get(&old.texts, frame.name));
+      frame.file = enter_text(tree, td_strings_get(&old.texts, frame.file));
+      frame.uses = 0;
+      parent = *open = child_of(tree, parent, frame_of(tree, frame));
+    }
+  }
+  td_heap_destroy(old.heap);
+  stacks->full_at = 2 * td_heap_used(heap) + TREE_BYTES;
+  stacks->is_writing = false;
+  stacks->next = 0;
+}
+
+void td_stacks_start(td_stacks *stacks) {
+  stacks->calls.heap = stacks->heap;
+  renew_tree(stacks);
+}
+
+static td_string own_text(td_stack_tree *tree, const td_tables *tables, td_string text) {
+  uint32_t *own = &tree->text_of.values.at[text];
+  if (!*own) *own = enter_text(tree, td_tables_string(tables, text));
+  return *own;
+}
+
+static uint32_t callee_of(td_stacks *stacks, uint32_t parent, td_label label, int32_t line) {
+  td_stack_tree *tree = &stacks->tree;
+  const td_tables *tables = stacks->output->tables;
+  td_stack_frame frame = {.name = own_text(tree, tables, label.name)};
+  if (stacks->has_places) {
+    frame.file = own_text(tree, tables, tables->sites.at[label.site].file);
+    frame.first_line = tables->sites.at[label.site].line;
+    frame.line = line;
+  }
+  uint32_t id = frame_of(tree, frame);
+  tree->frames.at[id].uses++;
+  return child_of(tree, parent, id);
+}
+
+static void take_edge(td_stacks *stacks, const td_batch *batch, uint32_t index) {
+  if (batch->ph[index] == 'E') {
+    td_ended_call ended =
+        td_call_end(&stacks->calls, batch->track[index], batch->ts[index], batch->dur[index]);
+    stacks->tree.paths.at[ended.call.marks[0]].self += (double)ended.self;
+    return;
+  }
+  uint32_t stack = td_call_begin(&stacks->calls, batch->track[index], batch->ts[index]);
+  td_open_call *call = &TD_LAST(&stacks->calls.stacks.at[stack].open);
+  uint32_t caller = call == stacks->calls.stacks.at[stack].open.at ? 0 : call[-1].marks[0];
+  call->marks[0] =
+      callee_of(stacks, caller, (td_label){.name = batch->name[index], .site = batch->site[index]}, 0);
+}
+
+static void take_sample(td_stacks *stacks, const td_tables *tables, const td_sample *sample) {
+  td_stack_tree *tree = &stacks->tree;
+  TD_COVER(tree->heap, &tree->path_of, tables->paths.count);
+  uint32_t known = sample->path;
+  for (; known && !tree->path_of.at[known]; known = tables->paths.at[known].parent)
+    TD_PUSH(stacks->heap, &stacks->missing, known);
+  uint32_t own = tree->path_of.at[known];
+  while (stacks->missing.count > 0) {
+    uint32_t next = stacks->missing.at[--stacks->missing.count];
+    own = tree->path_of.at[next] =
+        callee_of(stacks, own, tables->paths.at[next].label, tables->paths.at[next].line);
+  }
+  tree->paths.at[own].self += sample->weight;
+  tree->paths.at[own].samples += sample->count;
+}
+
+uint32_t td_stacks_take(void *state, const td_batch *batch, uint32_t index) {
+  td_stacks *stacks = state;
+  td_omissions *losses = &stacks->output->losses;
+  /* The tree of samples is no larger than the decoder's own. */
+  if (batch->length > 0 && batch->sample_count == 0 &&
+      (stacks->is_writing || td_heap_used(stacks->heap) > stacks->full_at)) {
+    stacks->is_writing = true;
+    if (!stacks->write_tree(stacks)) return index;
+    renew_tree(stacks);
+  }
+  const td_tables *tables = batch->tables;
+  td_string_cache_sync(&stacks->tree.text_of, stacks->tree.heap, &tables->strings);
+  td_call_stacks_sync(&stacks->calls, tables);
+  for (uint32_t i = 0; i < batch->sample_count; i++) take_sample(stacks, tables, &batch->samples[i]);
+  for (; index < batch->length; index++) {
+    uint8_t ph = batch->ph[index];
+    uint32_t track = batch->track[index];
+    if (tables->tracks.at[track].kind == TD_TRACK_ASYNC) {
+      losses->counts[TD_LOST_ASYNC_SPAN] += ph == 'B';
+    } else if (ph == 'B' || ph == 'E') {
+      if (!tables->traits.at[track].sampled && td_tables_recording_of(tables, track)->counts_slices)
+        take_edge(stacks, batch, index);
+    } else if (ph != 'M') {
+      td_lose_row(losses, batch, index);
+    }
+  }
+  return index;
+}
