@@ -319,7 +319,7 @@ test('large files of a compressed tar are read in place or through scratch space
   writeFileSync(path, compressed('zstd', tarOf(tree), ['-1']));
   const scratch = temporaryFolder(t);
   const { stdout, stderr } = tracedrop(['info', '--json', path], { env: { TMPDIR: scratch } });
-  assert.deepEqual([JSON.parse(stdout).events, stderr, readdirSync(scratch)], [8 * 130_000, '', []]);
+  assert.deepEqual([JSON.parse(stdout).phases.X, stderr, readdirSync(scratch)], [8 * 130_000, '', []]);
 
   const noScratch = { env: { TMPDIR: join(scratch, 'missing') } };
   assert.match(

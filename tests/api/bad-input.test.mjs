@@ -7,7 +7,7 @@ import { seeded } from '../../scripts/generators/random.mjs';
 import { temporaryFolder } from '../support/cli.mjs';
 import { oneSlice, sample } from '../support/samples.mjs';
 import { compressed, outputOf, streamedZipOf, tarOf, writeTree } from '../support/tools.mjs';
-import { assertChunkingNeverShows, convertedJson, fixture, read } from '../support/traces.mjs';
+import { assertChunkingNeverShows, convertedJson, fixture, read, slicesOf } from '../support/traces.mjs';
 
 const TRACE = sample(100);
 
@@ -104,7 +104,7 @@ test('one bad file among several costs only itself', async () => {
   };
   const { events, info } = await assertChunkingNeverShows(files);
   assert.deepEqual(
-    events.map(({ name }) => name),
+    slicesOf(events).map(({ name }) => name),
     ['a', 'd'],
   );
   assert.deepEqual(

@@ -3,7 +3,7 @@ import { test } from 'node:test';
 import { createDecoder, TraceError } from 'tracedrop';
 import { begin, end, extents, oneSlice, sample, spallOf } from '../support/samples.mjs';
 import { compressed } from '../support/tools.mjs';
-import { fixture, read } from '../support/traces.mjs';
+import { fixture, read, slicesOf } from '../support/traces.mjs';
 
 const eventsIn = (...results) => results.flatMap((batches) => [...batches].flatMap((batch) => [...batch]));
 const TRACE = sample(30_000);
@@ -16,14 +16,20 @@ test('events come as their bytes do, before the end', async () => {
   assert.ok(early.length > 50);
   assert.equal(decoder.info.format, 'spall');
   assert.deepEqual([...early, ...eventsIn(decoder.push(TRACE.subarray(5000)), decoder.end())], EVENTS);
-  assert.deepEqual(decoder.info, {
-    format: 'spall',
-    version: '1',
-    originNs: '0',
-    metadata: { nsPerTick: 100 },
-    warnings: [],
-    extras: {},
-  });
+  const facts = { format: 'spall', version: '1', originNs: '0', metadata: { nsPerTick: 100 } };
+  const value = { name: 'time', unit: 'nanoseconds' };
+  assert.deepEqual(
+    { ...decoder.info },
+    {
+      ...facts,
+      recordings: [{ ...facts, paths: [''] }],
+      values: [value],
+      value,
+      losses: [],
+      warnings: [],
+      extras: {},
+    },
+  );
 });
 
 test('push copies its chunk, and batches left undrained come from the next call', async () => {
@@ -138,7 +144,7 @@ test('bytes pushed out of turn are held, and end() ends every file', async () =>
   const decoder = await createDecoder({ files: ['a', 'b'] });
   assert.deepEqual(eventsIn(decoder.push(compressed('gzip', TRACE), 'b')), []);
   const events = eventsIn(decoder.push(oneSlice('a'), 'a'), decoder.end());
-  assert.deepEqual(events.slice(1), EVENTS);
+  assert.deepEqual(slicesOf(events).slice(1), EVENTS);
 });
 
 test('an error is thrown by iterating, and again by later calls', async () => {

@@ -7,7 +7,14 @@ import { seeded } from '../../scripts/generators/random.mjs';
 import { spallBuffer, spallHeader } from '../../scripts/generators/spall.mjs';
 import { steps } from '../../scripts/generators/workload.mjs';
 import { begin, end, extents, sample, spallOf } from '../support/samples.mjs';
-import { assertChunkingNeverShows, convertedBytes, convertedJson, joined, read } from '../support/traces.mjs';
+import {
+  assertChunkingNeverShows,
+  convertedBytes,
+  convertedJson,
+  joined,
+  read,
+  slicesOf,
+} from '../support/traces.mjs';
 
 const DAY_NS = 86_400_000_000_000n;
 const nanoseconds = (micros) => BigInt(Math.round(micros * 1000));
@@ -54,7 +61,7 @@ test('files with times since 1970 share one origin', async () => {
     spallOf([begin(micros + delay, 'a', { tid }), end(micros + 9, { tid })]),
   );
   const { events, info } = await read(files);
-  const starts = events.map(({ ts }) => BigInt(info.originNs) + nanoseconds(ts));
+  const starts = slicesOf(events).map(({ ts }) => BigInt(info.originNs) + nanoseconds(ts));
   assert.deepEqual(
     starts,
     [7, 0, 3].map((delay) => BigInt(micros + delay) * 1000n),

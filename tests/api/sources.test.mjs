@@ -11,11 +11,11 @@ import { convert, decode } from 'tracedrop';
 import { CLI, temporaryFolder } from '../support/cli.mjs';
 import { chunksOf, endless, endlessTrace, oneSlice, sample } from '../support/samples.mjs';
 import { compressed, tarOf, writeTree } from '../support/tools.mjs';
-import { convertedJson, fixture, read } from '../support/traces.mjs';
+import { convertedJson, fixture, read, slicesOf } from '../support/traces.mjs';
 
 const TRACE = sample(20_000);
 const { events: EVENTS } = await read(TRACE);
-const namesIn = async (source) => (await read(source)).events.map(({ name }) => name);
+const namesIn = async (source) => slicesOf((await read(source)).events).map(({ name }) => name);
 
 /** Gives the same buffer every time, as a loop around a file handle does. */
 async function* reusingOneBuffer(size) {
@@ -227,9 +227,10 @@ test('convert reads only as fast as it is read, and cancelling it cancels the so
 });
 
 test('an endless stream that is no trace is refused at its start', async () => {
+  const SNIFFED_BYTES = 65_536;
   const source = endless(Buffer.alloc(4096, 'x'), Buffer.alloc(4096, 'x'));
   await assert.rejects(read(source.stream), { code: 'unknown-format' });
-  assert.ok(source.reads < 10 && source.isCancelled);
+  assert.ok(4096 * (source.reads - 3) <= SNIFFED_BYTES && source.isCancelled);
 });
 
 test('a trace that knows its own end does not wait for that of its stream', async () => {

@@ -3,42 +3,23 @@ import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { gunzipSync } from 'node:zlib';
 import { sumOf } from '../query/model.mjs';
 import { colorAt, drop, pointAt, show, viewOf, viewPage } from '../support/browser.mjs';
 import { temporaryFolder } from '../support/cli.mjs';
 import { sample } from '../support/samples.mjs';
-import { fixture, fixturePath, read, slicesOf } from '../support/traces.mjs';
-
-const PYTHON = 'cvf/func-args.cvf';
-const GAME = 'utracy/two-threads/trace.utracy';
-const UNITS = { ns: 1e-3, µs: 1, ms: 1e3, s: 1e6 };
-
-const slicesIn = async (name) => slicesOf((await read(fixture(name))).events).sort((a, b) => a.ts - b.ts);
-const settled = (page) => page.locator('.answer[aria-busy=false]').waitFor();
-const button = (page, name) => page.getByRole('button', { name, exact: true });
-const told = (page, selector, text) => page.locator(selector).getByText(text, { exact: true }).waitFor();
-
-async function click(page, locator) {
-  await locator.click();
-  await settled(page);
-}
-
-const openTab = (page, name) => click(page, page.getByRole('tab', { name }));
-
-/** Shown durations have three digits. */
-function assertShows(text, micros) {
-  const [, number, unit] = /([\d.]+) (ns|µs|ms|s)\b/.exec(text);
-  assert.ok(Math.abs(number * UNITS[unit] - micros) <= 0.006 * micros, `"${text}" for ${micros} µs`);
-}
-
-/** The rows, as objects by heading. */
-function tableOf(page) {
-  return page.locator('table.names').evaluate(({ rows }) => {
-    const [headings, ...others] = [...rows].map(({ cells }) => [...cells].map((cell) => cell.textContent));
-    return others.map((cells) => Object.fromEntries(cells.map((text, i) => [headings[i], text])));
-  });
-}
+import { expectedIn, fixturePath } from '../support/traces.mjs';
+import {
+  assertShows,
+  button,
+  click,
+  GAME,
+  openTab,
+  PYTHON,
+  settled,
+  slicesIn,
+  tableOf,
+  told,
+} from './tabs.mjs';
 
 async function assertInView(page, { ts, dur }) {
   await show(page);
@@ -130,7 +111,7 @@ test('the totals sort, and follow a dragged range with its slices clipped', asyn
 });
 
 test('a sampled profile opens on the flame graph, which zooms and turns over', async (t) => {
-  const { periodUs, stacks } = JSON.parse(gunzipSync(fixture('vmprof/lines.expected.json.gz')));
+  const { periodUs, stacks } = expectedIn('vmprof/lines.expected.json');
   const time = (wanted) =>
     periodUs *
     sumOf(
@@ -212,9 +193,9 @@ test('a trace of another format, dropped on Compare, gives the changes and leave
   await page
     .getByLabel('Trace to compare')
     .setInputFiles({ name: 'notes.txt', mimeType: 'text/plain', buffer: Buffer.from('no trace') });
-  assert.match(await page.locator('.answer [role=alert]').textContent(), /notes\.txt/);
+  assert.match(await page.locator('.panel [role=alert]').textContent(), /notes\.txt/);
 
-  await page.locator('.compare').evaluate((panel, text) => {
+  await page.locator('.file-target').evaluate((panel, text) => {
     const dataTransfer = new DataTransfer();
     dataTransfer.items.add(new File([text], 'slower.json'));
     panel.dispatchEvent(

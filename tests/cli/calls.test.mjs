@@ -50,7 +50,7 @@ test('- is standard input, which may be compressed, and may stand beside paths',
   for (const input of [TRACE, compressed('zstd', TRACE)])
     assert.equal(run(['convert', '-'], { input }).stdout, JSON_TEXT);
   const both = run(['info', '--json', 'trace.txt', '-'], { input: oneSlice('piped') });
-  assert.equal(JSON.parse(both.stdout).events, 5001);
+  assert.equal(JSON.parse(both.stdout).phases.X, 5001);
   assert.equal(run(['info', '-'], { input: '' }).stderr, 'error: standard input: the file is empty\n');
 });
 

@@ -44,15 +44,18 @@ test('top prints a table, with the largest self time first', () => {
 test('top --json and --csv give the brute-force figures', () => {
   const { events, slices } = randomTrace(2);
   const rows = sortedBy(expectedRows(slices), ({ max }) => max).map(
-    ({ name, count, total, self, mean, max }) => {
-      return { name, count, totalNs: total, selfNs: self, meanNs: mean, maxNs: max };
+    ({ name, kind, count, total, self, mean, max }) => {
+      return { name, count, totalNs: total, selfNs: self, meanNs: mean, maxNs: max, kind, self, total };
     },
   );
   const { format, names, ...rest } = JSON.parse(top(JSON.stringify(events), '--json', '--sort', 'max'));
   assert.deepEqual([format, names, rest.slices, rest.rows], ['json', rows.length, slices.length, rows]);
   assert.deepEqual(top(JSON.stringify(events), '--csv', '--sort', 'max').trimEnd().split('\n'), [
-    Object.keys(rows[0]).join(),
-    ...rows.map(({ name, ...figures }) => `"${name}",${Object.values(figures)}`),
+    'name,count,totalNs,selfNs,meanNs,maxNs,kind,file,line,selfSamples,totalSamples,self,total',
+    ...rows.map(
+      ({ name, kind, self, total, ...times }) =>
+        `"${name}",${Object.values(times)},"${kind}",,,,,${self},${total}`,
+    ),
   ]);
 });
 
@@ -79,7 +82,7 @@ test('names stay text in a terminal and in a spreadsheet', () => {
     names,
   );
   assert.deepEqual(
-    top(input, '--csv').match(/^".*"/gm),
+    top(input, '--csv').match(/^"([^"]|"")*"/gm),
     ["'=1+1", "'+x", "'-x", "'@x", "' =x", '\\x09=x', '\\x0d=x', 'a"",""=b', '\\x1b[2J\\x9b\\u202e\\x0a'].map(
       (cell) => `"${cell}"`,
     ),
@@ -104,8 +107,8 @@ test('diff lists the changes, largest first', (t) => {
   );
   assert.equal(
     diff(t, ...traces, '--csv', '-n', '1').stdout,
-    `name,countBefore,countAfter,countChange,totalBeforeNs,totalAfterNs,totalChangeNs,selfBeforeNs,selfAfterNs,selfChangeNs
-"gone",1,0,-1,70000,0,-70000,70000,0,-70000
+    `name,countBefore,countAfter,countChange,totalBeforeNs,totalAfterNs,totalChangeNs,selfBeforeNs,selfAfterNs,selfChangeNs,kind,file,line,totalBefore,totalAfter,totalChange,selfBefore,selfAfter,selfChange
+"gone",1,0,-1,70000,0,-70000,70000,0,-70000,"slice",,,70000,0,-70000,70000,0,-70000
 `,
   );
 });

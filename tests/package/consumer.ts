@@ -1,6 +1,8 @@
 // A user's code. It is only compiled, against the installed package.
 import {
+  analyze,
   type Batch,
+  compare,
   convert,
   createDecoder,
   decode,
@@ -31,6 +33,19 @@ try {
 } catch (error) {
   if (error instanceof TraceError && error.code === 'damaged') console.log(error.file, error.offset);
 }
+
+for (const event of batches[0] ?? []) {
+  if (event.ph === 'X') console.log(event.ts + event.dur, event.name.length);
+  // @ts-expect-error: an instant need not have a duration
+  if (event.ph === 'i') console.log(event.ts + event.dur);
+}
+
+const trace = await analyze(new Blob(), { value: 'samples', filter: { exclude: 'idle' } });
+export const selves: number[] = (await trace.totals({ groupBy: ['args.detail'] })).map(({ self }) => self);
+export const changes: number[] = (await compare(trace, [trace])).map(({ selfChange }) => selfChange);
+export const depth: number | undefined = (await trace.instances('gc', { limit: 1 }))[0]?.depth;
+export const callee: string | undefined = (await trace.callTree({ inverted: true })).children[0]?.name;
+for await (const { ts, dur } of trace.slices()) console.log(ts + dur);
 
 // @ts-expect-error: a number is no source
 decode(7);
