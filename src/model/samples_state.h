@@ -49,7 +49,7 @@ struct td_samples {
   TD_VECTOR(td_stack_node) nodes;
   td_index later_children;
   TD_VECTOR(uint32_t) last_stack; /* Its nodes. The next one mostly starts with the same. */
-  TD_VECTOR(td_path) names; /* Of the keys that are being bound; with no parent yet. */
+  TD_VECTOR(td_path) names;       /* Of the keys that are being bound; with no parent yet. */
 
   TD_VECTOR(td_held_sample) held;
   size_t bound_count;
