@@ -2,13 +2,12 @@
 
 import { convertInputs } from '../lib/api/convert.js';
 import type { DecodeOptions } from '../lib/api/decode.js';
-import { TD_ORDER_WHOLE } from '../lib/bindings/generated.js';
-import { Instance } from '../lib/bindings/instance.js';
-import { startSession } from '../lib/bindings/session.js';
+import type { TraceInfo } from '../lib/bindings/trace-info.js';
 import { bytesInput, type Input, streamInput } from '../lib/input/input.js';
 import { sharedFolders } from '../lib/input/paths.js';
 import { sideOptions } from '../lib/input/side-inputs.js';
 import { htmlPieces } from '../lib/presentation/saved-html.js';
+import { readNames } from '../lib/presentation/saved-names.js';
 import { viewerScript } from './site.js';
 
 /** All the bytes of an input. */
@@ -21,28 +20,28 @@ export async function readWhole(input: Input): Promise<Buffer> {
   return Buffer.concat(chunks);
 }
 
-/** The files go in as they are, which is smallest; so they are decoded once, only to know that they can be. */
-async function checkedFiles(inputs: readonly Input[], options: DecodeOptions): Promise<Input[]> {
-  const files = await Promise.all(
+function rereadable(inputs: readonly Input[]): Promise<Input[]> {
+  return Promise.all(
     inputs.map(async (input) =>
       input.isOneShot
         ? { ...input, isOneShot: false, ...bytesInput(input.path, await readWhole(input)) }
         : input,
     ),
   );
-  const { batches } = await startSession(await Instance.create(), files, TD_ORDER_WHOLE, options);
-  for await (const _ of batches);
-  return files;
 }
 
+/** The files go in as they are, which is smallest. Decoding them shows that they can be, and gives the names. */
 export async function* savedHtmlPieces(
   inputs: readonly Input[],
   options: DecodeOptions,
+  onEnd: (info: TraceInfo) => void,
 ): AsyncGenerator<Uint8Array> {
   const isCut = Object.values(options.filter ?? {}).some((value) => value !== undefined);
   const files = isCut
-    ? [streamInput('trace.json', convertInputs(inputs, options))]
-    : await checkedFiles(inputs, options);
+    ? [streamInput('trace.json', convertInputs(inputs, options, onEnd))]
+    : await rereadable(inputs);
+  const read = isCut ? undefined : await readNames(files, options);
+  if (read) onEnd(read.info);
   // Without its folders, the page tells nothing of the machine that it was made on.
   const common = commonFolder(files.map(({ path }) => path));
   const named = files.map((file) => ({
@@ -51,7 +50,7 @@ export async function* savedHtmlPieces(
     open: () => file.open(),
   }));
   yield* htmlPieces(viewerScript(), {
-    files: named,
+    files: [...named, ...(read?.names ?? [])],
     view: '',
     spans: sideOptions(inputs, options).options.spans as Uint8Array | undefined,
   });

@@ -1,6 +1,9 @@
 // Lists what was dropped, folders included, and tells span rules from traces.
+import { DEBUG_FOLDERS } from '../lib/input/paths.js';
 import { spanRulesIn } from '../lib/input/span-rules.js';
 import type { TraceFile } from './trace-files.js';
+
+const isHidden = (name: string): boolean => name.startsWith('.') && !DEBUG_FOLDERS.includes(name);
 
 async function filesIn(entry: FileSystemEntry): Promise<TraceFile[]> {
   if (entry.isFile) {
@@ -16,7 +19,7 @@ async function filesIn(entry: FileSystemEntry): Promise<TraceFile[]> {
       reader.readEntries(resolve, reject),
     );
     if (some.length === 0) break;
-    children.push(...some.filter(({ name }) => !name.startsWith('.')));
+    children.push(...some.filter(({ name }) => !isHidden(name)));
   }
   return (await Promise.all(children.sort((a, b) => (a.name < b.name ? -1 : 1)).map(filesIn))).flat();
 }
@@ -34,7 +37,7 @@ export async function droppedFiles(transfer: DataTransfer): Promise<TraceFile[]>
 /** The files of a file input, without the hidden ones of a chosen folder. */
 export function chosenFiles(list: FileList): TraceFile[] {
   return [...list]
-    .filter((file) => !file.webkitRelativePath.includes('/.'))
+    .filter((file) => !file.webkitRelativePath.split('/').slice(1).some(isHidden))
     .map((data) => ({ path: data.webkitRelativePath || data.name, data }));
 }
 

@@ -5,6 +5,7 @@ import { compareWith } from './comparison.js';
 import { splitSpanRules } from './dropped-files.js';
 import { Connection, isAbort, type Remote } from './rpc.js';
 import {
+  isWhole,
   type Load,
   NO_TRACE,
   type Reading,
@@ -12,6 +13,7 @@ import {
   shownLoad,
   statusOf,
   takesSpanRules,
+  takesSymbols,
   type ViewerState,
 } from './state.js';
 import { type TraceContents, type TraceFile, type TraceSource, titleOf } from './trace-files.js';
@@ -145,7 +147,7 @@ export class Loader {
 
   /**
    * Opens what was dropped or chosen. The trace stays until that has given an event, so a wrong file costs
-   * nothing. Span rules apply to this trace and to later ones.
+   * nothing. Span rules apply to this trace and to later ones, and symbol files without a trace to this one.
    */
   async accept(dropped: TraceFile[] | Promise<TraceFile[]>): Promise<void> {
     const worker = this.#startTrying(true);
@@ -154,7 +156,32 @@ export class Loader {
     const sorted = await sorting.catch(() => undefined);
     if (worker !== this.#tried) return;
     if (sorted?.spans && sorted.files.length === 0) await this.#acceptRules(worker, sorted.spans);
-    else await this.#read(worker, { list: () => sorting }).catch(() => {});
+    else await this.#read(worker, { list: () => sorting }, undefined, sorted?.files).catch(() => {});
+  }
+
+  /** Whether files that have failed to open are meant to name the addresses of the trace on screen. */
+  async #areSymbolsForTrace(worker: TraceWorker, files: TraceFile[], error: unknown): Promise<boolean> {
+    const { state } = this.viewer;
+    const isNoTrace = error instanceof TraceError && ['unknown-format', 'empty'].includes(error.code);
+    if (worker !== this.#tried || !state.trace || !isNoTrace) return false;
+    if (isWhole(state) && !takesSymbols(state.trace)) return false;
+    return worker.call.hasSymbolFiles(files).catch(() => false);
+  }
+
+  async #acceptSymbols(worker: TraceWorker, files: TraceFile[]): Promise<void> {
+    const { viewer } = this;
+    const shown = this.#shown;
+    while (worker === this.#tried && 'progress' in shownLoad(viewer.state)) await viewer.changed();
+    const { reading, focus, trace } = viewer.state;
+    if (worker !== this.#tried || !trace) return;
+    const rereading = this.#reread(reading, focus, files);
+    this.#rereading = rereading;
+    this.cancel(); // Only now, or listeners would see `ready` before the names are there.
+    await rereading;
+    const now = viewer.state.trace;
+    if (this.#shown !== shown || !now || now === trace || now.missingSymbols.length === 0) return;
+    if (JSON.stringify(now.missingSymbols) === JSON.stringify(trace.missingSymbols))
+      viewer.toast('These files name no further addresses of this trace.');
   }
 
   async #acceptRules(worker: TraceWorker, spans: Uint8Array): Promise<void> {
@@ -175,12 +202,14 @@ export class Loader {
     }
   }
 
-  async #read(worker: TraceWorker, source: TraceSource, link?: Link): Promise<Status> {
+  async #read(worker: TraceWorker, source: TraceSource, link?: Link, dropped?: TraceFile[]): Promise<Status> {
     const { viewer } = this;
     try {
       const contents = await source.list();
       if (worker === this.#tried) await this.#load(worker, source, contents, link);
     } catch (error) {
+      if (dropped && (await this.#areSymbolsForTrace(worker, dropped, error)) && worker === this.#tried)
+        await this.#acceptSymbols(worker, dropped);
       if (worker !== this.#tried && worker !== this.#shown) return statusOf(viewer.state);
       this.#fail(worker, error as Error);
       if (!link && !this.#shown) viewer.history.trail.begin(undefined);
@@ -191,7 +220,7 @@ export class Loader {
 
   async #load(worker: TraceWorker, source: TraceSource, contents: TraceContents, link?: Link): Promise<void> {
     const { viewer } = this;
-    const title = titleOf(contents.files);
+    let title = titleOf(contents.files);
     const earlierSpans = link?.has('spans') ? undefined : viewer.state.reading.spans;
     const given = readingIn(link ?? new URLSearchParams(), contents.spans);
     let changedFile: string | undefined;
@@ -201,6 +230,8 @@ export class Loader {
       this.#tried = undefined;
       this.#pendingView = link ?? viewer.history.trail.begin(source);
       const sourceSpans = source.isPermanent ? contents.spans : undefined;
+      const symbolPaths = new Set(trace.symbolPaths);
+      title = titleOf(contents.files.filter(({ path }) => !symbolPaths.has(path)));
       this.#replace(worker, { source, sourceSpans, title, reading, trace, changedFile, load });
     };
     worker.onReport = (report) => {
@@ -260,13 +291,13 @@ export class Loader {
   }
 
   /** If that fails or is cancelled, the trace stays as it was. The view stays either way. */
-  async #reread(reading: Reading, focus?: LoadOptions['focus']): Promise<void> {
+  async #reread(reading: Reading, focus?: LoadOptions['focus'], added?: TraceFile[]): Promise<void> {
     const { viewer } = this;
     const worker = this.#shown!;
     const before = shownLoad(viewer.state);
     this.#enter({ phase: 'rereading', progress: undefined });
     try {
-      const trace = await worker.call.reload({ ...reading, focus, memoryBudget: this.memoryBudget() });
+      const trace = await worker.call.reload({ ...reading, focus, memoryBudget: this.memoryBudget() }, added);
       const view = describeView(viewer);
       // The same times would now mean other events.
       if (trace.isAligned !== viewer.state.trace?.isAligned)

@@ -3,7 +3,7 @@ import type { Progress } from '../lib/bindings/pump.js';
 import type { ItemDetails, Range } from '../lib/store/store-model.js';
 import type { Comparison } from './comparison.js';
 import type { TraceSource } from './trace-files.js';
-import type { Trace } from './worker/trace-host.js';
+import type { LoadOptions, Trace } from './worker/trace-host.js';
 
 export type Status = 'empty' | 'loading' | 'ready' | 'error';
 
@@ -55,7 +55,7 @@ export interface TraceState {
   /** How far an export has come, while there is one. */
   exporting: Progress | undefined;
   /** The range that was read again in full, for a thinned trace. */
-  focus: Range | undefined;
+  focus: LoadOptions['focus'];
 
   selected: ItemDetails | undefined;
   selection: Selection | undefined;
@@ -135,6 +135,10 @@ export function isUntimed({ recordings, metadata }: Trace): boolean {
 
 export function takesSpanRules(trace: Trace | undefined): boolean {
   return trace?.recordings.some(({ format }) => format === 'ctf') ?? false;
+}
+
+export function takesSymbols({ missingSymbols, symbolPaths }: Trace): boolean {
+  return missingSymbols.length > 0 || symbolPaths.length > 0;
 }
 
 const SETTINGS_KEY = 'tracedrop.settings';

@@ -120,7 +120,7 @@ typedef struct perf_data {
   perf_spaces spaces;
   td_map reading_by_id; /* Plus 1. */
   TD_VECTOR(uint64_t) readings;
-  TD_VECTOR(uint32_t) keys; /* Of one sample's frames. */
+  TD_VECTOR(uint64_t) keys; /* Of one sample's frames. */
   uint64_t lost_sample_count;
   uint64_t counts[PERF_TYPE_LIMIT + 1]; /* By type of record. The last is of all unknown ones. */
   uint64_t raw_count;                   /* Of the samples with such a field, as is the next. */

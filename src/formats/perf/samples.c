@@ -103,10 +103,7 @@ static uint32_t stack_of(perf_data *data, const perf_sample *sample, unsigned fi
   if (data->keys.count == 0 && data->attributes.at[sample->event].fields & PERF_IP)
     add_key(data, space_for(data, sample, first_mode), first_mode == PERF_MODE_KERNEL,
             (perf_frame){.address = sample->ip});
-  uint32_t node = TD_EMPTY_STACK;
-  for (size_t i = data->keys.count; i-- > 0;)
-    node = td_samples_child(data->profile.samples, node, data->keys.at[i]);
-  return node;
+  return td_samples_stack(data->profile.samples, data->keys.at, data->keys.count);
 }
 
 /* A sample that reads counters weighs, for each, what it has gained since its last reading. */

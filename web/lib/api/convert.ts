@@ -1,6 +1,7 @@
 import { TD_FAILED, TD_OUTPUT, td_bytes } from '../bindings/generated.js';
 import { Instance } from '../bindings/instance.js';
 import { startSession } from '../bindings/session.js';
+import type { TraceInfo } from '../bindings/trace-info.js';
 import type { Input } from '../input/input.js';
 import { openSource, type Source } from '../input/sources.js';
 import type { DecodeOptions } from './decode.js';
@@ -17,6 +18,7 @@ export interface ConvertOptions extends DecodeOptions {
 export async function* convertInputs(
   inputs: readonly Input[],
   options: ConvertOptions,
+  onEnd?: (info: TraceInfo) => void,
 ): AsyncGenerator<Uint8Array<ArrayBuffer>> {
   const instance = await Instance.create();
   const { exports } = instance;
@@ -45,6 +47,7 @@ export async function* convertInputs(
   yield* pieces();
   const loss = exports.td_writer_warning(writer);
   if (loss) core.warn(instance.warning(loss));
+  onEnd?.(core.info);
 }
 
 /** Converts a trace to another format, as fast as the stream is read. */

@@ -1,9 +1,8 @@
 // Gives the core the ranges of symbol files that it asks for.
 import { ioError, TraceWarning } from '../api/problems.js';
 import { Cursor } from '../input/archives/cursor.js';
-import { bytesInput, type Input } from '../input/input.js';
 import type { CoreDecoder } from './core-decoder.js';
-import { TD_SYMBOLS_NONE, TD_SYMBOLS_UNDECIDED, td_bytes, td_file_range } from './generated.js';
+import { TD_SYMBOLS_NONE, TD_SYMBOLS_UNDECIDED, td_file_range } from './generated.js';
 import type { Instance } from './instance.js';
 import type { Pace } from './pace.js';
 
@@ -63,13 +62,4 @@ export class RangeFeeder {
   close(): void {
     this.#cursor?.close();
   }
-}
-
-/** The names that a decoder has found for addresses: no file, or a small one that stands for all symbol files. */
-export function usedNames(core: CoreDecoder): Input[] {
-  const { instance } = core;
-  const names = instance.allocate(td_bytes.sizeof);
-  if (!instance.exports.td_save_names(core.pointer, names)) throw core.error();
-  const bytes = instance.bytesAt(names).slice();
-  return bytes.length > 0 ? [bytesInput('function names', bytes)] : [];
 }

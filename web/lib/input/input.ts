@@ -76,6 +76,18 @@ export function withWarnings(inputs: readonly Input[], warnings: readonly TraceW
   );
 }
 
+export function symbolFilesAmong(inputs: readonly Input[]): Input[] {
+  return [...new Set(inputs.map((input) => input.symbolFiles ?? []))].flat();
+}
+
+/** They come before the symbol files that the inputs have, and replace those with the same paths. */
+export function withSymbolFiles(inputs: readonly Input[], added: readonly Input[]): Input[] {
+  if (added.length === 0) return [...inputs];
+  const paths = new Set(added.map(({ path }) => path));
+  const symbolFiles = [...added, ...symbolFilesAmong(inputs).filter(({ path }) => !paths.has(path))];
+  return inputs.map((input) => ({ ...input, symbolFiles }));
+}
+
 /** `undefined` where a stream does not say. */
 export function totalSize(inputs: readonly Input[]): number | undefined {
   const total = inputs.reduce((sum, { size = NaN }) => sum + size, 0);

@@ -4,3 +4,6 @@ export function sharedFolders(paths: readonly string[]): string[] {
   while (!paths.every((path) => path.startsWith([...folders, ''].join('/')))) folders.pop();
   return folders;
 }
+
+/** The hidden folders in which distributions and perf keep debug files. */
+export const DEBUG_FOLDERS = ['.build-id', '.debug'];

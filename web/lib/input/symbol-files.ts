@@ -1,11 +1,12 @@
 // The programs, libraries and maps that name a trace's addresses.
 import { TraceWarning } from '../api/problems.js';
 import { sortFiles } from './archives/index.js';
-import { discardInputs, type Input } from './input.js';
+import { discardInputs, type Input, symbolFilesAmong } from './input.js';
+import { DEBUG_FOLDERS } from './paths.js';
 import { dataInput, openPaths, partsOf, type Source } from './sources.js';
 
-/** Where distributions and perf keep debug files. */
-export const DEBUG_FOLDERS = ['.build-id', '.debug'];
+/** A stream can be read only once, and a trace may be read again. */
+const foundInStreams = new WeakMap<object, Found>();
 
 /** /proc/kallsyms claims to be empty. */
 function withTrueSize(input: Input): Input {
@@ -13,37 +14,38 @@ function withTrueSize(input: Input): Input {
   return input.size === 0 ? { ...stream, size: undefined } : input;
 }
 
+interface Found {
+  files: Input[];
+  warnings: TraceWarning[];
+}
+
+async function findIn(part: unknown, signal: AbortSignal | undefined): Promise<Found> {
+  const isPath = typeof part === 'string';
+  const given = isPath ? await openPaths([part], DEBUG_FOLDERS) : [dataInput(part)];
+  const isFolder = isPath && given[0]?.path !== part.replaceAll('\\', '/') && given[0]?.path !== part;
+  // A build folder holds anything, so what else is in it is neither unpacked nor remarked on.
+  const found = await sortFiles(given.map(withTrueSize), { signal, only: isFolder ? 'symbols' : undefined });
+  discardInputs(found.files);
+  const warnings = [...found.warnings];
+  if (found.symbolFiles.length === 0) {
+    const cause = `${isFolder ? 'this folder has' : 'this is'} no ELF file, kallsyms or JIT map, so it gives no names`;
+    warnings.push(new TraceWarning('notice', cause, (isPath ? part : given[0]?.path) || undefined));
+  }
+  const result = { files: found.symbolFiles, warnings };
+  if (!isPath && given[0]!.isOneShot) foundInStreams.set(part as object, result);
+  return result;
+}
+
 /** Those of the option `symbols`, and then those that came with the trace's files. */
 export async function symbolFilesOf(
   inputs: readonly Input[],
   { symbols, signal }: { symbols?: Source | undefined; signal?: AbortSignal | undefined },
-): Promise<{ files: Input[]; warnings: TraceWarning[] }> {
-  const lists: (readonly Input[])[] = [];
-  const warnings: TraceWarning[] = [];
-  for (const part of symbols === undefined ? [] : partsOf(symbols)) {
-    const isPath = typeof part === 'string';
-    const given = isPath ? await openPaths([part], DEBUG_FOLDERS) : [dataInput(part)];
-    const isFolder = isPath && given[0]?.path.replaceAll('\\', '/') !== part.replaceAll('\\', '/');
-    // A build folder holds anything, so what else is in it is neither unpacked nor remarked on.
-    const found = await sortFiles(given.map(withTrueSize), {
-      signal,
-      only: isFolder ? 'symbols' : undefined,
-    });
-    discardInputs(found.files);
-    lists.push(found.symbolFiles);
-    warnings.push(...found.warnings);
-    if (found.symbolFiles.length > 0) continue;
-    const cause = isFolder
-      ? 'this folder has no ELF file, kallsyms or JIT map'
-      : 'this is no ELF file, kallsyms or JIT map';
-    warnings.push(
-      new TraceWarning(
-        'notice',
-        `${cause}, so it gives no names`,
-        (isPath ? part : given[0]?.path) || undefined,
-      ),
-    );
-  }
-  const found = new Set(inputs.map((input) => input.symbolFiles ?? []));
-  return { files: [...lists, ...found].flat(), warnings };
+): Promise<Found> {
+  const all: Found[] = [];
+  for (const part of symbols === undefined ? [] : partsOf(symbols))
+    all.push(foundInStreams.get(part as object) ?? (await findIn(part, signal)));
+  return {
+    files: [...all.flatMap(({ files }) => files), ...symbolFilesAmong(inputs)],
+    warnings: all.flatMap(({ warnings }) => warnings),
+  };
 }

@@ -1,5 +1,4 @@
 // The worker's second trace, which the open one is compared with.
-import { expandArchives } from '../../lib/input/archives/index.js';
 import type { Input } from '../../lib/input/input.js';
 import { sideOptions } from '../../lib/input/side-inputs.js';
 import { recountTotals } from '../../lib/store/recount.js';
@@ -20,7 +19,7 @@ export class OtherTrace {
 
   async #read(files: Input[], signal: AbortSignal | undefined): Promise<Store> {
     const { spans, value } = this.host.options;
-    const inputs = await expandArchives(files, { signal });
+    const inputs = await this.host.comparable(files, signal);
     const options = {
       spans: sideOptions(inputs, {}).options.spans ?? spans,
       value,

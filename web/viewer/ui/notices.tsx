@@ -9,7 +9,7 @@ import { counted, withFullStop } from '../words.js';
 import type { Trace } from '../worker/trace-host.js';
 import type { Choosers } from './app.js';
 import { IconButton } from './icons.js';
-import { AlignSwitch, canAlign } from './summary.js';
+import { AlignSwitch, canAlign, MissingList } from './summary.js';
 
 function Notice({
   isWarning,
@@ -145,6 +145,26 @@ function SpanRules({ viewer }: ViewerProps): JSX.Element | null {
   );
 }
 
+/** With less, the addresses are listed only among the details. */
+const MIN_NOTICED_SHARE = 0.01;
+const MODULES_NOTICED = 3;
+
+function MissingNames({ trace, chooseFiles }: Choosers & { trace: Trace }): JSX.Element | null {
+  const modules = trace.missingSymbols.filter(({ share }) => share >= MIN_NOTICED_SHARE);
+  const others = trace.missingSymbols.length - Math.min(modules.length, MODULES_NOTICED);
+  if (modules.length === 0) return null;
+  return (
+    <Notice>
+      <strong>Some addresses have no names.</strong> Drop the files that have them
+      {others > 0 && `; Details lists ${counted(others, 'more module')}`}.{' '}
+      <button type="button" onClick={chooseFiles}>
+        Choose files…
+      </button>
+      <MissingList modules={modules.slice(0, MODULES_NOTICED)} />
+    </Notice>
+  );
+}
+
 export function Notices({ viewer, ...choosers }: ViewerProps & Choosers): JSX.Element {
   const { trace, refusal, changedFile } = viewer.state;
   if (!trace)
@@ -177,6 +197,7 @@ export function Notices({ viewer, ...choosers }: ViewerProps & Choosers): JSX.El
         </Notice>
       )}
       <SpanRules viewer={viewer} />
+      {isWhole(viewer.state) && <MissingNames trace={trace} {...choosers} />}
       {isWhole(viewer.state) && canAlign(trace) && <Alignment viewer={viewer} trace={trace} />}
       {isWhole(viewer.state) && remarksOn(trace).map((remark) => <Notice key={remark}>{remark}</Notice>)}
     </div>

@@ -1,6 +1,7 @@
 // What the Details tab says of the whole trace.
 import type { JSX } from 'preact';
-import type { Loss, Recording } from '../../lib/bindings/trace-info.js';
+import type { Loss, MissingSymbols, Recording } from '../../lib/bindings/trace-info.js';
+import { formatShare } from '../../lib/presentation/changes.js';
 import { FORMATS } from '../../lib/presentation/formats.js';
 import { formatCount } from '../../lib/presentation/units.js';
 import { isUntimed } from '../state.js';
@@ -11,6 +12,8 @@ import { countsOf } from './counts.js';
 import { argFacts, Branch, Duration, type Fact, Facts } from './facts.js';
 
 type TraceProps = ViewerProps & { trace: Trace };
+
+const MAX_MODULES = 500;
 
 const LOSS_TITLES: Record<Loss['kind'], string> = {
   unreadable: 'Unreadable',
@@ -57,6 +60,22 @@ function lossFacts(losses: readonly Loss[]): Fact[] {
   });
 }
 
+export function MissingList({ modules }: { modules: readonly MissingSymbols[] }): JSX.Element {
+  return (
+    <ul class="missing-symbols">
+      {modules.slice(0, MAX_MODULES).map(({ path, buildId, needs, share }) => (
+        <li key={path + buildId} title={buildId && `Build id ${buildId}`}>
+          <span>{formatShare(share, 1)}</span>
+          <span>
+            {path}: <span class="muted">{needs}</span>
+          </span>
+        </li>
+      ))}
+      {modules.length > MAX_MODULES && <li>and {formatCount(modules.length - MAX_MODULES)} more</li>}
+    </ul>
+  );
+}
+
 function factsOf({ viewer, trace }: TraceProps): Fact[] {
   const { recordings, tracks } = trace;
   const threads = tracks.filter(({ kind }) => kind === 'thread');
@@ -86,6 +105,7 @@ function factsOf({ viewer, trace }: TraceProps): Fact[] {
 
 export function TraceSummary(props: TraceProps): JSX.Element {
   const { trace } = props;
+  const { missingSymbols } = trace;
   return (
     <div class="details">
       <div class="details-heading">
@@ -96,7 +116,12 @@ export function TraceSummary(props: TraceProps): JSX.Element {
       </div>
       <div class="details-columns">
         <Facts facts={factsOf(props)} />
-        <Facts facts={lossFacts(trace.losses)} />
+        <Facts
+          facts={[
+            ...lossFacts(trace.losses),
+            ['No symbols', missingSymbols.length > 0 && <MissingList key="list" modules={missingSymbols} />],
+          ]}
+        />
         <Facts
           facts={trace.recordings.length > 1 ? trace.recordings.map(recordingFact) : argFacts(trace.metadata)}
           isData

@@ -3,8 +3,9 @@ import { type ConvertOptions, convertInputs } from '../../lib/api/convert.js';
 import { Pace } from '../../lib/bindings/pace.js';
 import type { Progress, PumpOptions } from '../../lib/bindings/pump.js';
 import { expandArchives } from '../../lib/input/archives/index.js';
-import { type Input, totalSize } from '../../lib/input/input.js';
+import { type Input, symbolFilesAmong, totalSize } from '../../lib/input/input.js';
 import { htmlPieces } from '../../lib/presentation/saved-html.js';
+import { readNames } from '../../lib/presentation/saved-names.js';
 import { report } from '../rpc.js';
 import { REPORT_INTERVAL_MS } from './reading.js';
 import type { Report, TraceHost } from './trace-host.js';
@@ -76,12 +77,16 @@ export function exportMethods(host: TraceHost) {
 
     saveHtml: (viewerScript: string, view: string) =>
       write(async function* (watch) {
-        // A page in a page would carry two viewers.
-        const unwrapped = (inputs: Input[]) => expandArchives(inputs, { ...watch, only: 'page' });
-        const own = await unwrapped(host.files);
-        const files = watched([...own, ...(await unwrapped(host.compared))], watch);
+        const { spans } = host.options;
+        const toSave = async (given: Input[], inputs: Input[]): Promise<Input[]> =>
+          symbolFilesAmong(inputs)[0]
+            ? [...inputs, ...(await readNames(inputs, { ...watch, spans })).names]
+            : expandArchives(given, { ...watch, only: 'page' }); // A page in a page would carry two viewers.
+        const own = await toSave(host.files, host.inputs);
+        const other = await toSave(host.compared, await host.comparable(host.compared, watch.signal));
+        const files = watched([...own, ...other], watch);
         const compared = files.splice(own.length);
-        yield* htmlPieces(viewerScript, { files, compared, view, spans: host.options.spans });
+        yield* htmlPieces(viewerScript, { files, compared, view, spans });
       }),
 
     cancelExport: () => running?.abort(),

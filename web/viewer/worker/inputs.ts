@@ -1,6 +1,7 @@
 // Turns the files that the page posts into inputs that can be read more than once.
 
 import { TraceError } from '../../lib/api/problems.js';
+import { sortFiles } from '../../lib/input/archives/index.js';
 import { blobInput } from '../../lib/input/blob-input.js';
 import { type ByteReader, type Input, seekableInput, streamReader } from '../../lib/input/input.js';
 import type { TraceFile } from '../trace-files.js';
@@ -91,4 +92,12 @@ function inputOf(file: TraceFile, fileCount: number, changes: Changes): Input | 
 export function inputsOf(files: readonly TraceFile[], changes = new Changes()): Promise<Input[]> {
   if (files.length === 0) throw new TraceError('empty', 'there is no file to read');
   return Promise.all(files.map((file) => inputOf(file, files.length, changes)));
+}
+
+export async function symbolFilesIn(
+  files: readonly TraceFile[],
+  changes?: Changes,
+  signal?: AbortSignal,
+): Promise<Input[]> {
+  return files.length > 0 ? (await sortFiles(await inputsOf(files, changes), { signal })).symbolFiles : [];
 }

@@ -3,7 +3,7 @@ import type { Format } from '../../lib/bindings/generated.js';
 import type { Progress } from '../../lib/bindings/pump.js';
 import type { TraceInfo } from '../../lib/bindings/trace-info.js';
 import { expandArchives } from '../../lib/input/archives/index.js';
-import type { Input } from '../../lib/input/input.js';
+import { type Input, symbolFilesAmong, withSymbolFiles } from '../../lib/input/input.js';
 import { sideOptions } from '../../lib/input/side-inputs.js';
 import type { Store, StoreOptions } from '../../lib/store/store.js';
 import type { Outline } from '../../lib/store/store-model.js';
@@ -11,11 +11,13 @@ import { report } from '../rpc.js';
 import type { Reading } from '../state.js';
 import type { TraceFile } from '../trace-files.js';
 import { Changes } from './changes.js';
-import { inputsOf } from './inputs.js';
+import { inputsOf, symbolFilesIn } from './inputs.js';
 import { readStore } from './reading.js';
 
 /** All that the page knows of a trace. */
-export interface Trace extends Outline, Pick<TraceInfo, 'recordings' | 'losses' | 'values' | 'value'> {
+export interface Trace
+  extends Outline,
+    Pick<TraceInfo, 'recordings' | 'losses' | 'values' | 'value' | 'missingSymbols'> {
   format: Format | undefined;
   version: string | undefined;
   originNs: string;
@@ -26,6 +28,8 @@ export interface Trace extends Outline, Pick<TraceInfo, 'recordings' | 'losses' 
   isPartial: boolean;
   /** There are span rules among its files. */
   bringsSpans: boolean;
+  /** Those of the programs and maps that it has been given. */
+  symbolPaths: string[];
   /** Its recordings have been moved to start together. */
   isAligned: boolean;
 }
@@ -67,6 +71,8 @@ function traceOf(store: Store, inputs: Input[], options: UsedOptions, isPartial 
     losses,
     values,
     value,
+    missingSymbols: info.missingSymbols,
+    symbolPaths: symbolFilesAmong(inputs).map(({ path }) => path),
     isPartial,
     isAligned: options.align === 'start',
     bringsSpans: sideOptions(inputs, {}).options.spans !== undefined,
@@ -118,24 +124,34 @@ export class TraceHost {
     return traceOf(store, this.inputs, options, isStopped);
   }
 
-  async reload(given: LoadOptions): Promise<Trace> {
+  /** `added` are further files, of which the symbol files count. */
+  async reload(given: LoadOptions, added: TraceFile[] = []): Promise<Trace> {
     const options = this.#resolve(given);
     const stopped = new AbortController();
     const load: Load = { phase: 'rereading', stopped, store: this.store };
     this.#load = load;
     try {
+      const symbolFiles = await symbolFilesIn(added, this.changes, stopped.signal);
+      const inputs = withSymbolFiles(this.inputs, symbolFiles);
       const { store } = await readStore(
-        this.inputs,
+        inputs,
         { ...options, signal: stopped.signal },
         { report: (progress) => report<Report>({ progress }) },
       );
       stopped.signal.throwIfAborted();
       load.store = store;
+      this.inputs = inputs;
       this.options = options;
       return traceOf(store, this.inputs, options);
     } finally {
       this.#load = { phase: 'ready', store: load.store };
     }
+  }
+
+  /** The inputs of a trace to compare with. Unless it brings symbol files, it gets those of this one. */
+  async comparable(files: readonly Input[], signal: AbortSignal | undefined): Promise<Input[]> {
+    const inputs = await expandArchives(files, { signal });
+    return symbolFilesAmong(inputs)[0] ? inputs : withSymbolFiles(inputs, symbolFilesAmong(this.inputs));
   }
 
   /** Ends the load with what has been read, or gives a reload up. */

@@ -2,6 +2,7 @@
 import { checkSideInput } from '../../lib/input/side-inputs.js';
 import type { PaintRequest, Place } from '../../lib/store/store-model.js';
 import type { TraceFile } from '../trace-files.js';
+import { symbolFilesIn } from './inputs.js';
 import type { LoadOptions, TraceHost } from './trace-host.js';
 
 export interface SourceExcerpt {
@@ -33,7 +34,8 @@ export function traceMethods(host: TraceHost) {
   return {
     open: (files: TraceFile[], options: LoadOptions, earlierSpans?: Uint8Array) =>
       host.open(files, options, earlierSpans),
-    reload: (options: LoadOptions) => host.reload(options),
+    reload: (options: LoadOptions, added?: TraceFile[]) => host.reload(options, added),
+    hasSymbolFiles: async (files: TraceFile[]) => (await symbolFilesIn(files)).length > 0,
     checkSpans: (bytes: Uint8Array) => checkSideInput({ kind: 'spans', path: '', bytes }),
     revalidate: () => host.changes.look(),
     stop: () => host.stop(),

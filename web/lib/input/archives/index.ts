@@ -4,7 +4,15 @@ import { ioError, TraceError } from '../../api/problems.js';
 import { TD_SYMBOL_HEAD_BYTES } from '../../bindings/generated.js';
 import { Pace } from '../../bindings/pace.js';
 import { recogniseSymbols } from '../../bindings/symbols.js';
-import { discardInputs, type Input, isSeekable, joinBytes, type SideInput, withWarnings } from '../input.js';
+import {
+  discardInputs,
+  type Input,
+  isSeekable,
+  joinBytes,
+  type SideInput,
+  withSymbolFiles,
+  withWarnings,
+} from '../input.js';
 import { withSideInputs } from '../side-inputs.js';
 import { readSpanRules } from '../span-rules.js';
 import { type Cursor, withCursor } from './cursor.js';
@@ -160,6 +168,5 @@ export async function expandArchives(inputs: readonly Input[], options: Expandin
     const cause = 'this is a program or a symbol map, not a trace; open it together with one';
     throw new TraceError('unknown-format', cause, symbolFiles[0].path || undefined);
   }
-  const named = symbolFiles[0] ? files.map((file) => ({ ...file, symbolFiles })) : files;
-  return withSideInputs(withWarnings(named, warnings), sideInputs);
+  return withSideInputs(withWarnings(withSymbolFiles(files, symbolFiles), warnings), sideInputs);
 }

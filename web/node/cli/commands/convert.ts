@@ -1,9 +1,11 @@
+import { statSync } from 'node:fs';
 import { extname } from 'node:path';
 import { isatty } from 'node:tty';
 import { convertInputs } from '../../../lib/api/convert.js';
 import { OUTPUT_FORMATS, type OutputFormat } from '../../../lib/api/output-formats.js';
 import { savedHtmlPieces } from '../../html.js';
 import { defineCommand, UsageError } from '../command.js';
+import { tellMissingSymbols } from '../missing-symbols.js';
 import { refuseInputAsOutput, writeOutput } from '../output-file.js';
 import { inputsOf, READING_FLAGS, readingOptions } from '../reading.js';
 import { STDOUT } from '../terminal.js';
@@ -51,15 +53,18 @@ The format is that of --to, or of OUT's extension, or Trace Event JSON. An OUT t
     const gzip = flags.gzip || /\.gz$/i.test(output);
     if (output === '-' && (gzip || !TARGETS[to].isText) && isatty(STDOUT))
       throw new UsageError('this output is not text; name a file with -o, or redirect it');
-    refuseInputAsOutput(flags.output, flags.spans === undefined ? paths : [...paths, flags.spans]);
+    const namedSymbols = (flags.symbols ?? []).filter((path) =>
+      statSync(path, { throwIfNoEntry: false })?.isFile(),
+    );
+    refuseInputAsOutput(flags.output, [paths, flags.spans ?? [], namedSymbols].flat());
 
     const options = await readingOptions(flags);
     const inputs = await inputsOf(paths);
     if (to === 'html') {
-      const page = savedHtmlPieces(inputs, options);
+      const page = savedHtmlPieces(inputs, options, tellMissingSymbols);
       await writeOutput(output, gzip ? gzipped(page) : page);
     } else {
-      await writeOutput(output, convertInputs(inputs, { ...options, to, gzip }));
+      await writeOutput(output, convertInputs(inputs, { ...options, to, gzip }, tellMissingSymbols));
     }
     return 0;
   },

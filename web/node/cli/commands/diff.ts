@@ -22,6 +22,7 @@ import {
 } from '../../../lib/store/query-model.js';
 import { readTable, requireOneUnit, type Sheet, Table } from '../../../lib/store/table.js';
 import { defineCommand, type Flags, type FlagValues, UsageError } from '../command.js';
+import { tellMissingSymbols } from '../missing-symbols.js';
 import { inputsOf, READING_FLAGS, readingOptions } from '../reading.js';
 import { type Layout, outputOf, parseChoice, printTable, summingOf, TABLE_FLAGS } from '../tables.js';
 import { ClosedPipe, printMessage } from '../terminal.js';
@@ -189,6 +190,7 @@ export const command = defineCommand({
       // `| head` must not hide the verdict.
       if (!(error instanceof ClosedPipe)) throw error;
     });
+    tellMissingSymbols(...infos.flat());
     tell(sum, regressed, column, value);
     return sum.isRegression || regressed.length > 0 ? REGRESSED : 0;
   },

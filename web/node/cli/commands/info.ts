@@ -4,6 +4,7 @@ import { printable } from '../../../lib/api/problems.js';
 import { recordingTitle } from '../../../lib/presentation/recordings.js';
 import { formatCount, formatDuration } from '../../../lib/presentation/units.js';
 import { defineCommand, twoColumns } from '../command.js';
+import { describeMissing } from '../missing-symbols.js';
 import { READING_FLAGS, readingOptions, sourceOf } from '../reading.js';
 import { print } from '../terminal.js';
 
@@ -73,10 +74,11 @@ export const command = defineCommand({
     for await (const batch of decoding) tally.add(batch);
     const { format, version, originNs, metadata, warnings, recordings, losses, values, value } =
       decoding.info;
+    const { missingSymbols } = decoding.info;
     const summary = tally.summary();
     if (flags.json)
       return print(
-        `${JSON.stringify({ format, version, ...summary, originNs, metadata, warnings, recordings, losses, values, value }, null, 2)}\n`,
+        `${JSON.stringify({ format, version, ...summary, originNs, metadata, warnings, recordings, losses, values, value, missingSymbols }, null, 2)}\n`,
       );
 
     const phases = Object.entries(summary.phases).map(
@@ -108,6 +110,7 @@ export const command = defineCommand({
         LOSS_TITLES[kind],
         `${name}: ${formatCount(count)}`,
       ]),
+      ...missingSymbols.map((module): [string, string] => ['no symbols', describeMissing(module)]),
       ['warnings', formatCount(warnings.length)],
       ...Object.entries(metadata).map(([key, value]): [string, string] => [
         key,

@@ -7,6 +7,7 @@ import { sliceMaker } from '../../../lib/store/slices.js';
 import { Store } from '../../../lib/store/store.js';
 import type { Outline } from '../../../lib/store/store-model.js';
 import { defineCommand } from '../command.js';
+import { tellMissingSymbols } from '../missing-symbols.js';
 import { inputsOf, READING_FLAGS, readingOptions } from '../reading.js';
 import { jsonText, lineWriter, OUTPUT_FLAGS, outputOf, parseChoice } from '../tables.js';
 import { print, printMessage } from '../terminal.js';
@@ -39,6 +40,7 @@ export const command = defineCommand({
     const store = await Store.open(await inputsOf(paths), options);
     await store.load();
     store.warnIfArgsAreGone();
+    tellMissingSymbols(store.core.info);
     const outline = store.outline();
     const isOfFrames = subject === 'frames';
     const query = isOfFrames

@@ -5,6 +5,7 @@ import { NANOSECONDS } from '../../../lib/presentation/units.js';
 import { COLUMNS } from '../../../lib/store/query-model.js';
 import { readTable } from '../../../lib/store/table.js';
 import { defineCommand } from '../command.js';
+import { tellMissingSymbols } from '../missing-symbols.js';
 import { inputsOf, READING_FLAGS, readingOptions } from '../reading.js';
 import { outputOf, parseChoice, printTable, summingOf, TABLE_FLAGS } from '../tables.js';
 
@@ -45,6 +46,7 @@ export const command = defineCommand({
       summary: (kind) => totalsSummary(kind, info.value),
       footer: otherValues(info),
     });
+    tellMissingSymbols(info);
     return 0;
   },
 });

@@ -1,12 +1,13 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { accessSync, constants } from 'node:fs';
+import { accessSync, constants, statSync } from 'node:fs';
 import { ioError, TraceError } from '../../../lib/api/problems.js';
 import { type Input, streamInput } from '../../../lib/input/input.js';
+import { symbolFilesOf } from '../../../lib/input/symbol-files.js';
 import { commonFolder, readWhole } from '../../html.js';
 import { openPaths } from '../../paths.js';
 import { type FileLister, type ServedFile, serveViewer } from '../../view-server.js';
-import { defineCommand, parsePort } from '../command.js';
+import { defineCommand, parsePort, UsageError } from '../command.js';
 import { READING_FLAGS, readSpans } from '../reading.js';
 import { print, printMessage } from '../terminal.js';
 
@@ -47,6 +48,23 @@ async function listerOf(paths: string[]): Promise<FileLister> {
   };
 }
 
+/** Of a folder, only the symbol files are served. Those that are not plain files on disk are read at once. */
+async function symbolListerOf(symbols: string[] | undefined): Promise<FileLister> {
+  const { files, warnings } = await symbolFilesOf([], { symbols });
+  for (const warning of warnings) printMessage(`warning: ${warning.message}`);
+  const sizeOnDisk = ({ path }: Input): number | undefined => statSync(path, { throwIfNoEntry: false })?.size;
+  const held = new Map<Input, Buffer>();
+  for (const file of files) {
+    if (file.isInArchive || !file.size || file.size !== sizeOnDisk(file))
+      held.set(file, await readWhole(file));
+  }
+  return () =>
+    files.flatMap((file) => {
+      const size = held.get(file)?.length ?? sizeOnDisk(file);
+      return size === undefined ? [] : servedFile({ ...file, size }, file.path, held.get(file));
+    });
+}
+
 function openBrowser(address: string): void {
   const openers: Partial<Record<NodeJS.Platform, string>> = { darwin: 'open', win32: 'explorer' };
   const opener = openers[process.platform];
@@ -64,11 +82,14 @@ export const command = defineCommand({
     port: { value: 'N', help: `the port to listen on; ${USUAL_PORT} or else any free one by default` },
     'no-open': { help: 'only print the address, and start no browser' },
     spans: READING_FLAGS.spans,
+    symbols: READING_FLAGS.symbols,
   },
   async run(paths, flags) {
     const port = flags.port === undefined ? USUAL_PORT : parsePort(flags.port);
     const spans = await readSpans(flags.spans);
-    const list = paths.length > 0 ? await listerOf(paths) : undefined;
+    if (flags.symbols && paths.length === 0) throw new UsageError('--symbols needs a trace');
+    const listers = paths.length > 0 && [await listerOf(paths), await symbolListerOf(flags.symbols)];
+    const list = listers ? () => listers.flatMap((lister) => lister()) : undefined;
     const { server, address } = await serveViewer(list, spans, port).catch((error: NodeJS.ErrnoException) => {
       if (error.code !== 'EADDRINUSE') throw error;
       if (flags.port !== undefined) throw new Error(`port ${port} is in use; choose another with --port`);
