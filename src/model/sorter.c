@@ -25,6 +25,7 @@ struct td_sorter {
   td_details details;
   TD_VECTOR(td_pile) slices; /* By track. */
   size_t slice_count;
+  td_buffer args_with_thread; /* Has a heap only if threads are kept. */
 
   uint32_t track; /* The one being drained. */
   TD_VECTOR(lane) lanes;
@@ -44,14 +45,33 @@ td_sorter *td_sorter_new(td_heap *heap, td_tables *tables) {
   return sorter;
 }
 
+void td_sorter_keep_threads(td_sorter *sorter) {
+  sorter->args_with_thread.heap = sorter->heap;
+}
+
+static td_bytes with_thread(td_sorter *sorter, const td_track *track, td_bytes args) {
+  td_buffer *out = &sorter->args_with_thread;
+  if (!out->heap || track->kind != TD_TRACK_THREAD || !track->tid.present) return args;
+  out->size = 0;
+  td_buffer_add(out, args);
+  if (track->tid.text) {
+    td_args_text(out, TD_FIELD("tid"), td_tables_string(sorter->tables, track->tid.text));
+  } else {
+    td_args_int(out, TD_FIELD("tid"), track->tid.number);
+  }
+  return td_buffer_bytes(out);
+}
+
 TD_INLINE bool is_loose_slice(const td_batch *batch, uint32_t index) {
   return batch->depth[index] < 0 && td_is_slice_phase(batch->ph[index]);
 }
 
 static void hold(td_sorter *sorter, td_row row, td_bytes args) {
   if (row.flags & TD_ROW_NO_TS) return;
-  if (row.ph == 'b' && sorter->tables->tracks.at[row.track].kind != TD_TRACK_ASYNC)
+  if (row.ph == 'b' && sorter->tables->tracks.at[row.track].kind != TD_TRACK_ASYNC) {
+    args = with_thread(sorter, &sorter->tables->tracks.at[row.track], args);
     row.track = td_tables_async(sorter->tables, sorter->tables->tracks.at[row.track].process, row.cat);
+  }
   td_piled slice = {row.ts, td_row_length(&row), td_details_add(&sorter->details, &row, args), row.track};
   TD_COVER(sorter->heap, &sorter->slices, slice.track);
   td_pile_add(&sorter->slices.at[slice.track], sorter->heap, slice);

@@ -24,6 +24,9 @@ typedef struct td_sorter td_sorter;
 
 td_sorter *td_sorter_new(td_heap *heap, td_tables *tables);
 
+/* From now on, an async span that leaves its thread gets the field "tid". */
+void td_sorter_keep_threads(td_sorter *sorter);
+
 /* Takes the slices out of a batch. Returns the other rows, in a batch that is valid until the next
  * call. */
 const td_batch *td_sorter_take(td_sorter *sorter, const td_batch *batch);

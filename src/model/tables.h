@@ -20,6 +20,7 @@ typedef struct td_track_traits {
   uint32_t sampled;    /* Where its slices are runs of samples: their thread, plus 1. That can be itself. */
   uint32_t first_home; /* Of a process that has moved: the track for its threads that have not, plus 1. */
   uint32_t moved_half; /* Of that track: the process that has moved, plus 1. */
+  uint32_t parent;     /* Of an async track that the file has named: its thread or its process, plus 1. */
   td_id recorded_pid;  /* Of a process that has moved: the pid that an earlier recording had taken. */
   uint64_t true_id;    /* Of a thread whose tid was too wide. */
   bool is_renumbered;

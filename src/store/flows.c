@@ -6,8 +6,6 @@
 
 /* More arrows than this from one slice show nothing. */
 #define MAX_OWN_POINTS 64
-/* Each point inside a selected slice is tried, so thousands of overlap rows would stall the selection. */
-#define MAX_SHELVES_TRIED 64
 
 typedef struct flow_point {
   const td_shelf *shelf; /* NULL: none. */
@@ -41,7 +39,7 @@ static bool bind(const td_timeline *timeline, flow_point point, td_place *bound)
   int64_t time = point.item->start;
   uint64_t nearest = UINT64_MAX;
   const td_timeline_track *track = &timeline->tracks.at[point.shelf->track];
-  for (size_t i = 0; i < TD_MIN(track->shelves.count, MAX_SHELVES_TRIED); i++) {
+  for (size_t i = 0; i < TD_MIN(track->shelves.count, TD_MAX_SHELVES_TRIED); i++) {
     const td_shelf *shelf = &timeline->shelves.at[track->shelves.at[i]];
     for (td_place place = {track->shelves.at[i], 0, 0}; place.depth < shelf->lanes.count; place.depth++) {
       const td_lane *lane = &shelf->lanes.at[place.depth];
@@ -112,27 +110,34 @@ static void find_neighbours(const td_timeline *timeline, own_point *own, size_t 
   }
 }
 
+void td_json_link(td_buffer *out, td_timeline *timeline, td_link link) {
+  td_json_comma(out);
+  td_buffer_add(out,
+                link.is_outgoing ? TD_LITERAL("{\"isOutgoing\":true") : TD_LITERAL("{\"isOutgoing\":false"));
+  td_json_number_member(out, "ownTime", (double)link.own_time);
+  td_json_number_member(out, "otherTime", (double)link.other_time);
+  if (link.role) {
+    td_json_key(out, "role");
+    td_json_string(out, td_bytes_of(link.role));
+  }
+  td_json_key(out, "other");
+  td_timeline_describe(timeline, link.other, TD_DESCRIBE_BRIEFLY, out);
+  td_buffer_add_byte(out, '}');
+}
+
 static void add_link(td_buffer *out, td_timeline *timeline, flow_point own, flow_point other,
                      bool is_outgoing) {
   td_place place;
-  if (!other.shelf || !bind(timeline, other, &place)) return;
-  td_json_comma(out);
-  td_buffer_add(out, is_outgoing ? TD_LITERAL("{\"isOutgoing\":true") : TD_LITERAL("{\"isOutgoing\":false"));
-  td_json_number_member(out, "ownTime", (double)own.item->start);
-  td_json_number_member(out, "otherTime", (double)other.item->start);
-  td_json_key(out, "other");
-  td_timeline_describe(timeline, place, TD_DESCRIBE_BRIEFLY, out);
-  td_buffer_add_byte(out, '}');
+  if (other.shelf && bind(timeline, other, &place))
+    td_json_link(out, timeline, (td_link){place, own.item->start, other.item->start, is_outgoing, NULL});
 }
 
 void td_timeline_flows(td_timeline *timeline, td_place slice, td_buffer *out) {
   own_point own[MAX_OWN_POINTS];
   size_t count = find_own_points(timeline, slice, own);
   find_neighbours(timeline, own, count);
-  td_buffer_add_byte(out, '[');
   for (size_t i = 0; i < count; i++) {
     add_link(out, timeline, own[i].point, own[i].before, false);
     add_link(out, timeline, own[i].point, own[i].after, true);
   }
-  td_buffer_add_byte(out, ']');
 }

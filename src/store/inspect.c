@@ -2,7 +2,10 @@
 
 #include "base/json_text.h"
 #include "model/args_json.h"
+#include "store/causes.h"
+#include "store/colors.h"
 #include "store/flows.h"
+#include "store/states.h"
 
 static void add_string(td_buffer *out, const td_timeline *timeline, const char *key, td_string text) {
   if (!text) return;
@@ -31,12 +34,18 @@ static void add_track(td_buffer *out, const td_timeline *timeline, uint32_t inde
   const td_track_traits *traits = &timeline->tables->traits.at[index];
   td_json_number_member(out, "recording", track->recording);
   if (traits->sampled) td_json_number_member(out, "sampled", traits->sampled - 1);
+  if (traits->parent) td_json_number_member(out, "parent", traits->parent - 1);
+  if (index < timeline->tracks.count && timeline->tracks.at[index].same_as)
+    td_json_number_member(out, "sameAs", timeline->tracks.at[index].same_as - 1);
+  if (index < timeline->tracks.count && timeline->tracks.at[index].states)
+    td_json_number_member(out, "color", td_thread_palette_index(index));
   if (traits->is_untimed) TD_PUT(out, ",\"isUntimed\":true");
   td_buffer_add_byte(out, '}');
 }
 
 static void add_shelf(td_buffer *out, const td_timeline *timeline, uint32_t index) {
-  static const char *const kinds[] = {"slices", "instants", "used-instants", "frames", "counter", "flows"};
+  static const char *const kinds[] = {"slices",  "instants", "used-instants", "frames",
+                                      "counter", "flows",    "states"};
   const td_shelf *shelf = &timeline->shelves.at[index];
   /* Thinning can leave the deepest lanes empty. */
   size_t depth = shelf->lanes.count;
@@ -74,6 +83,7 @@ void td_timeline_outline(const td_timeline *timeline, td_buffer *out) {
   td_json_string(out, td_bytes_of(kept_args[timeline->stowage->kept]));
   td_json_key(out, "hasExactSelfTimes");
   td_buffer_add(out, thinning->has_dropped_loose ? TD_LITERAL("false") : TD_LITERAL("true"));
+  if (timeline->scheduling && !timeline->states) TD_PUT(out, ",\"lacksStates\":true");
   TD_PUT(out, ",\"tracks\":[");
   for (uint32_t i = 0; i < timeline->tables->tracks.count; i++) {
     if (timeline->tables->tracks.at[i].base == i) add_track(out, timeline, i);
@@ -104,9 +114,44 @@ void td_json_place(td_buffer *out, const td_timeline *timeline, td_place place) 
   td_json_number_member(out, "dur", (double)(td_item_end(lane, item) - item->start));
 }
 
+static void add_links(td_buffer *out, td_timeline *timeline, td_place place) {
+  TD_PUT(out, ",\"flows\":[");
+  if (timeline->shelves.at[place.shelf].kind != TD_SHELF_STATES) td_timeline_flows(timeline, place, out);
+  td_timeline_causes(timeline, place, out);
+  td_buffer_add_byte(out, ']');
+}
+
+/* For a run, why it ended; for a slice on a thread, its time by state. */
+static void add_scheduling(td_buffer *out, const td_timeline *timeline, td_place place,
+                           const td_detail *detail) {
+  static const char *const endings[] = {[TD_ENDING_PREEMPTED] = "still runnable",
+                                        [TD_ENDING_SLEEPING] = "sleeping",
+                                        [TD_ENDING_IDLE] = "idle",
+                                        [TD_ENDING_BLOCKED] = "blocked",
+                                        [TD_ENDING_STOPPED] = "stopped",
+                                        [TD_ENDING_PARKED_OR_EXITED] = "exited or parked",
+                                        [TD_ENDING_EXITED] = "exited"};
+  uint32_t track = timeline->shelves.at[place.shelf].track;
+  td_cpu_run run;
+  if (td_read_run(timeline, track, detail, &run) && run.ending != TD_ENDING_UNTOLD) {
+    td_json_key(out, "ending");
+    td_json_string(out, td_bytes_of(endings[run.ending]));
+  }
+  uint32_t states = timeline->tracks.at[td_timeline_thread(timeline, track)].states;
+  if (!states) return;
+  const td_lane *lane = td_timeline_lane(timeline, place.shelf, place.depth);
+  const td_item *item = td_lane_item(lane, place.index);
+  td_json_key(out, "states");
+  td_json_state_times(out, timeline, states - 1, item->start, td_item_end(lane, item));
+}
+
 static void add_full_details(td_buffer *out, td_timeline *timeline, td_place place, const td_detail *detail,
                              td_description extent) {
   const td_shelf *shelf = &timeline->shelves.at[place.shelf];
+  if (shelf->kind == TD_SHELF_STATES) {
+    if (extent == TD_DESCRIBE_WITH_FLOWS) add_links(out, timeline, place);
+    return;
+  }
   td_bytes args = td_timeline_args(timeline, detail);
   td_json_key(out, "args");
   td_json_event_args(out, timeline->tables, detail->label.site, args);
@@ -120,8 +165,8 @@ static void add_full_details(td_buffer *out, td_timeline *timeline, td_place pla
   td_json_function(out, &timeline->totals.functions, td_timeline_function(timeline, shelf, detail));
   td_buffer_add_byte(out, '}');
   if (extent != TD_DESCRIBE_WITH_FLOWS) return;
-  td_json_key(out, "flows");
-  td_timeline_flows(timeline, place, out);
+  add_links(out, timeline, place);
+  if (shelf->kind == TD_SHELF_SLICES) add_scheduling(out, timeline, place, detail);
 }
 
 void td_timeline_describe(td_timeline *timeline, td_place place, td_description extent, td_buffer *out) {

@@ -43,6 +43,7 @@ static void take_tracks(td_intake *intake, const td_tables *from) {
     track.recording += intake->first_recording;
     td_track_traits traits = from->traits.at[i];
     traits.sampled = link_of(intake, traits.sampled);
+    traits.parent = link_of(intake, traits.parent);
     traits.first_home = link_of(intake, traits.first_home);
     traits.moved_half = link_of(intake, traits.moved_half);
     traits.recorded_pid.text = string_of(intake, from, traits.recorded_pid.text);

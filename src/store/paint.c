@@ -4,7 +4,7 @@
 
 #include "base/decimal.h"
 #include "base/json_text.h"
-#include "store/colors.h"
+#include "store/states.h"
 
 /* A node up to this wide is drawn as one block. */
 #define MERGE_PIXELS 2
@@ -13,6 +13,10 @@
 #define MAX_LABEL_BYTES 200
 #define OPAQUE 0xff000000U
 #define DIMMED 0x30000000U
+/* An item that never ended fades out over at most this many pixels, and half of its own. */
+#define FADE_PIXELS 40
+/* Instants have labels while a row has this many label widths for each. */
+#define LABEL_WIDTHS_PER_MARK 3
 
 typedef struct painter {
   const td_timeline *timeline;
@@ -50,13 +54,34 @@ TD_INLINE int32_t pixel_of(const td_viewport *view, int64_t time) {
   return x < 0 ? -1 : x >= view->width ? (int32_t)view->width : (int32_t)x;
 }
 
+static uint32_t color_of_state(const td_timeline *timeline, const td_detail *detail) {
+  static const uint32_t rgbs[TD_STATE_COUNT] = {
+      [TD_STATE_RUNNING] = 0x58b368,  [TD_STATE_RUNNABLE] = 0x5b9bea, [TD_STATE_BLOCKED] = 0xf08a3c,
+      [TD_STATE_SLEEPING] = 0x8a92a3, [TD_STATE_OFF_CPU] = 0x8a92a3,  [TD_STATE_UNCERTAIN] = 0xd9a514};
+  td_state own = td_state_of(timeline, detail);
+  bool is_faint = own >= TD_STATE_SLEEPING || timeline->is_highlighted;
+  return (uint32_t)td_swap_bytes(rgbs[own], 3) | (is_faint ? DIMMED : OPAQUE);
+}
+
+/* A run on a CPU has the colour of its thread. */
+static uint32_t palette_index_of(const painter *state, const td_detail *detail) {
+  const td_timeline *timeline = state->timeline;
+  uint32_t track = state->shelf->track;
+  td_cpu_run run;
+  uint32_t thread = timeline->states && td_read_run(timeline, track, detail, &run)
+                        ? td_thread_of_run(timeline, track, &run)
+                        : 0;
+  return thread ? td_thread_palette_index(thread - 1)
+                : td_palette_index(timeline->tables, detail->label.name);
+}
+
 static uint32_t color_of(const painter *state, td_detail_ref ref) {
   const td_timeline *timeline = state->timeline;
   const td_detail *detail = td_details_get(&timeline->details, ref);
+  if (state->shelf->kind == TD_SHELF_STATES) return color_of_state(timeline, detail);
   uint32_t rgb = td_own_color(timeline->tables, detail);
-  uint32_t color = rgb == TD_NO_COLOR
-                       ? state->view->palette[td_palette_index(timeline->tables, detail->label.name)]
-                       : (uint32_t)td_swap_bytes(rgb, 3);
+  uint32_t color = rgb == TD_NO_COLOR ? state->view->palette[palette_index_of(state, detail)]
+                                      : (uint32_t)td_swap_bytes(rgb, 3);
   bool is_dimmed = timeline->is_highlighted && !timeline->is_highlighted(timeline->highlight_context, ref);
   return (color & ~OPAQUE) | (is_dimmed ? DIMMED : OPAQUE);
 }
@@ -96,6 +121,14 @@ static void paint_box(painter *state, int32_t from, int32_t to, uint32_t color, 
   state->inked_to = to;
 }
 
+/* Of a box whose end is on screen. */
+static void fade_out(const painter *state, int32_t from, int32_t to, uint32_t color) {
+  int32_t length = TD_MIN((to - from) / 2, FADE_PIXELS);
+  for (int32_t i = 0; i < length; i++)
+    fill(state, to - i, to - i,
+         (color & ~OPAQUE) | (color >> 24) * (uint32_t)(i + 1) / (uint32_t)(length + 1) << 24);
+}
+
 /* Ink for an item or a node that is too narrow to show more than the colour of its longest part. */
 TD_INLINE void paint_ink(painter *state, int32_t from, int32_t to, float dur, td_detail_ref detail) {
   if (state->draws_marks) to += (int32_t)state->view->mark_width - 1;
@@ -127,9 +160,13 @@ TD_INLINE void paint_item(painter *state, uint32_t index, const td_item *item) {
   int32_t from = pixel_of(state->view, item->start);
   int32_t to = pixel_of(state->view, item->start + dur);
   if (to - from >= EDGE_FROM_PIXELS) {
+    const td_detail *detail = td_details_get(&state->timeline->details, item->detail);
+    uint32_t color = color_of(state, item->detail);
+    bool ends_on_screen = to < (int32_t)state->view->width;
     /* The pixel in which it ends belongs to what starts there. */
-    paint_box(state, from, to - (to < (int32_t)state->view->width), color_of(state, item->detail),
-              td_details_get(&state->timeline->details, item->detail)->label.name, dur);
+    paint_box(state, from, to - ends_on_screen, color, detail->label.name, dur);
+    if (detail->flags & TD_ROW_UNFINISHED && item->start + dur <= state->last_time)
+      fade_out(state, from, to - 1, color);
     return;
   }
   paint_ink(state, from, TD_MAX(from, to - 1), (float)dur, item->detail);
@@ -226,6 +263,11 @@ static void paint_open_slice(painter *state) {
             lane->open_name, 0);
 }
 
+static bool has_room_for_labels(const painter *state, const td_lane *marks) {
+  uint32_t count = td_lane_find(marks, state->last_time) - td_lane_find(marks, state->first_time);
+  return count <= state->view->width / TD_MAX(state->view->label_width, 1) / LABEL_WIDTHS_PER_MARK;
+}
+
 void td_timeline_paint(const td_timeline *timeline, const td_viewport *view, td_paint_row row,
                        uint32_t row_number, uint32_t *strip, td_buffer *labels) {
   _Static_assert(TD_FAN_OUT == 1 << 3, "paint_lane works out spans by shifting");
@@ -243,10 +285,15 @@ void td_timeline_paint(const td_timeline *timeline, const td_viewport *view, td_
       .last_time = td_clamp_time(view->start + td_time_from_double(view->width / view->pixels_per_ns + 1)),
       .merge_ns = td_time_from_double(MERGE_PIXELS / view->pixels_per_ns),
       .draws_marks = shelf->kind == TD_SHELF_INSTANTS || shelf->kind == TD_SHELF_USED_INSTANTS};
+  if (state.draws_marks && !has_room_for_labels(&state, shelf->lanes.at)) state.labels = NULL;
   for (uint32_t depth = row.depth; depth < shelf->lanes.count && depth - row.depth < row.lane_count;
        depth++) {
     state.lane = &shelf->lanes.at[depth];
     paint_lane(&state);
     if (depth < shelf->open_count) paint_open_slice(&state);
   }
+  if (!shelf->overlay) return;
+  state.lane = shelf->overlay;
+  state.labels = NULL;
+  paint_lane(&state);
 }

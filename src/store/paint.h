@@ -3,9 +3,8 @@
 #ifndef TD_STORE_PAINT_H
 #define TD_STORE_PAINT_H
 
+#include "store/colors.h"
 #include "store/timeline.h"
-
-#define TD_PALETTE_SIZE 32
 
 typedef struct td_viewport {
   int64_t start;

@@ -1,6 +1,7 @@
 #include "store/timeline.h"
 
 #include "store/points.h"
+#include "store/states.h"
 #include "store/thinning.h"
 
 td_timeline *td_timeline_new(td_heap *heap, td_thinning thinning) {
@@ -17,6 +18,7 @@ td_timeline *td_timeline_new(td_heap *heap, td_thinning thinning) {
                             .scratch = {.heap = heap},
                             .start = INT64_MAX,
                             .end = INT64_MIN};
+  td_sorter_keep_threads(timeline->sorter);
   td_details_init(&timeline->details, heap, &tables->strings);
   td_totals_init(&timeline->totals, heap, tables);
   return timeline;
@@ -145,6 +147,7 @@ bool td_timeline_finish(td_timeline *timeline) {
   td_totals_finish(&timeline->totals);
   td_timeline_settle_points(timeline);
   td_timeline_join_frames(timeline);
+  td_timeline_add_states(timeline);
   return timeline->is_whole = true;
 }
 

@@ -28,7 +28,8 @@ typedef enum td_shelf_kind {
    * last stays an 'i'. */
   TD_SHELF_FRAMES,
   TD_SHELF_COUNTER, /* One series. */
-  TD_SHELF_FLOWS    /* The points of flows, which are not drawn as a row. */
+  TD_SHELF_FLOWS,   /* The points of flows, which are not drawn as a row. */
+  TD_SHELF_STATES   /* Of a thread; see states.h. */
 } td_shelf_kind;
 
 typedef struct td_shelf {
@@ -37,8 +38,9 @@ typedef struct td_shelf {
   td_string name;   /* Of a counter or a frame set. */
   td_string series; /* Of a counter. */
   TD_VECTOR(td_lane) lanes;
-  uint64_t count; /* Of all that came, thinned or not. */
-  double low;     /* The extremes of a counter. */
+  td_lane *overlay; /* Painted over its one lane; or NULL. */
+  uint64_t count;   /* Of all that came, thinned or not. */
+  double low;       /* The extremes of a counter. */
   double high;
 
   uint32_t open_count;
@@ -50,7 +52,17 @@ typedef struct td_timeline_track {
   TD_VECTOR(td_sample) samples; /* In the order of time. Their args lie in `sample_args`. */
   TD_VECTOR(uint32_t) shelves;  /* Those of slices, with the ones of its spill tracks. */
   double sort_index;
+
+  /* What the scheduler's records tell. The first three are an index plus 1. */
+  uint32_t states;     /* The shelf of a thread. */
+  uint32_t same_as;    /* The track of the same thread in its true process. */
+  uint32_t interrupts; /* The track of a CPU's. */
+  bool is_cpu;
+  bool is_pid_told;
 } td_timeline_track;
+
+typedef struct td_scheduling td_scheduling;
+typedef struct td_states td_states;
 
 /* What is left out to stay within the memory budget. */
 typedef struct td_thinning {
@@ -81,6 +93,8 @@ struct td_timeline {
   td_totals totals; /* Of the whole trace, thinned or not. */
   td_thinning thinning;
   td_buffer scratch;
+  td_scheduling *scheduling; /* These two are NULL until the trace is whole, and where it has none. */
+  td_states *states;
 
   uint64_t slice_count;
   size_t item_count; /* Of those that are stored. */
@@ -125,6 +139,16 @@ TD_INLINE uint32_t td_timeline_function(td_timeline *timeline, const td_shelf *s
 }
 
 /* The rest is for the timeline's own files. */
+
+/* A string that stays. */
+TD_INLINE td_string td_timeline_string(td_timeline *timeline, td_bytes text) {
+  return td_strings_pin(&timeline->tables->strings, td_intern(&timeline->tables->strings, text));
+}
+
+/* The one track that stands for a thread that has two. */
+TD_INLINE uint32_t td_timeline_thread(const td_timeline *timeline, uint32_t track) {
+  return timeline->tracks.at[track].same_as ? timeline->tracks.at[track].same_as - 1 : track;
+}
 
 uint32_t td_timeline_new_shelf(td_timeline *timeline, td_shelf_kind kind, uint32_t track);
 

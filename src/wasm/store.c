@@ -4,6 +4,7 @@
 #include "query/sheet.h"
 #include "store/inspect.h"
 #include "store/paint.h"
+#include "store/states.h"
 #include "wasm/export.h"
 
 typedef struct call {
@@ -17,6 +18,7 @@ typedef struct call {
   td_place place;
   bool picks;
   int64_t time;
+  int64_t end;
   int64_t tolerance;
   td_description extent;
   td_bytes packed;
@@ -154,4 +156,15 @@ const td_bytes *TD_EXPORT(td_store_describe)(td_store *store, uint32_t shelf, ui
                                              td_description extent) {
   return td_store_ask(store, describe,
                       &(call){.store = store, .place = {shelf, depth, index}, .extent = extent});
+}
+
+static void state_times(void *context) {
+  const call *with = context;
+  td_json_all_state_times(&with->store->reply, with->store->timeline, with->time, with->end);
+}
+
+const td_bytes *TD_EXPORT(td_store_state_times)(td_store *store, double start, double end) {
+  return td_store_ask(
+      store, state_times,
+      &(call){.store = store, .time = td_time_from_double(start), .end = td_time_from_double(end)});
 }

@@ -56,8 +56,23 @@ static pf_thread *scheduled_task(pf_trace *trace, int64_t tid, td_bytes comm) {
   return task;
 }
 
+/* What runs is known again only from a switch on. */
+static void end_gap(pf_trace *trace, pf_cpu *cpu, int64_t ts) {
+  if (!cpu->is_in_gap) return;
+  cpu->is_in_gap = false;
+  td_sink *sink = trace->sink;
+  if (cpu->gap_start != INT64_MIN)
+    td_args_int(td_sink_args(sink), TD_KEY("gap_ns"), TD_MAX(ts - cpu->gap_start, 0));
+  td_sink_add(sink, (td_row){.ph = 'i',
+                             .track = show_cpu(trace, cpu),
+                             .name = td_sink_string(sink, TD_LITERAL("Events were lost")),
+                             .cat = td_sink_string(sink, TD_LITERAL("loss")),
+                             .ts = ts});
+}
+
 void td_pf_switch(pf_trace *trace, pf_cpu *cpu, int64_t ts, int64_t end_state, int64_t next_tid,
                   td_bytes next_comm) {
+  end_gap(trace, cpu, ts);
   switch_out(trace, cpu, ts, end_state);
   /* Each CPU has an idle task, and all have id 0. */
   if (next_tid == 0) return;
@@ -95,6 +110,8 @@ void td_pf_set_frequency(pf_trace *trace, int64_t ts, uint64_t cpu, uint64_t khz
 void td_pf_note_gap(pf_trace *trace, pf_cpu *cpu) {
   trace->losses[PF_KERNEL_GAPS]++;
   switch_out(trace, cpu, cpu->latest, PF_NO_STATE);
+  if (!cpu->is_in_gap) cpu->gap_start = cpu->latest;
+  cpu->is_in_gap = true;
 }
 
 bool td_pf_finish_cpus(pf_trace *trace) {
@@ -104,6 +121,7 @@ bool td_pf_finish_cpus(pf_trace *trace) {
     pf_cpu *cpu = trace->cpus.at[trace->next_cpu];
     switch_out(trace, cpu, sink->latest, PF_NO_STATE);
     if (!cpu->shown) continue;
+    end_gap(trace, cpu, sink->latest);
     td_args_int(td_sink_args(sink), TD_KEY("sort_index"), cpu->number);
     td_string name = td_sink_string(sink, TD_LITERAL("thread_sort_index"));
     td_sink_add(sink, (td_row){.ph = 'M', .flags = TD_ROW_NO_TS, .track = cpu->shown - 1, .name = name});

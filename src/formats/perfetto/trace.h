@@ -103,6 +103,8 @@ typedef struct pf_cpu {
   td_string comm;     /* Held. */
   int64_t since;
   int64_t latest;
+  int64_t gap_start; /* INT64_MIN if no event came before it. */
+  bool is_in_gap;
 } pf_cpu;
 
 /* What is counted as it is read, and reported at the end. */

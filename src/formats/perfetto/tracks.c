@@ -119,7 +119,9 @@ uint32_t td_pf_show_track(pf_trace *trace, pf_track *track, td_string first_name
     tell_from_namesakes(trace, track, top, shown);
   } else {
     td_string title = td_strings_pin(trace->strings, title_of(trace, track, top, first_name));
+    uint32_t parent = top->thread ? td_pf_show_thread(trace, top->thread) : shown;
     shown = td_tables_async(&trace->sink->tables, shown, title);
+    td_tables_traits(&trace->sink->tables, shown)->parent = parent + 1;
   }
   track->shown = shown + 1;
   return shown;

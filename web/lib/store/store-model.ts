@@ -23,6 +23,12 @@ export interface Track {
   sampled?: number;
   /** Those samples have no times, and lie on an axis of their value. */
   isUntimed?: true;
+  /** Of an async track that the file has named: the id of its thread's or its process's track. */
+  parent?: number;
+  /** Of a thread that counted as a process of its own at first: the id of its track in its true process. */
+  sameAs?: number;
+  /** Of a thread that has states: the palette's index for its runs on CPUs. */
+  color?: number;
 }
 
 export type Kind = 'slice' | 'sample' | 'async' | 'sched' | 'summary' | 'instant';
@@ -40,7 +46,7 @@ export interface FunctionName {
 export interface Shelf {
   id: number;
   track: number;
-  kind: 'slices' | 'instants' | 'used-instants' | 'frames' | 'counter' | 'flows';
+  kind: 'slices' | 'instants' | 'used-instants' | 'frames' | 'counter' | 'flows' | 'states';
   /** Its number of rows. */
   depth: number;
   count: number;
@@ -61,6 +67,8 @@ export interface Outline extends Range {
   /** Args are given up before any event is. */
   keptArgs: 'all' | 'in-focus' | 'none';
   hasExactSelfTimes: boolean;
+  /** It has scheduler records, but thinning may have taken some, so threads have no states. */
+  lacksStates?: true;
   tracks: Track[];
   shelves: Shelf[];
 }
@@ -87,6 +95,17 @@ export interface Flow {
   ownTime: number;
   otherTime: number;
   other: Item;
+  /** What `other` is to the item, where the link follows from the scheduler's records. */
+  role?: 'waker' | 'interrupt' | 'woken' | 'successor' | 'cpu' | 'thread';
+}
+
+/** An item on a shelf of states has one of these as its `cat`; src/store/states.h explains them. */
+export type ThreadState = 'running' | 'runnable' | 'blocked' | 'sleeping' | 'offCpu' | 'uncertain';
+export type StateTimes = Record<ThreadState, number>;
+
+export interface ThreadTimes {
+  track: number;
+  times: StateTimes;
 }
 
 export interface ItemDetails extends Item {
@@ -96,6 +115,10 @@ export interface ItemDetails extends Item {
   /** The record's other members, such as `id`. */
   fields?: Args;
   flows?: Flow[];
+  /** Of a slice on a thread that has states. */
+  states?: StateTimes;
+  /** Of a run on a CPU: its `end_state` in words. */
+  ending?: string;
 }
 
 export interface PaintRequest extends Range {

@@ -19,7 +19,16 @@ import { pump } from '../bindings/pump.js';
 import { type Session, startSession } from '../bindings/session.js';
 import type { Input } from '../input/input.js';
 import { formatCount } from '../presentation/units.js';
-import type { Item, ItemDetails, Outline, Painting, PaintRequest, Place, Range } from './store-model.js';
+import type {
+  Item,
+  ItemDetails,
+  Outline,
+  Painting,
+  PaintRequest,
+  Place,
+  Range,
+  ThreadTimes,
+} from './store-model.js';
 
 /** Leaves room in a 4 GiB memory for names, and for thinning itself. */
 export const DEFAULT_MEMORY_BUDGET = 2500e6;
@@ -151,6 +160,11 @@ export class Store {
     return this.reply(
       this.#exports.td_store_describe(this.pointer, shelf, depth, index, TD_DESCRIBE_WITH_FLOWS),
     );
+  }
+
+  /** The time in each state, for every thread that has states. */
+  stateTimes({ start, end }: Range): ThreadTimes[] {
+    return this.reply(this.#exports.td_store_state_times(this.pointer, start, end));
   }
 
   /** Without its flows, which take long to find. */

@@ -4,6 +4,7 @@ import { totalsSummary } from '../../lib/presentation/columns.js';
 import type { Order, Summing } from '../../lib/store/query-model.js';
 import type { Kind } from '../../lib/store/store-model.js';
 import { viewChoice, viewSwitch } from '../view/choices.js';
+import { StateTotals } from '../ui/states.js';
 import type { ViewerProps } from '../viewer.js';
 import { counted } from '../words.js';
 import { Panel, perTrace, thinningNote, useAnswer, wholeTotalsNote } from './answer.js';
@@ -94,6 +95,7 @@ export function Totals({ viewer }: ViewerProps): JSX.Element {
         </>
       }
     >
+      <StateTotals viewer={viewer} />
       <NameTable
         paged={paged}
         columns={columnsOf(viewer, page, summing)}

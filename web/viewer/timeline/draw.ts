@@ -1,7 +1,7 @@
 // Draws the ruler and the tracks onto the timeline's canvas.
 
 import { formatDuration } from '../../lib/presentation/units.js';
-import type { Item, ItemDetails, Range } from '../../lib/store/store-model.js';
+import type { Item, ItemDetails, Range, Shelf } from '../../lib/store/store-model.js';
 import { fitText, textWidth } from '../canvas.js';
 import type { Selection } from '../state.js';
 import { cssColor, type Theme, textColorOn } from '../theme.js';
@@ -20,6 +20,7 @@ export interface Frame {
   ticks: Ticks;
   /** The frame marks that lines are drawn at. */
   frameRow: RowRequest | undefined;
+  shelves: Shelf[];
   selected: ItemDetails | undefined;
   hovered: Item | undefined;
   selection: Selection | undefined;
@@ -96,18 +97,18 @@ class Drawing {
     this.#fill(this.#theme.line, 0, bottom - this.#hairline, this.#width, this.#hairline);
   }
 
-  #labels(line: number, middle: number, showsDurations: boolean): void {
+  #labels(line: number, middle: number, kind: Shelf['kind']): void {
     const pad = 3 * this.#ratio;
     for (const [, from, to, color, dur, name] of this.frame.picture.labels(line)) {
       const left = Math.max(0, this.#shift + from * this.#scale) + pad;
       const right = Math.min(this.#width, this.#shift + to * this.#scale);
       const fitted = fitText(
         this.#context,
-        showsDurations ? formatDuration(dur) : name,
+        kind === 'frames' ? formatDuration(dur) : name,
         right - left - pad / 2,
       );
-      // Part of a duration would read as another.
-      if (!fitted || (showsDurations && fitted.endsWith('…'))) continue;
+      // Part of a duration would read as another, and so would "Runn…".
+      if (!fitted || ((kind === 'frames' || kind === 'states') && fitted.endsWith('…'))) continue;
       this.#context.fillStyle = textColorOn(color, this.#theme);
       this.#context.fillText(fitted, Math.round(left), middle);
     }
@@ -157,7 +158,7 @@ class Drawing {
         count * this.#scale,
         height,
       );
-    this.#labels(line, Math.round(top + height / 2 + this.#ratio / 2), row.shelf.kind === 'frames');
+    this.#labels(line, Math.round(top + height / 2 + this.#ratio / 2), row.shelf.kind);
   }
 
   #outline(item: Item | undefined, rows: VisibleRow[], color: string, weight: number): void {
@@ -204,12 +205,14 @@ class Drawing {
   }
 
   #flows(): void {
-    const { selected, scene } = this.frame;
+    const { selected, scene, shelves } = this.frame;
     const ownY = selected?.flows?.length ? scene.rowMiddle(selected.shelf, selected.depth) : undefined;
     if (ownY === undefined) return;
-    for (const { isOutgoing, ownTime, otherTime, other } of selected?.flows ?? []) {
-      const otherY = scene.rowMiddle(other.shelf, other.depth);
-      if (otherY === undefined) continue;
+    for (const { isOutgoing, ownTime, otherTime, other, role } of selected?.flows ?? []) {
+      // A wake-up can be among the span events, which are hidden.
+      const otherY =
+        scene.rowMiddle(other.shelf, other.depth) ?? scene.trackMiddle(shelves[other.shelf]!.track);
+      if (otherY === undefined || role === 'cpu') continue;
       if (isOutgoing) this.#arrow(ownTime, ownY, otherTime, otherY);
       else this.#arrow(otherTime, otherY, ownTime, ownY);
     }

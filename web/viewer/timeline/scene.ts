@@ -26,6 +26,8 @@ export interface Scene {
   fixedHeight: number;
   /** The middle of a row, on screen or not; `undefined` if its band is hidden. */
   rowMiddle(shelf: number, depth: number): number | undefined;
+  /** The same for the first row of a track. */
+  trackMiddle(track: number): number | undefined;
 }
 
 export function rowKey({
@@ -69,6 +71,10 @@ export function sceneOf({ bands, pinnedHeight }: Layout, scrollTop: number, view
     bands: visible,
     rows: visible.flatMap((band) => rowsOf(band, viewHeight)),
     fixedHeight,
+    trackMiddle(track) {
+      const shelf = bands.find((band) => band.isTrack && band.track === track)?.shelves[0];
+      return shelf && this.rowMiddle(shelf.id, 0);
+    },
     rowMiddle(shelf, depth) {
       const band = bands.find(({ shelves }) => shelves.some(({ id }) => id === shelf));
       const block = band?.blocks.find((candidate) => candidate.shelf.id === shelf) ?? band?.blocks[0];

@@ -9,7 +9,7 @@ import { Minimap } from './minimap.js';
 import { Picture, paintRequest, type RowRequest } from './picture.js';
 import { ticksOf } from './ruler.js';
 import { rowAt, rowKey, type Scene, sceneOf } from './scene.js';
-import { type Band, bandsOf, type Layout, layOut, type PlacedBand, ROW_HEIGHT } from './tracks.js';
+import { type Band, bandsOf, type Layout, layOut, type PlacedBand, ROW_HEIGHT, tracksOf } from './tracks.js';
 
 export interface StageElements {
   scroller: HTMLElement;
@@ -85,6 +85,10 @@ export class TimelineStage implements Stage {
     return this.#closed.signal;
   }
 
+  get palette(): Uint32Array {
+    return this.#theme.palette;
+  }
+
   close(): void {
     this.#closed.abort();
   }
@@ -102,6 +106,7 @@ export class TimelineStage implements Stage {
   #retheme(): void {
     this.#theme = readTheme(this.elements.canvas);
     this.repaint();
+    this.#updateScene();
   }
 
   #arrange(hasNewBands: boolean): void {
@@ -179,6 +184,7 @@ export class TimelineStage implements Stage {
       picture: this.#picture,
       ticks,
       frameRow: this.#frameRow,
+      shelves: state.trace.shelves,
       selected: state.selected,
       hovered: this.hovered,
       selection: state.selection,
@@ -318,6 +324,6 @@ export class TimelineStage implements Stage {
     );
     const isAll =
       y0 < RULER_HEIGHT || covered.length === 0 || covered.length === this.#bands.filter(isTrack).length;
-    return isAll ? undefined : covered.map(({ band }) => band.track);
+    return isAll ? undefined : covered.flatMap(({ band }) => tracksOf(band));
   }
 }

@@ -7,6 +7,7 @@ import { numbering, seriesName, trackNames } from './names.js';
 
 export const ROW_HEIGHT = 17;
 const COUNTER_HEIGHT = 38;
+const STATES_HEIGHT = 14;
 const HEADING_HEIGHT = 24;
 const MIN_BAND_HEIGHT = 23;
 const LINE_HEIGHT = 15;
@@ -36,6 +37,12 @@ export interface Band {
   track: number;
   /** It holds the slices and instants of that track, so a range can cover it. */
   isTrack?: true;
+  /** The titles of the tracks above it in its process, outermost first. */
+  path?: string[];
+  /** It stands indented, below the first of those. */
+  isChild?: boolean;
+  /** The palette's index for a thread's runs on CPUs. */
+  color?: number | undefined;
   /** The title of its process, where there are several. */
   process: string;
   /** The key of its process's heading. */
@@ -60,7 +67,9 @@ export interface Layout {
 }
 
 const collator = new Intl.Collator('en', { numeric: true });
-const SHELF_ORDER = ['frames', 'instants', 'used-instants', 'slices', 'counter'];
+/** What the title of a track that the file has named puts behind each of those above it. */
+const PATH_SEPARATOR = ' › ';
+const SHELF_ORDER = ['frames', 'states', 'instants', 'used-instants', 'slices', 'counter'];
 
 function groupBy<Value>(values: readonly Value[], keyOf: (value: Value) => number): Map<number, Value[]> {
   const groups = new Map<number, Value[]>();
@@ -90,6 +99,33 @@ function byOrder(process: Track | undefined): (a: Track, b: Track) => number {
     collator.compare(String(a.ownId ?? a.name), String(b.ownId ?? b.name));
 }
 
+/** Moves the tracks that belong to a thread behind it. */
+function withChildrenInPlace(tracks: Track[]): Track[] {
+  const threads = new Set(tracks.filter(({ kind }) => kind === 'thread').map(({ id }) => id));
+  const TOP = -1;
+  const byParent = groupBy(tracks, ({ parent = TOP }) => (threads.has(parent) ? parent : TOP));
+  return byParent.get(TOP)!.flatMap((track) => [track, ...(byParent.get(track.id) ?? [])]);
+}
+
+/** The tracks whose events a band has. A thread can have two. */
+export function tracksOf({ track, shelves }: Band): number[] {
+  return [...new Set([track, ...shelves.map((shelf) => shelf.track)])];
+}
+
+function titlesOf(track: Track, isBelowThread: boolean): Pick<Band, 'title' | 'note' | 'path' | 'isChild'> {
+  if (track.kind === 'process') return { title: 'Events', note: '' };
+  if (track.kind === 'thread') return { title: trackTitle(track), note: threadId(track) };
+  if (track.parent === undefined) return { title: trackTitle(track), note: 'async' };
+  const path = trackTitle(track).split(PATH_SEPARATOR);
+  const title = path.pop()!;
+  return {
+    title,
+    note: path.slice(Number(isBelowThread)).join(PATH_SEPARATOR),
+    path,
+    isChild: isBelowThread,
+  };
+}
+
 export function counterTitle({ name = '', series = '' }: Shelf): string {
   return series === 'value' || series === name ? name : `${name} ${series}`.trim();
 }
@@ -98,7 +134,13 @@ function valueRange({ low, high }: Shelf): string {
   return [...new Set([low, high].filter((value) => value !== undefined).map(formatValue))].join(' to ');
 }
 
-function bandsOfTrack(track: Track, key: string, shelves: Shelf[], heading: Band): Band[] {
+function bandsOfTrack(
+  track: Track,
+  key: string,
+  shelves: Shelf[],
+  heading: Band,
+  isBelowThread: boolean,
+): Band[] {
   const common = { isHeading: false, track: track.id, group: heading.key, process: heading.process };
   const standsAlone = ({ kind }: Shelf): boolean => kind === 'frames' || kind === 'counter';
   const alone = shelves.filter(standsAlone).map((shelf) => {
@@ -114,10 +156,18 @@ function bandsOfTrack(track: Track, key: string, shelves: Shelf[], heading: Band
   });
   const rest = shelves.filter((shelf) => !standsAlone(shelf));
   if (rest.length === 0) return alone;
-  const title = track.kind === 'process' ? 'Events' : trackTitle(track);
-  const note = track.kind === 'async' ? 'async' : threadId(track);
   const ownKey = track.kind === 'process' ? `${key}/events` : key;
-  return [...alone, { ...common, key: ownKey, title, note, isTrack: true, shelves: rest }];
+  return [
+    ...alone,
+    {
+      ...common,
+      key: ownKey,
+      ...titlesOf(track, isBelowThread),
+      color: track.color,
+      isTrack: true,
+      shelves: rest,
+    },
+  ];
 }
 
 /** Frames come before the threads of their process, and counters after them. */
@@ -134,12 +184,20 @@ export function bandsOf(trace: Outline, showsUsedInstants: boolean): Band[] {
     ({ kind }) => kind !== 'flows' && (showsUsedInstants || kind !== 'used-instants'),
   );
   shown.sort((a, b) => SHELF_ORDER.indexOf(a.kind) - SHELF_ORDER.indexOf(b.kind));
-  const shelvesByTrack = groupBy(shown, (shelf) => shelf.track);
+  const byId = new Map(tracks.map((track) => [track.id, track]));
+  const shelvesByTrack = groupBy(shown, ({ track }) => byId.get(track)?.sameAs ?? track);
   const tracksByProcess = groupBy(
     tracks.filter(({ id }) => shelvesByTrack.has(id)),
     (track) => track.process,
   );
-  const processes = tracks.filter(({ id }) => tracksByProcess.has(id)).sort(byOrder(undefined));
+  // Beside the programs that were traced, a kernel's trace has all that merely ran meanwhile.
+  const bystanders = new Set(tracksByProcess.keys());
+  for (const { kind, track } of shown)
+    if (kind !== 'states') bystanders.delete(byId.get(byId.get(track)!.sameAs ?? track)!.process);
+  const processes = tracks
+    .filter(({ id }) => tracksByProcess.has(id))
+    .sort(byOrder(undefined))
+    .sort((a, b) => Number(bystanders.has(a.id)) - Number(bystanders.has(b.id)));
   return processes.flatMap((process) => {
     const key = unique(names.get(process.id)!);
     const heading: Band = {
@@ -153,10 +211,18 @@ export function bandsOf(trace: Outline, showsUsedInstants: boolean): Band[] {
       track: process.id,
       shelves: [],
     };
-    const bands = tracksByProcess
-      .get(process.id)!
-      .sort(byOrder(process))
-      .flatMap((track) => bandsOfTrack(track, names.get(track.id)!, shelvesByTrack.get(track.id)!, heading))
+    const isBelowThread = ({ parent = process.id }: Track): boolean =>
+      parent !== process.id && shelvesByTrack.has(parent);
+    const bands = withChildrenInPlace(tracksByProcess.get(process.id)!.sort(byOrder(process)))
+      .flatMap((track) =>
+        bandsOfTrack(
+          track,
+          names.get(track.id)!,
+          shelvesByTrack.get(track.id)!,
+          heading,
+          isBelowThread(track),
+        ),
+      )
       .map((band) => ({ ...band, key: unique(band.key) }));
     bands.sort((a, b) => bandRank(a) - bandRank(b));
     // A heading that says no more than its only track does would halve what fits of a kernel trace.
@@ -176,7 +242,8 @@ export function allBandKeys(trace: Outline, showsUsedInstants: boolean): string[
 function matching(bands: Band[], filter: string): Band[] {
   const wanted = filter.trim().toLowerCase();
   if (!wanted) return bands;
-  const matches = (band: Band): boolean => `${band.title} ${band.note}`.toLowerCase().includes(wanted);
+  const matches = (band: Band): boolean =>
+    [...(band.path ?? []), band.title, band.note].join(' ').toLowerCase().includes(wanted);
   const wholeGroups = new Set(
     bands.filter((band) => band.isHeading && matches(band)).map(({ group }) => group),
   );
@@ -198,7 +265,12 @@ function place(band: Band, top: number, isCollapsed: boolean, isPinned: boolean)
   const blocks = (
     isCollapsed ? [firstSlices ?? band.shelves[0]].filter((shelf) => shelf !== undefined) : band.shelves
   ).map((shelf) => {
-    const rowHeight = shelf.kind === 'counter' && !isCollapsed ? COUNTER_HEIGHT : ROW_HEIGHT;
+    const rowHeight =
+      shelf.kind === 'counter' && !isCollapsed
+        ? COUNTER_HEIGHT
+        : shelf.kind === 'states'
+          ? STATES_HEIGHT
+          : ROW_HEIGHT;
     const block = {
       shelf,
       top: height,

@@ -15,7 +15,7 @@ const MIN_ADDRESS = 4096;
 const ADDRESS_KEY =
   /(^|_)(b?addr|address|ptr|pointer|ip|pc|sp|site|caller|func|function|callback|handle|mutex|buf|callchain|callstack)(es|s)?(_|$)/;
 
-export type Fact = [label: string, value: ComponentChildren];
+export type Fact = [label: ComponentChildren, value: ComponentChildren];
 
 export function shortened(text: string): string {
   return text.length > MAX_SHOWN_CHARACTERS

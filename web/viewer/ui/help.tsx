@@ -27,7 +27,7 @@ const SECTIONS: Record<string, [string, string][]> = {
     ['<M>', 'Mark the slice’s range'],
     ['<,> <.> <←> <→>', 'Previous, next slice'],
     ['<↑> <↓>', 'Parent, child'],
-    ['<[> <]>', 'Follow a flow back, on'],
+    ['<[> <]>', 'Follow a flow or a wake-up back, on'],
     ['<Esc>', 'Clear'],
   ],
   Find: [

@@ -3,6 +3,7 @@ import type { JSX } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { formatDuration } from '../../lib/presentation/units.js';
 import type { Item } from '../../lib/store/store-model.js';
+import { cssColor } from '../theme.js';
 import { RULER_HEIGHT } from '../timeline/draw.js';
 import { KeyInput } from '../timeline/keys.js';
 import { type Point, PointerInput } from '../timeline/pointer.js';
@@ -18,7 +19,8 @@ const TITLE_HEIGHT = 23;
 function BandTitle({
   viewer,
   visible: { band, y, clipTop },
-}: ViewerProps & { visible: VisibleBand }): JSX.Element {
+  palette,
+}: ViewerProps & { visible: VisibleBand; palette: Uint32Array }): JSX.Element {
   const { collapsed, pinned } = viewer.state;
   const toggleCollapsed = (): void => {
     const next = new Set(collapsed);
@@ -34,11 +36,20 @@ function BandTitle({
   const paddingTop = Math.max(0, Math.min(clipTop - y, band.height - TITLE_HEIGHT));
   const style = { top: `${y + RULER_HEIGHT}px`, height: `${band.height}px`, paddingTop: `${paddingTop}px` };
   return (
-    <li class={`band ${band.isProcess ? 'process' : ''} ${band.isPinned ? 'pinned' : ''}`} style={style}>
+    <li
+      class={`band ${band.isProcess ? 'process' : ''} ${band.isPinned ? 'pinned' : ''} ${band.isChild && !band.isPinned ? 'child' : ''}`}
+      style={style}
+    >
+      {band.color !== undefined && (
+        <i class="thread-color" style={{ background: cssColor(palette[band.color]!) }} />
+      )}
       <button
         type="button"
         class="band-title"
-        title={[`${band.title} ${band.note}`.trim(), !band.isHeading && band.process]
+        title={[
+          ...(band.path ? [band.title, ...band.path.toReversed()] : [`${band.title} ${band.note}`.trim()]),
+          !band.isHeading && band.process,
+        ]
           .filter(Boolean)
           .join(', in ')}
         aria-expanded={band.canCollapse ? !band.isCollapsed : undefined}
@@ -69,7 +80,8 @@ function BandTitle({
 
 function Tooltip({ item, at, width }: { item: Item; at: Point; width: number }): JSX.Element {
   const side = at.x > width / 2 ? { right: `${width - at.x + 8}px` } : { left: `${at.x + 14}px` };
-  const figure = item.value ?? (item.dur > 0 ? formatDuration(item.dur) : undefined);
+  const figure =
+    item.value ?? (item.dur > 0 ? `${item.isUnfinished ? '≥ ' : ''}${formatDuration(item.dur)}` : undefined);
   return (
     <div class="tooltip" role="tooltip" style={{ ...side, top: `${Math.max(0, at.y - 30)}px` }}>
       {figure !== undefined && <strong>{figure}</strong>} {item.name}
@@ -153,7 +165,12 @@ export function Timeline({ viewer, keyTarget }: ViewerProps & { keyTarget: Event
               <div class="ruler-base figures" />
               <ul aria-label="Tracks">
                 {bands.map((visible) => (
-                  <BandTitle key={visible.band.key} viewer={viewer} visible={visible} />
+                  <BandTitle
+                    key={visible.band.key}
+                    viewer={viewer}
+                    visible={visible}
+                    palette={stage.current!.palette}
+                  />
                 ))}
               </ul>
             </div>

@@ -1,6 +1,6 @@
 // What the page can ask of the worker about the timeline.
 import { checkSideInput } from '../../lib/input/side-inputs.js';
-import type { PaintRequest, Place } from '../../lib/store/store-model.js';
+import type { PaintRequest, Place, Range } from '../../lib/store/store-model.js';
 import type { TraceFile } from '../trace-files.js';
 import { symbolFilesIn } from './inputs.js';
 import type { LoadOptions, TraceHost } from './trace-host.js';
@@ -43,6 +43,7 @@ export function traceMethods(host: TraceHost) {
     pick: (shelf: number, depth: number, time: number, tolerance: number) =>
       host.store.pick(shelf, depth, time, tolerance),
     describe: (place: Place) => host.store.describe(place),
+    stateTimes: (range: Range) => host.store.stateTimes(range),
     source: (name: string) => findSource(host.store.core.info.extras.file_info, name),
   };
 }
