@@ -9,8 +9,16 @@ static bool is_tid(const char *thread) {
   return digits > 0 && !thread[digits];
 }
 
-bool td_filter_needs_thread_names(const td_filter *filter) {
+/* "*" passes everything, also what is on no thread. */
+static uint32_t count_threads(const td_filter *filter) {
   for (uint32_t i = 0; i < filter->thread_count; i++) {
+    if (strcmp(filter->threads[i], "*") == 0) return 0;
+  }
+  return filter->thread_count;
+}
+
+bool td_filter_needs_thread_names(const td_filter *filter) {
+  for (uint32_t i = 0, count = count_threads(filter); i < count; i++) {
     if (!is_tid(filter->threads[i])) return true;
   }
   return false;
@@ -19,7 +27,7 @@ bool td_filter_needs_thread_names(const td_filter *filter) {
 void td_choice_init(td_choice *choice, td_heap *heap, const td_tables *tables, const td_filter *filter) {
   *choice = (td_choice){.heap = heap, .tables = tables, .surveyed_threads = {.heap = heap}};
   choice->names = td_name_rules_of(heap, filter);
-  for (uint32_t i = 0; i < filter->thread_count; i++)
+  for (uint32_t i = 0, count = count_threads(filter); i < count; i++)
     TD_PUSH(heap, &choice->threads, td_duplicate(heap, td_bytes_of(filter->threads[i])));
 }
 

@@ -4,7 +4,9 @@
 
 static void update_edges(td_range *range) {
   const td_filter *wish = &range->wish;
-  int64_t from = wish->has_from ? range->start + td_clamp_time(wish->from_ns) : INT64_MIN;
+  /* From the start on is all, also where a clock has stepped back behind the first event. */
+  bool has_from = wish->has_from && (wish->is_absolute || wish->from_ns > 0);
+  int64_t from = has_from ? range->start + td_clamp_time(wish->from_ns) : INT64_MIN;
   int64_t until = wish->has_until ? range->start + td_clamp_time(wish->until_ns) : INT64_MAX;
   range->from = TD_MAX(from, range->frames_from);
   range->until = TD_MIN(until, range->frames_until);

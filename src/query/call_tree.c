@@ -1,6 +1,7 @@
 #include "query/call_tree.h"
 
 #include <math.h>
+#include "store/tally.h"
 
 #include "query/following.h"
 
@@ -55,6 +56,7 @@ void td_call_tree_seal(td_call_tree *tree) {
   td_call_node *upside_down = &nodes[TD_FLAME_BOTTOM_UP];
   tree->path_end = (uint32_t)tree->nodes.count;
   for (uint32_t i = tree->path_end - 1; i >= TD_FIRST_PATH; i--) {
+    nodes[i].figures.self = td_settled_self(nodes[i].figures.self, nodes[i].figures.total);
     nodes[i].width += own_width(tree, i);
     nodes[nodes[i].parent].width += nodes[i].width;
     /* A path that only leads to what is chosen is the innermost of nothing. */

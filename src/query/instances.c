@@ -224,8 +224,8 @@ static int32_t scan_lane(td_instances *instances, const td_lane *lane, int32_t w
   td_place place = instances->next;
   bool is_frames = place.shelf == instances->wish.frames;
   const td_timeline *timeline = scope->timeline;
-  uint32_t track_class =
-      td_track_class(timeline->tables, timeline->shelves.at[place.shelf].track, scope->is_of_instants);
+  const td_shelf *shelf = &timeline->shelves.at[place.shelf];
+  uint32_t track_class = td_track_class(timeline->tables, shelf->track, scope->is_of_instants);
   uint32_t end = td_lane_find(lane, scope->last_start + 1);
   /* The last mark starts no frame. */
   if (is_frames && end > 0 && end == lane->items.count) end--;
@@ -233,7 +233,9 @@ static int32_t scan_lane(td_instances *instances, const td_lane *lane, int32_t w
        place.index++, work--) {
     const td_item *item = td_lane_item(lane, place.index);
     const td_detail *detail = td_details_get(&timeline->details, item->detail);
-    if (!is_frames && !is_instance(scope, track_class, detail, item->detail)) continue;
+    if (!is_frames &&
+        !(is_instance(scope, track_class, detail, item->detail) && td_scope_has_item(scope, shelf, item)))
+      continue;
     instance found = {place, item->start, td_item_dur(lane, item)};
     if (td_scope_clip(scope, found.start, found.dur) < 0) continue;
     if (is_frames && instances->wish.is_by_busy_time) found.dur = busy_time(instances, &found, &work);

@@ -2,6 +2,7 @@
 
 #include "filter/choice.h"
 #include "filter/range.h"
+#include "model/args.h"
 
 /* The main set of frames, or else the first. */
 static td_string frame_set_of(const td_timeline *timeline) {
@@ -39,6 +40,10 @@ static void apply_range(td_scope *scope, const td_filter *filter) {
   scope->last_start = scope->end - 1;
 }
 
+static uint64_t thread_key(td_id tid) {
+  return tid.text ? (uint64_t)INT64_MIN + tid.text : (uint64_t)tid.number;
+}
+
 static void choose_tracks(td_scope *scope, const td_scope_wish *wish, const td_filter *filter) {
   const td_tables *tables = scope->timeline->tables;
   bool *has_track = td_alloc(scope->heap, tables->tracks.count + 1, sizeof *has_track);
@@ -47,8 +52,14 @@ static void choose_tracks(td_scope *scope, const td_scope_wish *wish, const td_f
   td_choice choice;
   td_choice_init(&choice, scope->heap, tables, filter);
   td_choice_sync(&choice);
-  for (uint32_t i = 0; i < tables->tracks.count; i++)
-    has_track[i] = (has_track[i] || !wish->tracks) && td_choice_has_track(&choice, i);
+  scope->chosen_threads.heap = choice.threads.count > 0 ? scope->heap : NULL;
+  for (uint32_t i = 0; i < tables->tracks.count; i++) {
+    const td_track *track = &tables->tracks.at[i];
+    bool is_chosen = td_choice_has_track(&choice, i);
+    if (is_chosen && scope->chosen_threads.heap)
+      td_map_set(&scope->chosen_threads, track->process, thread_key(track->tid), 1);
+    has_track[i] = (has_track[i] || !wish->tracks) && (is_chosen || track->kind == TD_TRACK_ASYNC);
+  }
   scope->has_track = has_track;
 }
 
@@ -101,6 +112,17 @@ bool td_scope_has_shelf(const td_scope *scope, const td_shelf *shelf) {
   return (scope->is_of_instants ? is_of_instants : shelf->kind == TD_SHELF_SLICES) &&
          (!scope->has_track || scope->has_track[shelf->track]) &&
          (!scope->root_shelf || shelf == scope->root_shelf);
+}
+
+bool td_scope_has_thread_of(const td_scope *scope, const td_shelf *shelf, const td_item *item) {
+  td_timeline *timeline = scope->timeline;
+  const td_track *track = &timeline->tables->tracks.at[shelf->track];
+  if (track->kind != TD_TRACK_ASYNC) return true;
+  td_bytes args = td_timeline_args(timeline, td_details_get(&timeline->details, item->detail));
+  td_arg tid;
+  if (!td_args_find_field(&args, "tid", &tid)) return false;
+  td_id id = tid.type == TD_ARG_TEXT ? td_text_id(string_of(timeline, tid.text)) : td_number_id(tid.integer);
+  return td_map_get(&scope->chosen_threads, track->process, thread_key(id)) != 0;
 }
 
 td_verdict td_scope_judge(td_scope *scope, uint32_t function) {

@@ -49,6 +49,7 @@ typedef struct td_scope {
   int64_t last_start;    /* Of what is inside. It is `end`, unless that itself is outside. */
   int64_t min_dur;       /* Before clipping. */
   const bool *has_track; /* By track. NULL: all of them. */
+  td_map chosen_threads; /* By process and tid. It has a heap only if a filter names threads. */
   bool is_of_instants;
   const td_shelf *root_shelf; /* NULL: any. */
   uint32_t root_depth;
@@ -71,6 +72,13 @@ td_scope *td_scope_new(td_heap *heap, td_timeline *timeline, const td_scope_wish
 bool td_scope_is_whole(const td_scope *scope);
 
 bool td_scope_has_shelf(const td_scope *scope, const td_shelf *shelf);
+
+bool td_scope_has_thread_of(const td_scope *scope, const td_shelf *shelf, const td_item *item);
+
+/* An async span goes with the thread on which it began, though it is not on that thread's track. */
+TD_INLINE bool td_scope_has_item(const td_scope *scope, const td_shelf *shelf, const td_item *item) {
+  return !TD_UNLIKELY(scope->chosen_threads.heap) || td_scope_has_thread_of(scope, shelf, item);
+}
 
 typedef enum td_verdict {
   TD_VERDICT_OPEN,

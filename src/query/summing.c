@@ -21,7 +21,9 @@ struct td_summing {
 static void take_tallies(td_sheet *sheet, const td_tallies *tallies) {
   for (size_t row = 1; row < tallies->by_function.count; row++) {
     TD_COVER(sheet->heap, &sheet->tallies, tallies->by_function.count - 1);
-    sheet->tallies.at[row] = tallies->by_function.at[row];
+    td_tally tally = tallies->by_function.at[row];
+    tally.self = td_settled_self(tally.self, tally.total);
+    sheet->tallies.at[row] = tally;
   }
 }
 

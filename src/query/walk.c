@@ -31,7 +31,7 @@ static void enter_shelf(td_walk *walk, const td_shelf *shelf) {
 }
 
 /* Returns false at the end of the shelf. */
-static bool fill_run(td_walk *walk) {
+static bool fill_run(td_walk *walk, const td_shelf *shelf) {
   const td_scope scope = *walk->scope;
   const int64_t min_dur = walk->min_amount;
   td_walk_level *level = &walk->levels.at[walk->depth];
@@ -44,7 +44,7 @@ static bool fill_run(td_walk *walk) {
     if (item->start >= level->until) break;
     seek(level, level->index + 1);
     int64_t dur = td_scope_clip(&scope, item->start, td_item_dur(level->lane, item));
-    if (TD_UNLIKELY(dur < min_dur)) continue;
+    if (TD_UNLIKELY(dur < min_dur) || !td_scope_has_item(walk->scope, shelf, item)) continue;
     int64_t from_parent = level->parent_self - td_self_time(level->parent_self, dur);
     level->parent_self -= from_parent;
     *visit++ = (td_visit){(double)dur, (double)from_parent, ++depth, 0, item->detail, level->index - 1};
@@ -63,7 +63,7 @@ static void walk_shelf(td_walk *walk) {
   const td_shelf *shelf = &timeline->shelves.at[walk->next_shelf - 1];
   td_run *run = &walk->run;
   bool is_of_slices = shelf->kind == TD_SHELF_SLICES;
-  walk->is_in_shelf = fill_run(walk);
+  walk->is_in_shelf = fill_run(walk, shelf);
   run->kind = is_of_slices && timeline->tables->traits.at[shelf->track].sampled ? TD_RUN_OF_SAMPLE_SLICES
                                                                                 : TD_RUN_OF_SLICES;
   run->track = shelf->track;

@@ -4,6 +4,8 @@
 #ifndef TD_STORE_TALLY_H
 #define TD_STORE_TALLY_H
 
+#include <math.h>
+
 #include "model/details.h"
 
 #define TD_RUN_VISITS 1024
@@ -57,6 +59,11 @@ typedef struct td_tallies {
 void td_tallies_add_run(td_tallies *tallies, const td_run *run, size_t last_function);
 
 void td_tally_add(td_tally *sum, const td_tally *part);
+
+/* Taking callees off a fractional weight can leave a residue of rounding, some 1e-16 of the whole. */
+TD_INLINE double td_settled_self(double self, double total) {
+  return self != trunc(self) && fabs(self) < 1e-12 * fabs(total) ? 0 : self;
+}
 
 TD_INLINE bool td_tally_is_empty(const td_tally *tally) {
   return tally->count == 0 && tally->total_samples == 0 && tally->total == 0;

@@ -70,6 +70,7 @@ static bool finish_folded(void *state, const td_info *info) {
 
 const td_output_format td_folded_output = {.name = "folded",
                                            .order = TD_ORDER_NESTED,
+                                           .weighs_samples = true,
                                            .open = open_folded,
                                            .write = td_stacks_take,
                                            .finish = finish_folded};

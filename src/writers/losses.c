@@ -28,6 +28,11 @@ void td_lose_row(td_omissions *losses, const td_batch *batch, uint32_t index) {
   losses->counts[loss_of(batch, index)]++;
 }
 
+void td_lose_weights(td_omissions *losses, const td_batch *batch) {
+  for (uint32_t i = 0; i < batch->sample_count; i++)
+    losses->counts[TD_LOST_WEIGHT] += batch->samples[i].weight != (double)batch->samples[i].dur;
+}
+
 void td_lose_member(td_omissions *losses, td_bytes name) {
   uint64_t earlier = losses->counts[TD_LOST_MEMBER]++;
   if (earlier > MAX_NAMED_MEMBERS) return;
@@ -61,6 +66,7 @@ const char *td_omissions_describe(const td_omissions *losses, td_heap *heap, con
       [TD_LOST_LATE_ARGS] = "args that came after the begin of # slice~",
       [TD_LOST_TIME] = "the true value of # negative or backward time~",
       [TD_LOST_FRACTION] = "the fraction of # value~",
+      [TD_LOST_WEIGHT] = "the value of # sample~, other than the time taken",
       [TD_LOST_MEMBER] = "# top-level member~"};
   td_buffer text = {.heap = heap};
   for (size_t kind = 0; kind < TD_OMISSION_KINDS; kind++) {

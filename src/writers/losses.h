@@ -19,6 +19,7 @@ typedef enum td_omission {
   TD_LOST_LATE_ARGS,
   TD_LOST_TIME,
   TD_LOST_FRACTION,
+  TD_LOST_WEIGHT,
   TD_LOST_MEMBER,
   TD_OMISSION_KINDS
 } td_omission;
@@ -30,6 +31,9 @@ typedef struct td_omissions {
 
 /* Counts a row that is not a slice. */
 void td_lose_row(td_omissions *losses, const td_batch *batch, uint32_t index);
+
+/* Counts the samples whose value is not the time that their slices last. */
+void td_lose_weights(td_omissions *losses, const td_batch *batch);
 
 void td_lose_member(td_omissions *losses, td_bytes name);
 

@@ -24,6 +24,7 @@ TD_INLINE bool td_output_full(const td_output *output) {
 typedef struct td_output_format {
   const char *name;
   td_order order;
+  bool weighs_samples; /* Otherwise it writes their slices. */
   void *(*open)(td_heap *heap, td_output *output);
   /* Writes rows from `first` on, and returns the next to be written. It is called until that is the batch's
    * length, and once for an empty batch. */

@@ -124,6 +124,7 @@ static bool finish_pprof(void *state, const td_info *info) {
 
 const td_output_format td_pprof_output = {.name = "pprof",
                                           .order = TD_ORDER_NESTED,
+                                          .weighs_samples = true,
                                           .open = open_pprof,
                                           .write = td_stacks_take,
                                           .finish = finish_pprof};

@@ -74,6 +74,7 @@ void td_writer_give(td_writer *writer, const td_batch *batch) {
   writer->extras = batch->extras;
   writer->output.tables = batch->tables;
   writer->next_row = 0;
+  if (writer->format && !writer->format->weighs_samples) td_lose_weights(&writer->output.losses, batch);
 }
 
 void td_writer_end(td_writer *writer, const td_info *info) {

@@ -5,7 +5,7 @@ import { compare } from 'tracedrop';
 import { Flame, openSource, recountTotals, Table, TOP_DOWN } from '../../build/wasm/internal.js';
 import { seeded } from '../../scripts/generators/random.mjs';
 import { allRows, loaded, randomTrace, sumOf } from '../query/model.mjs';
-import { sample } from '../support/samples.mjs';
+import { begin, end, sample, spallOf } from '../support/samples.mjs';
 import { foldedOf } from '../support/stacks.mjs';
 import { convertedBytes } from '../support/traces.mjs';
 import { analyzed, sourceOf, streamedRows, summed, TRACES } from './traces.mjs';
@@ -95,6 +95,14 @@ test('recordings add up', async () => {
   }
 });
 
+/** CVF counts in ticks of 10 ns, so each slice can move a tick between itself and its caller. */
+function assertSameToTicks(actual, expected, message) {
+  const negated = expected.map((row) => ({ ...row, self: -row.self }));
+  const differences = summed([...actual, ...negated], ['self'], ({ name }) => name);
+  const moved = sumOf([...differences.values()], ([self]) => Math.abs(self));
+  assert.ok(moved <= 2 * 10 * sumOf(expected, ({ count }) => count), `${message}: ${moved} ns`);
+}
+
 test('converting and reading back keeps every total, or the conversion warns', async () => {
   const byName = ({ name }) => name;
   const keptCounts = {};
@@ -107,16 +115,11 @@ test('converting and reading back keeps every total, or the conversion warns', a
       const back = await streamedRows(written);
       // What is left out and takes no time cannot excuse a changed total.
       const isExcused = warnings.some((text) =>
-        /async span|the end of|true value|fraction|totals|rounded|sample/.test(text),
+        /async span|the end of|true value|fraction|totals|value of [\d,]+ sample/.test(text),
       );
-      if (!isExcused)
-        same(
-          back.rows,
-          rows,
-          `${name} as ${to}`,
-          ['self', 'total'].slice(0, rows.length > new Set(rows.map(byName)).size ? 1 : 2),
-          byName,
-        );
+      const figures = ['self', 'total'].slice(0, rows.length > new Set(rows.map(byName)).size ? 1 : 2);
+      if (!isExcused && to !== 'cvf') same(back.rows, rows, `${name} as ${to}`, figures, byName);
+      if (!isExcused && to === 'cvf') assertSameToTicks(back.rows, rows, `${name} as cvf`);
       keptCounts[to] = (keptCounts[to] ?? 0) + !isExcused;
     }
   }
@@ -129,17 +132,22 @@ test('the self times of a call stack add up to no more than the time that it cov
     const store = await loaded(sourceOf(trace));
     for (const { id: shelf, kind, depth } of store.outline().shelves) {
       if (kind !== 'slices') continue;
-      const items = [];
-      for (let row = 0; row < depth; row++) {
-        for (let item = { index: -1 }; item; items.push(item ?? []))
-          item = store.describeItself({ shelf, depth: row, index: item.index + 1 });
-      }
-      const slices = items.flat().sort((a, b) => a.start - b.start);
-      let [covered, reached] = [0, -Infinity];
-      for (const { start, dur } of slices) {
-        covered += Math.max(0, start + dur - Math.max(start, reached));
-        reached = Math.max(reached, start + dur);
-      }
+      const lanes = Array.from({ length: depth }, (_, row) => {
+        const lane = [];
+        for (let item; (item = store.describeItself({ shelf, depth: row, index: lane.length })); )
+          lane.push(item);
+        return lane;
+      });
+      const slices = lanes.flat();
+      // A slice that a fault of the clock has put outside its caller counts as a track of its own.
+      const outsideCaller = ({ start, dur }, row) => {
+        const caller = lanes[row - 1]?.findLast((other) => other.start <= start);
+        return caller ? Math.min(dur, Math.max(0, start + dur - caller.start - caller.dur)) : dur;
+      };
+      const covered = sumOf(
+        lanes.flatMap((lane, row) => lane.map((slice) => outsideCaller(slice, row))),
+        Number,
+      );
       assert.ok(
         slices.every(({ self, dur }) => self >= 0 && self <= dur),
         name,
@@ -147,4 +155,38 @@ test('the self times of a call stack add up to no more than the time that it cov
       assert.ok(sumOf(slices, ({ self }) => self) <= covered, name);
     }
   }
+});
+
+test('a filter on threads chooses the same async spans while reading and in a query', async () => {
+  let spans = 0;
+  for (const { name, rows, ...trace } of TRACES.filter(({ rows }) =>
+    rows.some(({ kind }) => kind === 'async'),
+  )) {
+    const { tracks } = (await loaded(sourceOf(trace))).outline();
+    const tids = tracks
+      .filter(({ kind, isMadeUp }) => kind === 'thread' && !isMadeUp)
+      .map(({ ownId }) => ownId);
+    await analyzed(sourceOf(trace), {}, async (analysis) => {
+      for (const thread of tids.filter(Boolean).slice(0, 2)) {
+        const asked = await analysis.totals({ filter: { thread } });
+        same(asked, (await streamedRows(sourceOf(trace), { filter: { thread } })).rows, `${name}: ${thread}`);
+        spans += sumOf(asked, ({ kind, count }) => (kind === 'async' ? count : 0));
+      }
+    });
+  }
+  assert.ok(spans > 100);
+});
+
+test("a zone that is written inside one that it follows, as Odin's flush is, counts once", async () => {
+  const trace = spallOf([
+    begin(0, 'main'),
+    begin(10, 'descend'),
+    begin(21, 'flush'),
+    end(30),
+    end(20),
+    end(100),
+  ]);
+  const { rows } = await streamedRows(trace);
+  const selves = Object.fromEntries(rows.map(({ name, self }) => [name, self / 1000]));
+  assert.deepEqual(selves, { main: 81, descend: 10, flush: 9 });
 });
