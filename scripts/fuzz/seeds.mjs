@@ -1,6 +1,7 @@
 // Makes each target's first inputs from traces. tests/fuzz/case.h has their layout.
 import { ByteWriter } from '../generators/byte-writer.mjs';
 import { seeded } from '../generators/random.mjs';
+import { JSON_MEMBERS, MANGLED_NAMES, SPAN_RULES } from './texts.mjs';
 import { filtered, metadataText, tracyBody, unwrapped, WRAPPERS, withStoredBlocks } from './unpack.mjs';
 
 /** @typedef {import('../lib/traces.mjs').Trace} Trace */
@@ -11,30 +12,6 @@ const MAX_INPUT_BYTES = 96 << 10;
 const PART_BYTES = 12 << 10;
 const SIDE_PART_BYTES = 5 << 10;
 const MAX_STREAMS = 3;
-
-/** They use every key, and match events of any trace. */
-const SPAN_RULES = {
-  version: 1,
-  description: 'seed',
-  spans: [
-    {
-      name: '{*} {{{vtid:hex}}}',
-      begin: ['*_begin', '*e'],
-      end: '*',
-      within: 'process',
-      track: '{cpu_id}',
-      nests: false,
-    },
-    {
-      name: '{addr:symbol}',
-      begin: '*',
-      end: ['*t', '*d'],
-      match: ['vtid', { begin: 'id', end: 'id' }],
-      within: 'trace',
-    },
-    { name: '{vec:softirq}', begin: '*y', end: '*s', async: true, category: 'lock', within: 'cpu' },
-  ],
-};
 
 /** @param {Trace} trace @returns {Part[]} */
 const partsOf = ({ files }) => Object.entries(files);
@@ -81,6 +58,48 @@ function wrappedCases(trace) {
   return [...members, mixed, filtered('gzip', ['-c'], mixed)].map((wrapped) => [['trace', wrapped]]);
 }
 
+/** Each symbol file of a kind in turn comes last. @param {boolean} isElf @returns {(trace: Trace) => Part[][]} */
+function symbolCases(isElf) {
+  return (trace) => {
+    /** @type {Part[]} */
+    const files = Object.entries(trace.symbols).map(([name, bytes]) => [`+${name}`, bytes]);
+    return files
+      .filter(([, bytes]) => (bytes.toString('latin1', 1, 4) === 'ELF') === isElf)
+      .map((file) => [...partsOf(trace), file]);
+  };
+}
+
+/** Begins and ends of every kind, on few threads and at few times. @param {number} seed @returns {Buffer} */
+function tangledEdges(seed) {
+  const random = seeded(seed);
+  const events = Array.from({ length: 40 }, () => ({
+    ph: 'BBEEXbeSFsf'[random(11)],
+    name: ['a', 'b', undefined][random(3)],
+    cat: 'c',
+    id: random(2),
+    pid: random(2),
+    tid: random(2),
+    ts: random(20),
+    dur: random(9) || undefined,
+  }));
+  return Buffer.from(JSON.stringify(events));
+}
+
+/** @param {string} program @param {Record<string, Buffer[]>} inputs by target @returns {Target[]} */
+const targetsOf = (program, inputs) =>
+  Object.entries(inputs).map(([name, seeds]) => ({
+    name,
+    program,
+    maxBytes: PART_BYTES,
+    seeds: () => seeds,
+  }));
+
+/** @param {Buffer[]} traces @returns {Buffer[]} a case for each writer */
+const withEachWriter = (traces) =>
+  Array.from({ length: 20 }, (_, i) =>
+    encodeCase([['trace', /** @type {Buffer} */ (traces[i % traces.length])]], i),
+  );
+
 /**
  * The cases that a trace gives, for each target of tests/fuzz/trace_fuzz.c.
  * @type {Record<string, (trace: Trace) => Part[][]>}
@@ -97,6 +116,10 @@ const CASES = {
   pprof: fileOf('pprof'),
   perfetto: fileOf('perfetto'),
   folded: fileOf('folded'),
+  perf: (trace) => (trace.files['perf.data'] ? fileOf('perf', undefined, MAX_INPUT_BYTES - 100)(trace) : []),
+  'perf-script': (trace) => (trace.files['perf.data'] ? [] : fileOf('perf')(trace)),
+  elf: symbolCases(true),
+  'symbol-maps': symbolCases(false),
   tracy: fileOf('tracy'),
   'tracy-body': (trace) =>
     fileOf(
@@ -162,6 +185,11 @@ export const TARGETS = [
         .map(encodeCase)
         .filter((seed) => seed.length <= MAX_INPUT_BYTES),
   })),
+  ...targetsOf('trace_fuzz', {
+    pairing: withEachWriter([1, 2, 3].map(tangledEdges)),
+    'json-members': withEachWriter(JSON_MEMBERS.map((trace) => Buffer.from(JSON.stringify(trace)))),
+  }),
+  ...targetsOf('demangle_fuzz', { demangle: MANGLED_NAMES.map((name) => Buffer.from(name)) }),
   // Queries are so short that the fuzzer finds their layout by itself.
   { name: 'replay', program: 'replay_fuzz', maxBytes: 600, seeds: () => [Buffer.alloc(40)] },
   {
@@ -171,7 +199,12 @@ export const TARGETS = [
     seeds: (traces) =>
       traces
         .flatMap(partsOf)
-        .filter(([path, bytes]) => /\.(spall|utracy|json)$/.test(path) && bytes.length < SIDE_PART_BYTES)
-        .map(([, bytes]) => Buffer.concat([Buffer.from('a(b|c)*[d-f]{2}\\b|e\n'), bytes])),
+        .filter(
+          ([path, bytes]) =>
+            /\.(spall|utracy|json|folded|pftrace)$/.test(path) && bytes.length < SIDE_PART_BYTES,
+        )
+        .map(([, bytes]) => bytes)
+        .concat(JSON_MEMBERS.map((trace) => Buffer.from(JSON.stringify(trace))))
+        .map((bytes) => Buffer.concat([Buffer.from('a(b|c)*[d-f]{2}\\b|e\n'), bytes])),
   },
 ];

@@ -266,7 +266,7 @@ static bool scan_on(td_instances *instances) {
 
 static void write_arg(const td_timeline *timeline, td_place place, const char *key, td_buffer *out) {
   const td_item *item = td_lane_item(td_timeline_lane(timeline, place.shelf, place.depth), place.index);
-  td_bytes args = td_detail_args(td_details_get(&timeline->details, item->detail));
+  td_bytes args = td_timeline_args(timeline, td_details_get(&timeline->details, item->detail));
   td_bytes path = td_bytes_of(key);
   td_arg arg;
   if (!td_starts_with(path, TD_LITERAL(TD_ARGS_PREFIX))) return;

@@ -118,7 +118,7 @@ bool td_scope_has_thread_of(const td_scope *scope, const td_shelf *shelf, const 
   td_timeline *timeline = scope->timeline;
   const td_track *track = &timeline->tables->tracks.at[shelf->track];
   if (track->kind != TD_TRACK_ASYNC) return true;
-  td_bytes args = td_timeline_args(timeline, td_details_get(&timeline->details, item->detail));
+  td_bytes args = td_detail_args(td_details_get(&timeline->details, item->detail));
   td_arg tid;
   if (!td_args_find_field(&args, "tid", &tid)) return false;
   td_id id = tid.type == TD_ARG_TEXT ? td_text_id(string_of(timeline, tid.text)) : td_number_id(tid.integer);

@@ -5,6 +5,13 @@
 /* In the kernel's `common_flags`: those of a hard and of a soft interrupt. */
 #define INTERRUPT_FLAGS 0x18
 
+bool td_is_scheduling_arg(td_bytes key) {
+#define IS(literal) td_bytes_equal(key, TD_LITERAL(literal))
+  return IS("tid") || IS("pid") || IS("end_state") || IS("in_interrupt") || IS("common_flags") ||
+         IS("gap_ns");
+#undef IS
+}
+
 static bool find_integer(const td_detail *detail, const char *key, int64_t *value) {
   td_bytes args = td_detail_args(detail);
   td_arg arg;

@@ -46,6 +46,9 @@ struct td_scheduling {
 /* Finds the CPUs and the threads of a whole timeline. NULL if it has no run. */
 td_scheduling *td_scheduling_new(td_timeline *timeline);
 
+/* Whether the functions below read an arg of this name. */
+bool td_is_scheduling_arg(td_bytes key);
+
 /* These return false for an event of another kind. */
 bool td_read_run(const td_timeline *timeline, uint32_t track, const td_detail *detail, td_cpu_run *run);
 bool td_read_wake_up(const td_timeline *timeline, const td_detail *detail, td_wake_up *wake_up);

@@ -1,6 +1,7 @@
 #include "store/stowing.h"
 
 #include "model/trimming.h"
+#include "store/scheduling.h"
 #include "store/thinning.h"
 
 /* Compressing takes time, so it starts only when events have taken this share of the budget. */
@@ -8,7 +9,7 @@
 /* Shorter args would not shrink by as much as a ref and the vault's entry take. */
 #define MIN_STOWED_BYTES 48
 
-/* A row's flag, beside the public ones: its args end in a member with no name, whose value is the ref. */
+/* A row's flag, beside the public ones: its args have a field with no name, whose value is the ref. */
 #define IS_STOWED 128
 enum { REF_BYTES = 2 + sizeof(td_vault_ref) };
 
@@ -25,8 +26,9 @@ static bool is_essential(const td_arg *arg, bool is_in_front) {
   td_bytes key = arg->key;
   if (arg->is_field)
     return IS(key, "id") || IS(key, "id2") || IS(key, "scope") || IS(key, "bp") || IS(key, "bind_id") ||
-           IS(key, "flow_in") || IS(key, "flow_out") || IS(key, "cname");
-  return IS(key, "color") || IS(key, TD_SUMMARY_ARG) || (is_in_front && (IS(key, "file") || IS(key, "line")));
+           IS(key, "flow_in") || IS(key, "flow_out") || IS(key, "cname") || IS(key, "tid");
+  return IS(key, "color") || IS(key, TD_SUMMARY_ARG) || td_is_scheduling_arg(key) ||
+         (is_in_front && (IS(key, "file") || IS(key, "line")));
 }
 
 static void split(td_stowage *stowage, td_bytes args) {
@@ -91,8 +93,12 @@ static td_bytes args_from(td_stowage *stowage, const td_vault *vault, const td_d
   td_bytes args = td_detail_args(detail);
   if (!(detail->flags & IS_STOWED)) return args;
   stowage->joined.size = 0;
-  td_buffer_add(&stowage->joined, (td_bytes){args.data, args.size - REF_BYTES});
-  td_vault_get(vault, td_load_u32(args.data + args.size - sizeof(td_vault_ref)), &stowage->joined);
+  td_bytes behind = args;
+  td_arg ref;
+  td_args_find_field(&behind, "", &ref);
+  td_buffer_add(&stowage->joined, td_bytes_between(args.data, behind.data - REF_BYTES));
+  td_buffer_add(&stowage->joined, behind);
+  td_vault_get(vault, (td_vault_ref)ref.integer, &stowage->joined);
   return td_buffer_bytes(&stowage->joined);
 }
 

@@ -1,8 +1,9 @@
 /* Keeps the args of a large trace from filling the store.
  *
- * Once the store has grown, an event's args are split as it comes in. The few that pairing, functions, flows
- * and colours rest on stay with it. The rest go into a vault, once, and the sorter and the lanes carry only a
- * ref to them. If the budget is reached all the same, that rest is given up before any slice is. */
+ * Once the store has grown, an event's args are split as it comes in. The few that pairing, functions, flows,
+ * thread states and colours rest on stay with it. The rest go into a vault, once, and the sorter and the
+ * lanes carry only a ref to them. If the budget is reached all the same, that rest is given up before any
+ * slice is. */
 #ifndef TD_STORE_STOWING_H
 #define TD_STORE_STOWING_H
 

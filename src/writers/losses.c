@@ -2,6 +2,7 @@
 
 #include "base/decimal.h"
 #include "base/utf8.h"
+#include "model/sorter.h"
 #include "writers/track_ids.h"
 
 #define MAX_NAMED_MEMBERS 5
@@ -31,6 +32,17 @@ void td_lose_row(td_omissions *losses, const td_batch *batch, uint32_t index) {
 void td_lose_weights(td_omissions *losses, const td_batch *batch) {
   for (uint32_t i = 0; i < batch->sample_count; i++)
     losses->counts[TD_LOST_WEIGHT] += batch->samples[i].weight != (double)batch->samples[i].dur;
+}
+
+void td_lose_nesting(td_omissions *losses, td_heap *heap, const td_batch *batch) {
+  TD_COVER(heap, &losses->last_ends, batch->tables->tracks.count);
+  for (uint32_t i = 0; i < batch->length; i++) {
+    if (batch->ph[i] != 'X' || batch->depth[i] < 0) continue;
+    td_last_ends *ends = &losses->last_ends.at[batch->track[i]];
+    while (ends->count <= (size_t)batch->depth[i]) TD_PUSH(heap, ends, INT64_MIN);
+    losses->counts[TD_LOST_NESTING] += batch->ts[i] + TD_NESTING_SLACK_NS < ends->at[batch->depth[i]];
+    ends->at[batch->depth[i]] = batch->ts[i] + batch->dur[i];
+  }
 }
 
 void td_lose_member(td_omissions *losses, td_bytes name) {
@@ -65,6 +77,7 @@ const char *td_omissions_describe(const td_omissions *losses, td_heap *heap, con
       [TD_LOST_ARGS_END] = "args past 255 bytes in # slice~",
       [TD_LOST_LATE_ARGS] = "args that came after the begin of # slice~",
       [TD_LOST_TIME] = "the true value of # negative or backward time~",
+      [TD_LOST_NESTING] = "the nesting around # backward step~ of the clock",
       [TD_LOST_FRACTION] = "the fraction of # value~",
       [TD_LOST_WEIGHT] = "the value of # sample~, other than the time taken",
       [TD_LOST_MEMBER] = "# top-level member~"};

@@ -18,15 +18,19 @@ typedef enum td_omission {
   TD_LOST_ARGS_END,
   TD_LOST_LATE_ARGS,
   TD_LOST_TIME,
+  TD_LOST_NESTING,
   TD_LOST_FRACTION,
   TD_LOST_WEIGHT,
   TD_LOST_MEMBER,
   TD_OMISSION_KINDS
 } td_omission;
 
+typedef TD_VECTOR(int64_t) td_last_ends; /* By depth. */
+
 typedef struct td_omissions {
   uint64_t counts[TD_OMISSION_KINDS];
-  td_buffer member_names; /* The first few, with commas. */
+  td_buffer member_names;            /* The first few, with commas. */
+  TD_VECTOR(td_last_ends) last_ends; /* By track. */
 } td_omissions;
 
 /* Counts a row that is not a slice. */
@@ -34,6 +38,10 @@ void td_lose_row(td_omissions *losses, const td_batch *batch, uint32_t index);
 
 /* Counts the samples whose value is not the time that their slices last. */
 void td_lose_weights(td_omissions *losses, const td_batch *batch);
+
+/* For a format that nests by time: counts the slices that begin before the last one at their depth has ended.
+ */
+void td_lose_nesting(td_omissions *losses, td_heap *heap, const td_batch *batch);
 
 void td_lose_member(td_omissions *losses, td_bytes name);
 

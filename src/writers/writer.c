@@ -20,6 +20,7 @@ struct td_writer {
   const td_batch *batch; /* NULL once it is written. */
   td_bytes extras;       /* Those of the batch that are not taken yet. */
   uint32_t next_row;
+  bool is_batch_new;
   const td_info *info; /* Set when no batch follows. */
   bool is_done;
   td_problem warning;
@@ -74,7 +75,7 @@ void td_writer_give(td_writer *writer, const td_batch *batch) {
   writer->extras = batch->extras;
   writer->output.tables = batch->tables;
   writer->next_row = 0;
-  if (writer->format && !writer->format->weighs_samples) td_lose_weights(&writer->output.losses, batch);
+  writer->is_batch_new = true;
 }
 
 void td_writer_end(td_writer *writer, const td_info *info) {
@@ -113,6 +114,13 @@ static void finish(td_writer *writer) {
   writer->warning = (td_problem){TD_CODE_NOTICE, "", TD_NO_OFFSET, message};
 }
 
+static void count_losses(td_writer *writer) {
+  td_omissions *losses = &writer->output.losses;
+  if (!writer->format->weighs_samples) td_lose_weights(losses, writer->batch);
+  if (writer->format->order == TD_ORDER_WHOLE) td_lose_nesting(losses, writer->heap, writer->batch);
+  writer->is_batch_new = false;
+}
+
 static bool has_work(const td_writer *writer) {
   return writer->batch || (writer->info && !writer->is_done);
 }
@@ -125,6 +133,7 @@ static void write_piece(void *context) {
       finish(writer);
       continue;
     }
+    if (writer->is_batch_new) count_losses(writer);
     take_extras(writer);
     writer->next_row = writer->format->write(writer->state, writer->batch, writer->next_row);
     if (writer->next_row == writer->batch->length) writer->batch = NULL;

@@ -4,7 +4,7 @@ import { test } from 'node:test';
 import { compare } from 'tracedrop';
 import { Flame, openSource, recountTotals, Table, TOP_DOWN } from '../../build/wasm/internal.js';
 import { seeded } from '../../scripts/generators/random.mjs';
-import { allRows, loaded, randomTrace, sumOf } from '../query/model.mjs';
+import { allRows, itemsIn, loaded, randomTrace, sumOf } from '../query/model.mjs';
 import { begin, end, sample, spallOf } from '../support/samples.mjs';
 import { foldedOf } from '../support/stacks.mjs';
 import { convertedBytes } from '../support/traces.mjs';
@@ -85,7 +85,7 @@ test('recordings add up', async () => {
   for (const first of inTime) {
     // Parts of one process or one session are one recording, by design.
     const others = inTime.filter(
-      ({ format }) => format !== first.format || !['ctf', 'spall', 'v8'].includes(format),
+      ({ info: { format } }) => format !== first.info.format || !['ctf', 'spall', 'v8'].includes(format),
     );
     const second = others[random(others.length)];
     for (const align of [undefined, 'start']) {
@@ -115,7 +115,7 @@ test('converting and reading back keeps every total, or the conversion warns', a
       const back = await streamedRows(written);
       // What is left out and takes no time cannot excuse a changed total.
       const isExcused = warnings.some((text) =>
-        /async span|the end of|true value|fraction|totals|value of [\d,]+ sample/.test(text),
+        /async span|the end of|true value|fraction|totals|nesting|value of [\d,]+ sample/.test(text),
       );
       const figures = ['self', 'total'].slice(0, rows.length > new Set(rows.map(byName)).size ? 1 : 2);
       if (!isExcused && to !== 'cvf') same(back.rows, rows, `${name} as ${to}`, figures, byName);
@@ -132,12 +132,7 @@ test('the self times of a call stack add up to no more than the time that it cov
     const store = await loaded(sourceOf(trace));
     for (const { id: shelf, kind, depth } of store.outline().shelves) {
       if (kind !== 'slices') continue;
-      const lanes = Array.from({ length: depth }, (_, row) => {
-        const lane = [];
-        for (let item; (item = store.describeItself({ shelf, depth: row, index: lane.length })); )
-          lane.push(item);
-        return lane;
-      });
+      const lanes = Array.from({ length: depth }, (_, row) => [...itemsIn(store, shelf, row)]);
       const slices = lanes.flat();
       // A slice that a fault of the clock has put outside its caller counts as a track of its own.
       const outsideCaller = ({ start, dur }, row) => {

@@ -26,6 +26,7 @@ test('events come as their bytes do, before the end', async () => {
       values: [value],
       value,
       losses: [],
+      missingSymbols: [],
       warnings: [],
       extras: {},
     },

@@ -36,7 +36,7 @@ bool fuzz_case_read(fuzz_case *to, td_bytes input) {
   if (input.size < sizeof to->plan) return false;
   memcpy(&to->plan, input.data, sizeof to->plan);
   td_bytes rest = {input.data + sizeof to->plan, input.size - sizeof to->plan};
-  while (to->file_count < FUZZ_MAX_FILES) {
+  while (to->file_count + to->symbol_count < FUZZ_MAX_FILES) {
     td_bytes name = td_bytes_until_nul(rest.data, rest.size);
     if (rest.size < name.size + 5) break;
     size_t size = td_load_u32(rest.data + name.size + 1);
@@ -46,6 +46,10 @@ bool fuzz_case_read(fuzz_case *to, td_bytes input) {
     to->last_part_at = (size_t)(part.data - input.data);
     if (td_bytes_equal(name, TD_LITERAL("@spans"))) {
       to->spans = part;
+      continue;
+    }
+    if (name.data[0] == '+') {
+      to->symbols[to->symbol_count++] = (td_symbol_file){(const char *)name.data + 1, part};
       continue;
     }
     if (td_bytes_equal(name, TD_LITERAL("@tracy")) && !to->container) part = contain_tracy_body(to, part);

@@ -1,8 +1,9 @@
 /* A fuzzer's input: how to run a trace, and the trace's files. scripts/fuzz/seeds.mjs writes these.
  *
  * It has a plan and then parts. A part is a name, a NUL, a size of 32 bits and that many bytes. The last
- * part's size is UINT32_MAX, and it takes all that is left. Parts are files, but for two names: "@spans"
- * holds span rules, and "@tracy" a Tracy capture's body, which is put into its compressed container. */
+ * part's size is UINT32_MAX, and it takes all that is left. Parts are files, but for some names: "@spans"
+ * holds span rules, "@tracy" a Tracy capture's body, which is put into its compressed container, and "+NAME"
+ * a symbol file. */
 #ifndef TESTS_FUZZ_CASE_H
 #define TESTS_FUZZ_CASE_H
 
@@ -29,6 +30,8 @@ typedef struct fuzz_case {
   td_bytes files[FUZZ_MAX_FILES];
   uint32_t file_count;
   td_bytes spans;
+  td_symbol_file symbols[FUZZ_MAX_FILES];
+  uint32_t symbol_count;
   size_t last_part_at;
   uint8_t *container; /* Owned. */
 } fuzz_case;

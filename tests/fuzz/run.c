@@ -128,6 +128,8 @@ fuzz_outcome fuzz_run(const fuzz_case *given, fuzz_run_options options) {
                                  .path_count = given->file_count,
                                  .order = open_writer(&self),
                                  .spans = given->spans,
+                                 .symbols = given->symbols,
+                                 .symbol_count = given->symbol_count,
                                  .allocator = fuzz_allocator(&self.memory),
                                  .filter = given->plan.switches & FUZZ_FILTER ? &filter : NULL};
   td_status status = TD_DONE;

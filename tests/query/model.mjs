@@ -137,3 +137,12 @@ export async function allRows(table, order = { column: 'self' }) {
   for await (const { rows } of table.pages(order, Infinity)) all.push(...rows);
   return all;
 }
+
+/** The items of one row of a shelf. */
+export function* itemsIn(store, shelf, depth) {
+  for (let index = 0; ; index++) {
+    const item = store.describeItself({ shelf, depth, index });
+    if (!item) return;
+    yield item;
+  }
+}

@@ -89,9 +89,9 @@ export const fragments = (...list) =>
 export const PREAMBLE = { type: 'preamble', version: 2 };
 
 /** The same as `tsdl`, for CTF 2. */
-export const ctf2 = (members, bytes, { stream, before = [] } = {}) => ({
+export const ctf2 = (members, bytes, { stream, uuid, before = [] } = {}) => ({
   metadata: fragments(
-    PREAMBLE,
+    { ...PREAMBLE, uuid },
     ...before,
     { type: 'data-stream-class', ...stream },
     {

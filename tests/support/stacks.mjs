@@ -1,6 +1,6 @@
 // The weights of call paths, for formats of samples.
 import assert from 'node:assert/strict';
-import { readdirSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { assertChunkingNeverShows, convertedBytes, expectedIn, fixture, fixturePath } from './traces.mjs';
 
 const EXPECTED = 'expected.json';
@@ -24,18 +24,21 @@ export async function foldedOf(source, options) {
 
 /**
  * The folder has a profile's files beside `expected.json`, with the stacks that its reference reader gave
- * for each value and thread. Resolves to the messages of the warnings.
+ * for each value and thread, and perhaps symbol files in `bin`. Resolves to the messages of the warnings.
  */
 export async function assertStacksAsExpected(folder, tolerance = 0) {
-  const names = readdirSync(fixturePath(folder)).filter((name) => !name.startsWith(EXPECTED));
+  const names = readdirSync(fixturePath(folder)).filter(
+    (name) => !name.startsWith(EXPECTED) && name !== 'bin',
+  );
+  const symbols = [fixturePath(`${folder}/bin`)].find(existsSync);
   const files = Object.fromEntries(names.map((name) => [name, fixture(`${folder}/${name}`)]));
-  const { error, info } = await assertChunkingNeverShows(files);
+  const { error, info } = await assertChunkingNeverShows(files, { symbols });
   assert.equal(error, undefined);
   const source = names.map((path) => ({ path, data: files[path] }));
   for (const { flags = [], stacks } of expectedIn(`${folder}/${EXPECTED}`).runs) {
     const flag = (name) => (flags.includes(name) ? flags[flags.indexOf(name) + 1] : undefined);
     const filter = flag('--thread') && { thread: flag('--thread') };
-    const actual = Object.entries(await foldedOf(source, { value: flag('--value'), filter }));
+    const actual = Object.entries(await foldedOf(source, { value: flag('--value'), filter, symbols }));
     const pathOf = (frames) => frames.map((frame) => frame.replaceAll(';', ',')).join(';');
     const expected = stacks
       .filter(({ frames }) => frames.length > 0)

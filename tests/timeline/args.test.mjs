@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { analyze, Search, Table } from '../../build/wasm/internal.js';
+import { analyze, Instances, Search, Table } from '../../build/wasm/internal.js';
 import { seeded } from '../../scripts/generators/random.mjs';
-import { convertedBytes } from '../support/traces.mjs';
+import { convertedBytes, convertedJson, fixture } from '../support/traces.mjs';
 import { jsonBytes, loadStore, shuffled, storedItems } from './support.mjs';
 
 const SLICES = 12_000;
@@ -48,7 +48,11 @@ test('args that would not fit as they are come back whole, and can be searched a
   );
   const hit = await new Search(store, { text: 'mark11110.', isRegex: false }).hit(0, false);
   assert.equal(hit.start, 111_100_000);
-  assert.deepEqual(await groups(store), await groups(await loadStore(json)));
+  const plain = await loadStore(json);
+  assert.deepEqual(await groups(store), await groups(plain));
+  const longest = (from) => new Instances(from, { name: 'op4' }, {}, { argKey: 'args.mark' }).list(500);
+  assert.ok((await longest(store)).every(({ arg }) => arg));
+  assert.deepEqual(await longest(store), await longest(plain));
 });
 
 test('so do those of a format that records nesting', async () => {
@@ -108,6 +112,23 @@ for (const [state, options] of Object.entries({ compressed: ROOMY, 'given up': T
         [0, 1],
         [0, 2],
       ],
+    );
+  });
+
+  test(`threads have the same states while args are ${state}`, async () => {
+    const { traceEvents } = await convertedJson(fixture('perfetto/traced-deflate/trace.pftrace'));
+    const padded = traceEvents.map((event) =>
+      event.ph === 'C' ? event : { ...event, args: { ...event.args, pad: frames[0].repeat(2) } },
+    );
+    const times = async (source, given) => {
+      const store = await loadStore(jsonBytes(source), given);
+      return store.stateTimes(store.outline()).map((each) => each.times);
+    };
+    const expected = await times([...events, ...traceEvents]);
+    assert.ok(expected.length > 3);
+    assert.deepEqual(
+      await times([...events, ...padded], { memoryBudget: options.memoryBudget + 5e5 }),
+      expected,
     );
   });
 }

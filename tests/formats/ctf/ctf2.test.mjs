@@ -117,9 +117,9 @@ test('a variable-length timestamp replaces 7 bits of the clock for each byte', a
   );
 });
 
-test('clocks with no common origin are merged with a remark', async () => {
+test('in one recording, clocks with no common origin are merged with a remark', async () => {
   const warningsOf = async (...clocks) => {
-    const traces = clocks.map((clock) => ctf2({}, [1], timed(BYTE, clock)));
+    const traces = clocks.map((clock) => ctf2({}, [1], { ...timed(BYTE, clock), uuid: Array(16).fill(7) }));
     const files = traces.flatMap((trace, i) =>
       Object.entries(trace).map(([path, bytes]) => [`${i}/${path}`, bytes]),
     );
