@@ -1,5 +1,7 @@
 #include "writers/stacks.h"
 
+#include "model/sorter.h"
+
 #define TREE_BYTES ((size_t)24 << 20)
 
 static uint32_t frame_of(td_stack_tree *tree, td_stack_frame frame) {
@@ -82,6 +84,8 @@ static void take_edge(td_stacks *stacks, const td_batch *batch, uint32_t index) 
     td_ended_call ended =
         td_call_end(&stacks->calls, batch->track[index], batch->ts[index], batch->dur[index]);
     stacks->tree.paths.at[ended.call.marks[0]].self += (double)ended.self;
+    stacks->output->losses.counts[TD_LOST_NESTING] +=
+        ended.call.children > batch->dur[index] + TD_NESTING_SLACK_NS;
     return;
   }
   uint32_t stack = td_call_begin(&stacks->calls, batch->track[index], batch->ts[index]);

@@ -1,11 +1,12 @@
 // Holds what is read from Perfetto's traces against the tables of its own trace processor.
 import assert from 'node:assert/strict';
 import { after, before, test } from 'node:test';
+import { analyze } from 'tracedrop';
 import { launchChromium } from '../../scripts/lib/chromium.mjs';
 import { startPerfetto } from '../export/consumers.mjs';
 import { ns, unordered } from '../export/model.mjs';
 import { itemsIn, loaded } from '../query/model.mjs';
-import { fixture, read, slicesOf } from '../support/traces.mjs';
+import { fixture } from '../support/traces.mjs';
 
 let perfetto;
 before(async () => {
@@ -51,10 +52,12 @@ test('a trace that Chromium records now has the same slices on its threads', asy
   await perfetto.open(bytes);
   const expected = await perfetto.query(`select s.name, tid, cast(ts as text), dur from slice s
     join thread_track t on t.id = s.track_id join thread using (utid) where dur > 0 and t.name is null`);
-  const { events, info } = await read(bytes);
-  const actual = slicesOf(events)
-    .filter(({ dur, unfinished }) => dur > 0 && !unfinished)
-    .map(({ name, tid, ts, dur }) => [name, tid, `${BigInt(info.originNs) + BigInt(ns(ts))}`, ns(dur)]);
+  const analysis = await analyze(bytes);
+  const actual = [];
+  for await (const { name, kind, tid, ts, dur, unfinished } of analysis.slices()) {
+    if (kind === 'slice' && dur > 0 && !unfinished)
+      actual.push([name, tid, `${BigInt(analysis.info.originNs) + BigInt(ns(ts))}`, ns(dur)]);
+  }
   assert.ok(expected.length > 200);
   assert.deepEqual(unordered(actual), unordered(expected));
 });
@@ -62,10 +65,14 @@ test('a trace that Chromium records now has the same slices on its threads', asy
 test('threads have the states of its table thread_state', async () => {
   const bytes = fixture('perfetto/traced-deflate/trace.pftrace');
   await perfetto.open(bytes);
+  // It skips what a CPU records before the second of its switches.
+  const [[from]] = await perfetto.query(
+    'select max(first) from (select min(ts) first from sched group by cpu)',
+  );
   const expected = await perfetto.query(`select tid, cast(ts as text), dur, case
       when state = 'Running' then 'running' when state in ('R', 'R+') then 'runnable'
       when state like 'D%' then 'blocked' else 'sleeping' end
-    from thread_state join thread using (utid) where tid > 0 and dur > 0 and state not in ('X', 'Z')`);
+    from thread_state join thread using (utid) where ts >= ${from} and tid > 0 and dur > 0 and state not in ('X', 'Z')`);
   const store = await loaded(bytes);
   const { shelves, tracks } = store.outline();
   const origin = BigInt(store.core.info.originNs);
@@ -74,7 +81,7 @@ test('threads have the states of its table thread_state', async () => {
     .flatMap(({ id, track }) => {
       const tid = tracks.find((each) => each.id === track).ownId;
       return [...itemsIn(store, id, 0)]
-        .filter(({ dur, isUnfinished }) => dur > 0 && !isUnfinished)
+        .filter(({ start, dur, isUnfinished }) => Number(origin) + start >= from && dur > 0 && !isUnfinished)
         .map(({ start, dur, cat }) => [tid, `${origin + BigInt(start)}`, dur, cat]);
     });
   assert.equal(new Set(expected.map((row) => row[3])).size, 4);

@@ -31,6 +31,7 @@ static void add_preamble(ctf2_parser *parser, const ctf_json *fragment) {
     if (!td_ctf_json_next(&uuid, &byte)) td_ctf_reject(model, parser->offset, "a UUID has to have 16 bytes");
     model->uuid[i] = (uint8_t)td_ctf2_literal(parser, &byte).bits;
   }
+  if (model->has_uuid) model->identity = td_ctf_hash(1, (td_bytes){model->uuid, sizeof model->uuid});
 }
 
 static void add_alias(ctf2_parser *parser, const ctf_json *fragment) {
@@ -46,7 +47,8 @@ static void add_alias(ctf2_parser *parser, const ctf_json *fragment) {
 
 static void add_trace(ctf2_parser *parser, const ctf_json *fragment) {
   ctf_model *model = parser->model;
-  model->identity = identity_of(parser, fragment);
+  uint64_t identity = identity_of(parser, fragment);
+  if (identity) model->identity = identity;
   model->packet_header = scope_type(parser, fragment, "packet-header-field-class");
   td_buffer_add(&model->environment,
                 td_ctf2_optional(parser, fragment, "environment", TD_ARG_OBJECT).contents);
