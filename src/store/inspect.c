@@ -5,6 +5,7 @@
 #include "store/causes.h"
 #include "store/colors.h"
 #include "store/flows.h"
+#include "store/home.h"
 #include "store/states.h"
 
 static void add_string(td_buffer *out, const td_timeline *timeline, const char *key, td_string text) {
@@ -74,6 +75,14 @@ void td_timeline_outline(const td_timeline *timeline, td_buffer *out) {
   td_buffer_add_byte(out, '{');
   td_json_number_member(out, "start", has_events ? (double)timeline->start : 0);
   td_json_number_member(out, "end", has_events ? (double)timeline->end : 0);
+  int64_t home_start;
+  int64_t home_end;
+  if (td_timeline_home(timeline, &home_start, &home_end)) {
+    TD_PUT(out, ",\"home\":{");
+    td_json_number_member(out, "start", (double)home_start);
+    td_json_number_member(out, "end", (double)home_end);
+    td_buffer_add_byte(out, '}');
+  }
   td_json_number_member(out, "slices", (double)timeline->slice_count);
   td_json_number_member(out, "dropped", (double)thinning->dropped);
   td_json_number_member(out, "unshelved", (double)thinning->unshelved);

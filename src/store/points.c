@@ -69,25 +69,12 @@ static td_string counter_name(td_timeline *timeline, td_string name, td_bytes ar
   return td_intern(&timeline->tables->strings, td_buffer_bytes(text));
 }
 
-/* Records give integers beyond 2^53 as strings. */
-static bool counter_value(const td_arg *arg, double *value) {
-  if (arg->type == TD_ARG_BOOL) *value = (double)arg->integer;
-  if (arg->type != TD_ARG_TEXT)
-    return arg->type == TD_ARG_BOOL || (td_arg_number(arg, value) && isfinite(*value));
-  for (size_t i = 0; i < arg->text.size; i++) {
-    uint8_t byte = arg->text.data[i];
-    if ((byte < '0' || byte > '9') && byte != '.' && (byte != '-' || i > 0)) return false;
-  }
-  *value = td_parse_double(arg->text);
-  return arg->text.size > 0 && isfinite(*value);
-}
-
 static void add_counter(td_timeline *timeline, const td_row *row, td_bytes args) {
   uint32_t process = timeline->tables->tracks.at[row->track].process;
   td_string name = counter_name(timeline, row->name, args);
   for (td_arg arg; td_args_next(&args, &arg); td_args_skip(&args, &arg)) {
     double value;
-    if (arg.is_field || !counter_value(&arg, &value)) continue;
+    if (arg.is_field || !td_counter_value(&arg, &value) || !isfinite(value)) continue;
     td_shelf *shelf =
         shelf_for(timeline, TD_SHELF_COUNTER, process, name, td_intern(&timeline->tables->strings, arg.key));
     if (!shelf) continue;
@@ -110,16 +97,11 @@ void td_timeline_add_point(td_timeline *timeline, td_row row, td_bytes args) {
            &row, args);
 }
 
-static bool has_true_field(td_bytes args, const char *key) {
-  td_arg arg;
-  return td_args_find_field(&args, key, &arg) && arg.type == TD_ARG_BOOL && arg.integer;
-}
-
 void td_timeline_add_bound_flows(td_timeline *timeline, td_row begin, td_bytes args) {
   uint64_t id = td_hash_field(args, "bind_id");
   if (id == 0) return;
-  bool is_in = has_true_field(args, "flow_in");
-  bool is_out = has_true_field(args, "flow_out");
+  bool is_in = td_args_has_true_field(args, "flow_in");
+  bool is_out = td_args_has_true_field(args, "flow_out");
   if (!is_in && !is_out) return;
   td_buffer *fields = &timeline->scratch;
   fields->size = 0;

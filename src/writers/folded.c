@@ -5,8 +5,7 @@
 #include "writers/stacks.h"
 
 static td_bytes name_of(const td_stack_tree *tree, uint32_t frame) {
-  td_string name = tree->frames.at[frame].name;
-  return name ? td_strings_get(&tree->texts, name) : TD_LITERAL("(unnamed)");
+  return td_strings_get(&tree->texts, tree->frames.at[frame].name);
 }
 
 /* What stands in for a byte that would end a frame or a line. */

@@ -69,6 +69,8 @@ static uint32_t callee_of(td_stacks *stacks, uint32_t parent, td_label label, in
   td_stack_tree *tree = &stacks->tree;
   const td_tables *tables = stacks->output->tables;
   td_stack_frame frame = {.name = own_text(tree, tables, label.name)};
+  /* Readers of stacks take an empty name for a missing one. */
+  if (!frame.name) frame.name = enter_text(tree, TD_LITERAL("(unnamed)"));
   if (stacks->has_places) {
     frame.file = own_text(tree, tables, tables->sites.at[label.site].file);
     frame.first_line = tables->sites.at[label.site].line;

@@ -104,7 +104,7 @@ function assertSameToTicks(actual, expected, message) {
 }
 
 test('converting and reading back keeps every total, or the conversion warns', async () => {
-  const byName = ({ name }) => name;
+  const byName = ({ name }) => name || '(unnamed)';
   const keptCounts = {};
   for (const { name, rows, info, ...trace } of TRACES) {
     for (const to of ['json', 'jsonl', 'perfetto', 'spall', 'spall-v1', 'cvf', 'pprof']) {

@@ -48,7 +48,7 @@ test('search counts the hits, steps through them at a readable size, and goes ro
   await page.getByLabel('Search', { exact: true }).fill('^rng\\.(below');
   await told(page, '.search', '0 hits');
   await button(page, 'Regular expression').click();
-  await told(page, '.search', 'a ( has no )');
+  await told(page, '.search', 'A ( has no ).');
   await page.getByLabel('Search', { exact: true }).fill('^rng\\.(below|above) ');
   await told(page, '.search', `${hits.length} hits`);
 });

@@ -1,7 +1,7 @@
 // Details tell the truth, and can be read.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { viewPage } from '../support/browser.mjs';
+import { colorAt, pointAt, viewPage } from '../support/browser.mjs';
 import { fixturePath, read } from '../support/traces.mjs';
 import { clickAt, detailsOf, pageWith, SHOP, selectedName } from './support.mjs';
 
@@ -91,4 +91,34 @@ test('the toolbar counts what is drawn, and the summary explains the number of e
   await page.getByRole('tab', { name: 'Details' }).click();
   assert.equal((await detailsOf(page)).Events, '402');
   await page.getByText('also those that only name a thread').waitFor();
+});
+
+test('a slice that never ended fades out, and says that it lasted at least so long', async (t) => {
+  const on = (tid) => ({ pid: 1, tid, name: 'wait', ts: 0 });
+  const page = await pageWith(t, [SHOP[1], SHOP[2], { ph: 'B', ...on(1) }, { ph: 'X', ...on(2), dur: 1000 }]);
+  const colors = (title) =>
+    Promise.all([500, 995].map(async (time) => colorAt(page, await pointAt(page, title, 0, time))));
+  assert.equal(new Set(await colors('worker')).size, 1);
+  assert.equal(new Set(await colors('main')).size, 2);
+  await clickAt(page, 'main', 0, 500);
+  await selectedName(page, 'wait');
+  const { Duration, End } = await detailsOf(page);
+  assert.match(`${Duration}; ${End}`, /^At least 1\.00 ms.*; Not recorded/);
+});
+
+test('async spans of one id are one stack, ↓ goes to the child, and each names its thread', async (t) => {
+  const edge = (ph, name, ts, tid) => ({ ph, name, ts, pid: 1, tid, cat: 'lock', id: 4 });
+  const spans = [
+    edge('b', 'hold', 0, 1),
+    edge('b', 'wait', 100, 2),
+    edge('e', 'wait', 300, 2),
+    edge('e', 'hold', 900, 1),
+  ];
+  const page = await pageWith(t, [SHOP[1], SHOP[2], ...spans]);
+  await clickAt(page, 'lock', 0, 600);
+  await selectedName(page, 'hold');
+  assert.match((await detailsOf(page)).Thread, /^main/);
+  await page.keyboard.press('ArrowDown');
+  await selectedName(page, 'wait');
+  assert.match((await detailsOf(page)).Thread, /^worker/);
 });

@@ -29,7 +29,7 @@ test('a profile without times is all flame graph, and its menu switches between 
   await settled(page);
   assert.equal(await page.locator('canvas.tracks').count(), 0);
   assert.match(await readout(page), /^all [\d.]+ [kMG]B /);
-  await page.getByLabel('Value').selectOption('alloc_objects');
+  await page.getByLabel('Value', { exact: true }).selectOption('alloc_objects');
   const { total } = await analyzed(path, { value: 'alloc_objects' }, (trace) => trace.callTree());
   await page.locator('output.readout', { hasText: `all ${total.toLocaleString('en')} ` }).waitFor();
 });
@@ -68,9 +68,10 @@ test('a search outlines its boxes and gives their share, the keyboard zooms, and
 
 test('what is too narrow to draw has a box, which leads to Totals', async (t) => {
   const page = await viewPage(t);
-  await drop(page, { 'many.folded': Array.from({ length: 3000 }, (_, i) => `f${i} 1\n`).join('') });
+  await drop(page, { 'many.folded': Array.from({ length: 3000 }, (_, i) => `main;f${i} 1\n`).join('') });
   const rest = boxOf(page.locator('.flame'), '3,000 more');
   assert.equal((await rest.boundingBox()).width, (await page.locator('.flame').boundingBox()).width);
+  await click(page, rest); // The first zooms to its caller.
   await click(page, rest);
   assert.equal((await tableOf(page)).length, 100);
 });

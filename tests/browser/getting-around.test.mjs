@@ -166,3 +166,18 @@ test('a worker that the host’s policy blocks is called that, in a whole senten
     /^The browser has blocked the worker.*worker-src blob:”\.$/,
   );
 });
+
+test('a trace opens on the part that has its slices, unless a long wait lies before it', async (t) => {
+  const slice = (ts, dur) => ({ ph: 'X', name: 'work', pid: 1, tid: 1, ts, dur });
+  const busy = Array.from({ length: 500 }, (_, i) => slice(9000 + 2 * i, 1));
+  const page = await pageWith(t, [
+    slice(0, 1),
+    { ph: 'C', name: 'load', ts: 20_000, args: { value: 1 } },
+    ...busy,
+  ]);
+  near((await viewOf(page)).start, 9000, 10);
+  near((await viewOf(page)).end, 10_000, 10);
+  await page.keyboard.press('0');
+  near(span(await viewOf(page)), 20_000, 200);
+  near(span(await viewOf(await pageWith(t, [slice(0, 8000), ...busy]))), 10_000, 100);
+});

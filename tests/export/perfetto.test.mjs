@@ -88,6 +88,24 @@ test('Perfetto shows tracks, args, counters, flows and async spans from a compre
   assert.deepEqual(await perfetto.query(flows), [[25_000, 45_000]]);
 });
 
+test('Perfetto shows both arrows of a flow with two targets, and a counter value in quotes', async () => {
+  const slice = (ts, flow) => ({ ph: 'X', name: 'a', pid: 1, tid: ts, ts, dur: 1, bind_id: 7, [flow]: true });
+  const counter = { ph: 'C', name: 'queue', pid: 1, ts: 2, args: { value: '2.5' } };
+  await open(
+    Buffer.from(JSON.stringify([slice(1, 'flow_out'), slice(3, 'flow_in'), slice(5, 'flow_in'), counter])),
+  );
+  const flows =
+    'select a.ts, b.ts from flow join slice a on a.id = slice_out join slice b on b.id = slice_in';
+  assert.deepEqual(
+    await rowsOf(flows),
+    unordered([
+      [1000, 3000],
+      [1000, 5000],
+    ]),
+  );
+  assert.deepEqual(await perfetto.query('select value from counter'), [[2.5]]);
+});
+
 test('Perfetto shows source locations, and args that came after the begin', async () => {
   const slices = spansOf((await read(TRACES.utracy)).events);
   assert.ok(slices.some(({ args }) => args?.color));

@@ -17,7 +17,7 @@ static uint64_t last;
 
 UNTRACED __attribute__((constructor)) static void start(void) {
   out = fopen("trace.spall", "wb");
-  PUT(out, uint64_t, 0xABADF00D), PUT(out, uint64_t, 3), PUT(out, double, 1);
+  PUT(out, uint64_t, 0xABADF00D), PUT(out, uint64_t, 3), PUT(out, double, 1000);
   PUT(out, uint64_t, (uintptr_t)&__ehdr_start), PUT(out, uint16_t, 12), fputs("/srv/program", out);
   PUT(out, uint32_t, ${(symbols.length + 1) * (11 + 2)}), PUT(out, uint32_t, 1), PUT(out, uint64_t, 0), PUT(out, uint32_t, 2);
 }

@@ -124,8 +124,10 @@ export function isWhole(state: ViewerState): boolean {
 }
 
 /** Answers are about samples, and not about the time in slices. */
-export function isSampled({ value, metadata }: Trace): boolean {
-  return value.name !== 'time' || metadata.axis === 'samples';
+export function isSampled({ value, tracks, shelves }: Trace): boolean {
+  const sampled = new Set(tracks.filter((track) => track.sampled !== undefined).map(({ id }) => id));
+  const hasOnlySamples = shelves.every(({ kind, track }) => kind !== 'slices' || sampled.has(track));
+  return value.name !== 'time' || (sampled.size > 0 && hasOnlySamples);
 }
 
 /** Its samples have no times, so there is no timeline to draw. */

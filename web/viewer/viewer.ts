@@ -70,7 +70,7 @@ export class Viewer {
   update(change: Partial<ViewerState>): void {
     const previous = this.state;
     this.state = { ...previous, ...change };
-    if (change.trace) this.camera.setExtent(change.trace);
+    if (change.trace) this.camera.setExtent(change.trace, change.trace.home);
     for (const listener of this.listeners) listener(previous);
   }
 

@@ -57,6 +57,8 @@ export interface Shelf {
 }
 
 export interface Outline extends Range {
+  /** Where its slices lie, if that is a small part of it. */
+  home?: Range;
   slices: number;
   /** The events left out to stay within the memory budget: those shorter than `minDur`. */
   dropped: number;

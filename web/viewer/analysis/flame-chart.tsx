@@ -78,6 +78,12 @@ function titleOf(box: PlacedBox): string {
   return isRoot(box) ? 'all' : shownName(functionTitle(box));
 }
 
+/** Its file's name and its line, unless its title tells them. */
+function shortPlace(box: PlacedBox): string {
+  const place = placeOf(box).replace(/^.*[/\\]/, '');
+  return box.place || box.name.startsWith(`${place}+0x`) ? '' : place;
+}
+
 function figuresOf(box: PlacedBox, root: FlameBox, unit: string): string {
   const amount = formatAmount(box.total, unit);
   if (box.baseline)
@@ -186,9 +192,7 @@ export function FlameChart({
       onFocus={() => tell(box)}
     >
       {box.share * width > MIN_TITLE_PIXELS && titleOf(box)}
-      {box.share * width > MIN_PLACE_PIXELS && !box.place && (
-        <small> {placeOf(box).replace(/^.*[/\\]/, '')}</small>
-      )}
+      {box.share * width > MIN_PLACE_PIXELS && shortPlace(box) && <small> {shortPlace(box)}</small>}
     </button>
   );
   const firstRow = (band - 1) * ROWS_PER_BAND;

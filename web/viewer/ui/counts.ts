@@ -11,9 +11,14 @@ const NOUNS: Record<Exclude<Shelf['kind'], 'states'>, string> = {
 };
 
 /** How many of each kind of thing the timeline has, by a noun in the singular. */
-export function countsOf({ shelves }: Outline): [noun: string, count: number][] {
-  const counts = new Map(Object.values(NOUNS).map((noun) => [noun, 0]));
-  for (const { kind, count } of shelves)
-    if (kind !== 'states') counts.set(NOUNS[kind], counts.get(NOUNS[kind])! + count);
+export function countsOf({ shelves, tracks }: Outline): [noun: string, count: number][] {
+  // Their slices are runs of samples, which stand for no calls.
+  const sampled = new Set(tracks.filter((track) => track.sampled !== undefined).map(({ id }) => id));
+  const counts = new Map([...Object.values(NOUNS), 'sampled frame'].map((noun) => [noun, 0]));
+  for (const { kind, track, count } of shelves) {
+    if (kind === 'states') continue;
+    const noun = kind === 'slices' && sampled.has(track) ? 'sampled frame' : NOUNS[kind];
+    counts.set(noun, counts.get(noun)! + count);
+  }
   return [...counts].filter(([, count]) => count > 0);
 }

@@ -34,6 +34,11 @@ const SECTIONS: Record<string, [string, string][]> = {
     ['</> <Ctrl F>', 'Search names and args'],
     ['<Enter> <Shift Enter>', 'Next, previous hit'],
   ],
+  'Flame graph': [
+    ['<←> <→> <↑> <↓>', 'Go from box to box'],
+    ['Click, <Enter>', 'Zoom to a box'],
+    ['<Esc>', 'Zoom out'],
+  ],
   Open: [
     ['<Ctrl O>, drop anywhere', 'Open a trace'],
     ['<?>', 'This help'],
