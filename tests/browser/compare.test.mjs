@@ -4,7 +4,7 @@ import { test } from 'node:test';
 import { analyzed } from '../answers/traces.mjs';
 import { pointAt, summaryOf, viewPage } from '../support/browser.mjs';
 import { fixturePath } from '../support/traces.mjs';
-import { clickAt, drag, pageWith, SHOP } from './support.mjs';
+import { clickAt, drag, pageWith, SHOP, selectedName } from './support.mjs';
 import {
   assertShows,
   boxOf,
@@ -70,6 +70,8 @@ test('a slow frame, and a slow call, differ from the median one in what made the
   assert.match(await heading(page), /From the median frame 0 \(1\.00 ms\) to frame 3 \(2\.00 ms\)/);
 
   await clickAt(page, 'main', 1, 4000);
+  await selectedName(page, 'tick');
+  await click(page, button(page, 'Compare with typical'));
   await page.locator('.sides', { hasText: 'median call' }).waitFor();
   await settled(page);
   assert.deepEqual(await changes(page), ['gc +1.10 ms (new)', 'draw -100 µs (-25.0%)', 'tick 0']);

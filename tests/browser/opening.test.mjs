@@ -173,7 +173,7 @@ test('a worker that runs out of memory leaves a message, and the next file opens
     return viewer.open(new Blob(['[', ...parts.flat()])).catch(({ code }) => code);
   });
   assert.equal(failure, 'out-of-memory');
-  assert.match(await page.getByRole('alert').textContent(), /out of memory/);
+  assert.match(await page.getByRole('alert').textContent(), /Out of memory\./);
   assert.equal(await drop(page, { 'server.spall': realSpall }), 'ready');
 });
 

@@ -29,7 +29,7 @@ export async function inPage() {
   dispatchEvent(new KeyboardEvent('keydown', { key: '.' }));
   await until(() => find('.details h2'));
   const before = viewer.view;
-  await viewer.show({ start: before.start, end: before.start + 100 });
+  await viewer.show({ start: before.start + 1000, end: before.start + 1100 });
   const zoomedIn = viewer.view;
   const isAt = (view) => Math.abs(viewer.view.end - view.end) < 0.01;
   dispatchEvent(new KeyboardEvent('keydown', { key: '0' }));

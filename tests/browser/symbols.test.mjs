@@ -9,7 +9,8 @@ test('a program that is dropped after its trace names the functions, and the vie
   const { trace, program } = recordProgram(t, ['parse', 'render']);
   const page = await viewPage(t);
   assert.equal(await drop(page, { 'trace.spall': readFileSync(trace) }), 'ready');
-  await page.getByText('/srv/program').first().waitFor();
+  const notice = page.getByText('/srv/program: this file');
+  await notice.waitFor();
   await show(page, { start: 2, end: 5 });
   await openTab(page, 'Totals');
   const names = async () => (await tableOf(page)).map((row) => row.Name).sort();
@@ -20,5 +21,5 @@ test('a program that is dropped after its trace names the functions, and the vie
   await page.getByRole('button', { name: 'render' }).waitFor();
   assert.deepEqual(await names(), ['main', 'parse', 'render']);
   assert.deepEqual(await viewOf(page), view);
-  assert.equal(await page.getByText('/srv/program').count(), 0);
+  assert.equal(await notice.count(), 0);
 });

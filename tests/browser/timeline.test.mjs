@@ -302,7 +302,7 @@ test('Control with F goes to the search, and with O asks for a file', async (t) 
   const chooser = page.waitForEvent('filechooser');
   await page.keyboard.press('Control+f');
   await page.keyboard.type('mail');
-  assert.equal(await page.getByPlaceholder('Search names and args').inputValue(), 'mail');
+  assert.equal(await page.getByLabel('Search', { exact: true }).inputValue(), 'mail');
   await page.keyboard.press('Control+o');
   assert.ok((await chooser).isMultiple());
 });

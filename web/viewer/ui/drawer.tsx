@@ -43,10 +43,12 @@ export function Drawer({ viewer, trace }: ViewerProps & { trace: Trace }): JSX.E
               type="button"
               role="tab"
               key={id}
+              aria-label={title}
               aria-selected={id === open?.id}
               onClick={() => viewer.update({ panel: id })}
             >
-              {title}
+              {title.replace(/ .*/, '')}
+              <span class="wide-only">{title.replace(/^\S+/, '')}</span>
             </button>
           ))}
         </div>

@@ -31,7 +31,7 @@ const SECTIONS: Record<string, [string, string][]> = {
     ['<Esc>', 'Clear'],
   ],
   Find: [
-    ['</> <Ctrl F>', 'Search names and args'],
+    ['</> <Ctrl F>', 'Search names, args and lines'],
     ['<Enter> <Shift Enter>', 'Next, previous hit'],
   ],
   'Flame graph': [

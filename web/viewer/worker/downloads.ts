@@ -12,9 +12,16 @@ interface Address {
 
 const GONE = 410;
 
+/** Only what both answers say counts, since a server that compresses on the fly may leave out the length. */
+function isOtherVersion(first: Headers, later: Headers): boolean {
+  const told = (name: string): boolean => first.has(name) && later.has(name);
+  const names = told('etag') ? ['etag'] : ['last-modified', 'content-length'].filter(told);
+  return names.some((name) => first.get(name) !== later.get(name));
+}
+
 /** Gives a function that requests a file, and notices when the answer is of another version than the first. */
 function requester({ path, url }: Address, changes: Changes, probeHeaders: HeadersInit = {}) {
-  let known: string | undefined;
+  let known: Headers | undefined;
   const request = async (headers: HeadersInit = {}): Promise<Response> => {
     const response = await fetch(url, { headers, cache: 'no-cache' }).catch(() => {
       const isForeign = /^https?:/.test(url) && new URL(url).origin !== origin;
@@ -23,12 +30,10 @@ function requester({ path, url }: Address, changes: Changes, probeHeaders: Heade
         : 'it could not be downloaded';
       throw new TraceError('io', cause, path);
     });
-    const version =
-      response.headers.get('etag') ??
-      ['last-modified', 'content-length'].map((name) => response.headers.get(name)).join();
-    if (response.ok) known ??= version;
+    if (response.ok) known ??= response.headers;
     try {
-      if (response.ok ? version !== known : response.status === GONE && known) changes.notice(path);
+      if (response.ok ? isOtherVersion(known!, response.headers) : response.status === GONE && known)
+        changes.notice(path);
     } catch (error) {
       await response.body?.cancel();
       throw error;
@@ -43,20 +48,20 @@ function requester({ path, url }: Address, changes: Changes, probeHeaders: Heade
 function bodyReader(opening: Promise<Input>, onEnd?: (size: number) => void): ByteReader {
   const reader = opening.then((input) => input.open());
   let size = 0;
+  let isClosed = false;
   return {
     async read(hint) {
       const chunk = await Promise.resolve((await reader).read(hint)).catch(() => {
         throw new Damage('the download broke off', size);
       });
       if (chunk) size += chunk.length;
-      else onEnd?.(size);
+      else if (!isClosed) onEnd?.(size);
       return chunk;
     },
-    close: () =>
-      void reader.then(
-        (opened) => opened.close(),
-        () => {},
-      ),
+    close() {
+      isClosed = true;
+      reader.then((opened) => opened.close()).catch(() => {});
+    },
   };
 }
 
