@@ -32,6 +32,12 @@ void td_lose_row(td_omissions *losses, const td_batch *batch, uint32_t index) {
 void td_lose_weights(td_omissions *losses, const td_batch *batch) {
   for (uint32_t i = 0; i < batch->sample_count; i++)
     losses->counts[TD_LOST_WEIGHT] += batch->samples[i].weight != (double)batch->samples[i].dur;
+  const td_tables *tables = batch->tables;
+  for (uint32_t i = 0; tables->paths.count > 1 && i < batch->length; i++) {
+    losses->counts[TD_LOST_SAMPLING] += (batch->ph[i] == 'X' || batch->ph[i] == 'B') &&
+                                        tables->traits.at[batch->track[i]].sampled &&
+                                        !td_tables_recording_of(tables, batch->track[i])->counts_samples;
+  }
 }
 
 void td_lose_nesting(td_omissions *losses, td_heap *heap, const td_batch *batch) {
@@ -80,6 +86,7 @@ const char *td_omissions_describe(const td_omissions *losses, td_heap *heap, con
       [TD_LOST_NESTING] = "the nesting around # backward step~ of the clock",
       [TD_LOST_FRACTION] = "the fraction of # value~",
       [TD_LOST_WEIGHT] = "the value of # sample~, other than the time taken",
+      [TD_LOST_SAMPLING] = "what keeps # sampled frame~ out of the time in slices",
       [TD_LOST_MEMBER] = "# top-level member~"};
   td_buffer text = {.heap = heap};
   for (size_t kind = 0; kind < TD_OMISSION_KINDS; kind++) {

@@ -21,6 +21,7 @@ typedef enum td_omission {
   TD_LOST_NESTING,
   TD_LOST_FRACTION,
   TD_LOST_WEIGHT,
+  TD_LOST_SAMPLING,
   TD_LOST_MEMBER,
   TD_OMISSION_KINDS
 } td_omission;
@@ -36,7 +37,7 @@ typedef struct td_omissions {
 /* Counts a row that is not a slice. */
 void td_lose_row(td_omissions *losses, const td_batch *batch, uint32_t index);
 
-/* Counts the samples whose value is not the time that their slices last. */
+/* Samples are written as slices. Counts those for which that is not their part of the chosen value. */
 void td_lose_weights(td_omissions *losses, const td_batch *batch);
 
 /* For a format that nests by time: counts the slices that begin before the last one at their depth has ended.

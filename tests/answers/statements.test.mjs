@@ -115,7 +115,9 @@ test('converting and reading back keeps every total, or the conversion warns', a
       const back = await streamedRows(written);
       // What is left out and takes no time cannot excuse a changed total.
       const isExcused = warnings.some((text) =>
-        /async span|the end of|true value|fraction|totals|nesting|value of [\d,]+ sample/.test(text),
+        /async span|the end of|true value|fraction|totals|nesting|sampled frame|value of [\d,]+ sample/.test(
+          text,
+        ),
       );
       const figures = ['self', 'total'].slice(0, rows.length > new Set(rows.map(byName)).size ? 1 : 2);
       if (!isExcused && to !== 'cvf') same(back.rows, rows, `${name} as ${to}`, figures, byName);
