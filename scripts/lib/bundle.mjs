@@ -90,6 +90,7 @@ export async function bundle(built) {
     forNode('web/node/index.ts', 'dist/node.js'),
     forNode('web/node/cli/main.ts', 'dist/cli.js'),
     forNode('web/node/internal.ts', join(built, 'internal.js')),
+    ...[dist, built].map((folder) => forNode('web/node/helper.ts', join(folder, 'helper.js'))),
     bundleViewer(define),
     minified('web/viewer/page/service-worker.ts').then((text) =>
       writeFileSync(join(dist, 'service-worker.js'), text),

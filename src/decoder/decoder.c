@@ -140,6 +140,18 @@ void td_decoder_mark_end(td_decoder *decoder, uint32_t input) {
   td_decoder_guard(decoder, mark_end, &(call){.decoder = decoder, .input = input});
 }
 
+bool td_decoder_unwraps(const td_decoder *decoder, uint32_t input) {
+  return !decoder->pipeline.reading.set.inputs[input].is_claimed;
+}
+
+void td_decoder_note_wrapper(td_decoder *decoder, uint32_t input, const char *codec, const char *damage) {
+  td_feed_note_wrapper(&decoder->pipeline.reading.set.inputs[input], codec, damage);
+}
+
+bool td_decoder_inputs_are_apart(const td_decoder *decoder) {
+  return td_reading_inputs_are_apart(&decoder->pipeline.reading);
+}
+
 td_status td_decoder_push(td_decoder *decoder, uint32_t input, td_bytes *chunk) {
   td_status status = decoder->status == TD_NEED_INPUT ? TD_NEED_INPUT : td_decoder_next(decoder);
   while (status == TD_NEED_INPUT && chunk->size > 0) {

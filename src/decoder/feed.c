@@ -18,6 +18,7 @@ typedef struct td_feed {
   layer *layers;
   size_t count;
   bool is_closed;
+  bool has_outer_wrapper; /* One that the caller takes off. */
   /* Told only once the format has read all that came before it, so that chunking cannot reorder warnings. */
   td_problem damage;
   ptrdiff_t damaged_layer;
@@ -101,7 +102,7 @@ void td_feed_end(td_input *input) {
 
 bool td_feed_unwrap(td_input *input) {
   if (!td_starts_wrapper(td_bytes_between(input->at, input->end))) return false;
-  if (input->feed->count > TD_MAX_WRAPPERS) {
+  if (input->feed->count + input->feed->has_outer_wrapper > TD_MAX_WRAPPERS) {
     td_input_fail(input, TD_CODE_LIMIT, TD_NO_OFFSET, "the file is compressed more than %d times over",
                   TD_MAX_WRAPPERS);
   }
@@ -112,7 +113,17 @@ bool td_feed_unwrap(td_input *input) {
 }
 
 bool td_feed_is_wrapped(const td_input *input) {
-  return input->feed->count > 1;
+  return input->feed->count > 1 || input->feed->has_outer_wrapper;
+}
+
+void td_feed_note_wrapper(td_input *input, const char *codec, const char *damage) {
+  td_feed *feed = input->feed;
+  const layer *first = feed->layers;
+  feed->has_outer_wrapper = true;
+  if (!damage || feed->damage.message) return;
+  feed->damaged_layer = -1;
+  feed->damage = (td_problem){TD_CODE_DAMAGED, "", (int64_t)(first->dropped + first->bytes.size), damage};
+  feed->damage_codec = codec;
 }
 
 static const char CUT_SHORT[] = "it is cut short";
@@ -124,7 +135,7 @@ static bool give_up(td_feed *feed, layer *outer, const char *cause) {
   if (!feed->damage.message || (outer - feed->layers > feed->damaged_layer && cause != CUT_SHORT)) {
     feed->damaged_layer = outer - feed->layers;
     feed->damage = (td_problem){TD_CODE_DAMAGED, "", (int64_t)(inner->dropped + inner->bytes.size), cause};
-    feed->damage_codec = outer->wrapper.codec ? outer->wrapper.codec->kind->name : "compressed";
+    feed->damage_codec = td_wrapper_name(&outer->wrapper);
   }
   inner->has_ended = true;
   return true;

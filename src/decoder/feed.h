@@ -22,4 +22,7 @@ td_refill td_feed_refill(td_input *input);
 bool td_feed_unwrap(td_input *input);
 bool td_feed_is_wrapped(const td_input *input);
 
+/* See td_decoder_note_wrapper. */
+void td_feed_note_wrapper(td_input *input, const char *codec, const char *damage);
+
 #endif

@@ -37,4 +37,14 @@ void td_decoder_stop(td_decoder *decoder);
 /* Says that the caller has written to `input` all that it will, without decoding on. */
 void td_decoder_mark_end(td_decoder *decoder, uint32_t input);
 
+/* Whether a gzip, zstd or LZ4 wrapper around this input would be taken off. */
+bool td_decoder_unwraps(const td_decoder *decoder, uint32_t input);
+
+/* Says that the caller takes the input's outermost wrapper off itself; and with `damage`, why it cannot do so
+ * any further. The input then reads as if the decoder had. The texts have to last. */
+void td_decoder_note_wrapper(td_decoder *decoder, uint32_t input, const char *codec, const char *damage);
+
+/* Whether the paths show that each input is a recording of its own. */
+bool td_decoder_inputs_are_apart(const td_decoder *decoder);
+
 #endif

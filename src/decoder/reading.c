@@ -277,6 +277,17 @@ bool td_reading_is_one_recording(const td_reading *reading) {
   return reading->recordings.list.count == 1 && reading->is_first_alone && !has_more_recordings(reading);
 }
 
+bool td_reading_inputs_are_apart(const td_reading *reading) {
+  for (const td_input *input = reading->set.inputs; input < reading->set.inputs + reading->set.count;
+       input++) {
+    if (input->is_claimed) return false;
+    for (const td_format *const *format = td_formats; *format; format++) {
+      if ((*format)->part_of && (*format)->part_of(td_bytes_of(input->path)).size > 0) return false;
+    }
+  }
+  return true;
+}
+
 const td_format *td_reading_sole_format(const td_reading *reading) {
   return td_reading_is_one_recording(reading) && reading->is_first_whole ? reading->recording_format : NULL;
 }

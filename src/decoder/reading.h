@@ -62,6 +62,8 @@ td_step td_reading_advance(td_reading *reading);
 bool td_reading_knows_extent(const td_reading *reading);
 bool td_reading_is_one_recording(const td_reading *reading);
 
+bool td_reading_inputs_are_apart(const td_reading *reading);
+
 /* The format, if one instance of it reads the whole trace as one recording. */
 const td_format *td_reading_sole_format(const td_reading *reading);
 

@@ -8,6 +8,7 @@ typedef struct td_inflater {
   uint32_t taken;
   uint32_t given;
   const char *damage;
+  const char *codec;
   uint32_t may_end;
 
   td_heap *heap;
@@ -46,6 +47,7 @@ static void inflate_some(void *context) {
     has_moved = td_wrapper_run(wrapper, inflater->heap, &inflater->input, &to, limit);
   inflater->given = (uint32_t)(to - inflater->output);
   inflater->damage = wrapper->damage;
+  inflater->codec = td_wrapper_name(wrapper);
   inflater->may_end = td_wrapper_may_end(wrapper);
 }
 

@@ -1,8 +1,10 @@
 // Getting a trace into the page, and what the page says when that goes wrong.
 import assert from 'node:assert/strict';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { gzipSync } from 'node:zlib';
 import { decode } from 'tracedrop';
 import { spallV1 } from '../../scripts/generators/spall.mjs';
 import {
@@ -18,6 +20,7 @@ import {
   waitForState,
 } from '../support/browser.mjs';
 import { temporaryFolder, tracedrop } from '../support/cli.mjs';
+import { noisyJson } from '../support/samples.mjs';
 import {
   convertedBytes,
   convertedJson,
@@ -366,4 +369,18 @@ test('another site can embed the element, and keeps its own keys and address', a
     [await page.getByRole('dialog').count(), await page.title(), page.url()],
     [0, 'Mine', address],
   );
+});
+
+test('a large compressed file is decompressed by a helper, which then ends', async (t) => {
+  const path = join(temporaryFolder(t), 'trace.json.gz');
+  writeFileSync(path, gzipSync(noisyJson(1)).subarray(0, -100));
+  const page = await viewPage(t);
+  const helpers = [];
+  page.on('worker', (worker) => helpers.push(new Promise((resolve) => worker.on('close', resolve))));
+  await page.getByLabel('Trace files').setInputFiles(path);
+  await waitForState(page, 'ready');
+  const { slices, warnings } = await summaryOf(page);
+  assert.equal(slices, 4999);
+  assert.match(warnings.join(), /^trace.json.gz: the gzip stream cannot be read to its end: it is cut short/);
+  if (availableParallelism() > 1) await Promise.any(helpers);
 });

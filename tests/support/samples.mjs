@@ -1,5 +1,6 @@
 // Small Spall files, written record by record.
 import { ByteWriter } from '../../scripts/generators/byte-writer.mjs';
+import { seeded } from '../../scripts/generators/random.mjs';
 import { spallHeader, spallV1 } from '../../scripts/generators/spall.mjs';
 import { joined } from './traces.mjs';
 
@@ -51,3 +52,18 @@ export function endless(first, repeated) {
 
 /** An endless valid trace, with 10,000 slices in each read. */
 export const endlessTrace = () => endless(spallOf([]), sample(10_000).subarray(spallOf([]).length));
+
+/** Trace Event JSON of 7 MB that stays over 4 MB when it is compressed. */
+export function noisyJson(seed) {
+  const random = seeded(seed);
+  const events = Array.from({ length: 5000 }, (_, i) => ({
+    ph: 'X',
+    name: `step ${random(20)}`,
+    pid: 1,
+    tid: 1,
+    ts: 10 * i,
+    dur: random(10),
+    args: { noise: Buffer.from(Array.from({ length: 1000 }, () => random(256))).toString('base64') },
+  }));
+  return Buffer.from(JSON.stringify(events));
+}

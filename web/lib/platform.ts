@@ -1,4 +1,5 @@
 import type { Input } from './input/input.js';
+import type { ThreadStarter } from './threads/rpc.js';
 
 /** A nameless file for bytes that are too many for memory. */
 export interface ScratchFile {
@@ -18,6 +19,8 @@ export interface Platform {
   openPaths?(paths: readonly string[], shown?: readonly string[]): Promise<Input[]>;
   /** Without it, Blobs serve, which browsers move to disk by themselves. */
   createScratchFile?(): ScratchFile;
+  /** Workers that serve threads/helper-methods.ts, and the number of cores that are left for them. */
+  helpers?: { start: ThreadStarter; count(): number } | undefined;
 }
 
 export let platform: Platform;

@@ -7,4 +7,5 @@ export * from '../lib/store/query-model.js';
 export { recountTotals } from '../lib/store/recount.js';
 export { Store } from '../lib/store/store.js';
 export * from '../lib/store/table.js';
+export { readTotals } from '../lib/threads/shared-totals.js';
 export * from './index.js';

@@ -1,5 +1,7 @@
 import { readFileSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import type { Platform } from '../lib/platform.js';
+import { startNodeHelper } from './helper-thread.js';
 import { openPaths } from './paths.js';
 import { createScratchFile } from './scratch-file.js';
 
@@ -8,4 +10,5 @@ export const nodePlatform: Platform = {
   allocateUncleared: (size) => Buffer.allocUnsafeSlow(size),
   openPaths: async (paths, shown) => openPaths(paths, shown),
   createScratchFile,
+  helpers: { start: startNodeHelper, count: () => availableParallelism() - 1 },
 };

@@ -53,6 +53,7 @@ function fileInput(path: string, stats: Stats): Input {
     return {
       path: portablePath,
       size: stats.size,
+      origin: resolve(path),
       // To its real end, since a file may be growing, or may not state its size.
       open: () => fileReader(path, 0, Infinity),
       openRange: (start, end) => fileReader(path, start, end),

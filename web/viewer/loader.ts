@@ -1,9 +1,9 @@
 // Opens traces, each in a worker of its own, and takes `state.load` from phase to phase.
 import { TraceError } from '../lib/api/problems.js';
 import type { Range } from '../lib/store/store-model.js';
+import { Connection, isAbort, type Remote } from '../lib/threads/rpc.js';
 import { compareWith } from './comparison.js';
 import { splitSpanRules } from './dropped-files.js';
-import { Connection, isAbort, type Remote } from './rpc.js';
 import {
   isWhole,
   type Load,
@@ -27,6 +27,7 @@ import {
   usualPanel,
 } from './view/link.js';
 import type { Viewer } from './viewer.js';
+import { webWorker } from './web-worker.js';
 import { sentenceOf, withFullStop } from './words.js';
 import type { WorkerMethods } from './worker/main.js';
 import type { LoadOptions, Report, Trace } from './worker/trace-host.js';
@@ -39,7 +40,7 @@ let workerUrl: string | undefined;
 
 function startWorker(): TraceWorker {
   workerUrl ??= URL.createObjectURL(new Blob([WORKER_SCRIPT], { type: 'text/javascript' }));
-  return new Connection(workerUrl);
+  return new Connection(webWorker(workerUrl));
 }
 
 export class Loader {

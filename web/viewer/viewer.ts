@@ -1,7 +1,7 @@
 import type { Item, Place } from '../lib/store/store-model.js';
+import { isAbort, type Remote } from '../lib/threads/rpc.js';
 import { Camera } from './camera.js';
 import { Loader } from './loader.js';
-import { isAbort, type Remote } from './rpc.js';
 import { isUntimed, loadSettings, NO_TRACE, type Settings, saveSettings, type ViewerState } from './state.js';
 import { SUBJECT_KEY } from './view/choices.js';
 import { ViewHistory } from './view/history.js';

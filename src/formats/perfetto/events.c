@@ -182,11 +182,12 @@ static TD_NOINLINE void give_other(pf_trace *trace, const pf_event *event, pf_th
   } else if (ph == PF_FLOW || ph == PF_FLOW_END) {
     give_flow_point(trace, event, place_of(trace, event, thread));
   } else {
+    uint32_t track = place_of(trace, event, thread);
     if (ph == 'i' && !thread) {
-      bool has_process = sink->tables.tracks.at[place_of(trace, event, NULL)].pid.present;
+      bool has_process = sink->tables.tracks.at[track].pid.present;
       td_args_text(td_sink_args(sink), TD_FIELD("s"), has_process ? TD_LITERAL("p") : TD_LITERAL("g"));
     }
-    td_sink_add(sink, row_of(event, ph, place_of(trace, event, thread)));
+    td_sink_add(sink, row_of(event, ph, track));
   }
   td_sink_drop_args(sink);
 }

@@ -62,6 +62,10 @@ export class CoreDecoder {
     return this.#isDone;
   }
 
+  get areInputsApart(): boolean {
+    return !!this.#exports.td_decoder_inputs_are_apart(this.pointer);
+  }
+
   get eventCount(): number {
     return Number(this.#exports.td_decoder_event_count(this.pointer));
   }
@@ -102,6 +106,15 @@ export class CoreDecoder {
 
   end(input: number): void {
     this.#exports.td_decoder_mark_end(this.pointer, input);
+  }
+
+  unwraps(input: number): boolean {
+    return !!this.#exports.td_decoder_unwraps(this.pointer, input);
+  }
+
+  noteWrapper(input: number, codec: string | undefined, damage: string | undefined): void {
+    const { instance } = this;
+    this.#exports.td_decoder_note_wrapper(this.pointer, input, instance.store(codec), instance.store(damage));
   }
 
   /** Finishes with what has been read so far. */

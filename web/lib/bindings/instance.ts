@@ -7,6 +7,11 @@ const utf8Encoder = new TextEncoder();
 
 let compiled: Promise<WebAssembly.Module> | undefined;
 
+export function compiledModule(): Promise<WebAssembly.Module> {
+  compiled ??= platform.compileModule();
+  return compiled;
+}
+
 const PAGE_BYTES = 1 << 16;
 const MAX_PAGES = 1 << 16;
 
@@ -55,10 +60,9 @@ export class Instance {
   }
 
   static async create(): Promise<Instance> {
-    compiled ??= platform.compileModule();
     try {
       const onGrowth = (): void => growAhead(exports.memory);
-      const instance = await WebAssembly.instantiate(await compiled, imports(onGrowth));
+      const instance = await WebAssembly.instantiate(await compiledModule(), imports(onGrowth));
       const exports = instance.exports as unknown as Exports;
       return new Instance(exports);
     } catch (error) {

@@ -2,6 +2,7 @@
 
 import { errorFrom, ioError, TraceError, type TraceWarning } from '../api/problems.js';
 import { type ByteReader, Damage, discardInputs, type Input, totalSize } from '../input/input.js';
+import { InflatingFeed } from '../threads/inflating-feed.js';
 import type { CoreDecoder } from './core-decoder.js';
 import { Pace } from './pace.js';
 import { RangeFeeder } from './symbols.js';
@@ -29,6 +30,8 @@ const MAX_SKIPPED_BYTES = 4 << 20;
 
 class Feeder {
   readonly #readers: (ByteReader | undefined)[] = [];
+  /** Of the input that a helper decompresses. Such inputs are read one after the other. */
+  #inflating: InflatingFeed | undefined;
   readonly #unfed: (Uint8Array | undefined)[] = [];
   readonly #unopened: Set<Input>;
   readonly #chunkBytes: number;
@@ -51,7 +54,11 @@ class Feeder {
   async feed(index: number): Promise<number> {
     const input = this.inputs[index]!;
     try {
-      this.#unopened.delete(input);
+      if (this.#unopened.delete(input)) {
+        this.#inflating?.close();
+        this.#inflating = (input.origin && (await InflatingFeed.start(this.core, index, input))) || undefined;
+      }
+      if (this.#inflating?.index === index) return await this.#inflating.feed(this.pace);
       this.#readers[index] ??= input.open();
       const size = await this.#copy(index, this.#readers[index]);
       if (size !== undefined) return size;
@@ -111,6 +118,7 @@ class Feeder {
   }
 
   close(): void {
+    this.#inflating?.close();
     for (const reader of this.#readers) reader?.close();
     discardInputs(this.#unopened);
   }

@@ -37,8 +37,12 @@ export function rangedInput(
 const MIN_STREAMED_HINT = 128 << 10;
 const STREAM_BUFFER_BYTES = 1 << 20;
 
-/** A stream fills while this thread is busy, which a request does not. Long ranges then take half the time. */
 export function blobInput(path: string, blob: Blob): SeekableInput {
+  return { ...fastestInput(path, blob), origin: blob };
+}
+
+/** A stream fills while this thread is busy, which a request does not. Long ranges then take half the time. */
+function fastestInput(path: string, blob: Blob): SeekableInput {
   const ranged = rangedInput(path, blob.size, (start, end) => blob.slice(start, end).arrayBuffer());
   if (!platform.streamsBlobs) return ranged;
   return seekableInput(path, blob.size, (offset, end): ByteReader => {

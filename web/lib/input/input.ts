@@ -33,6 +33,9 @@ export interface SideInput {
   readonly bytes: Uint8Array;
 }
 
+/** What another thread needs to open a file: its path on this machine, or the file itself. */
+export type Origin = string | Blob;
+
 /** One file of a trace. */
 export interface Input {
   readonly path: string;
@@ -41,6 +44,8 @@ export interface Input {
   readonly isOneShot?: boolean;
   /** Whether each `open` downloads it anew. */
   readonly isRemote?: boolean;
+  /** Only where it has exactly the bytes that `open` gives. */
+  readonly origin?: Origin | undefined;
   /** Then a checksum may wait behind its last byte. */
   readonly isInArchive?: boolean;
   /** Those that were among the same files. */

@@ -141,7 +141,7 @@ export function requireEverySlice(store: Store): void {
 }
 
 /** The unit in which traces can be compared. */
-export function requireOneUnit(infos: readonly TraceInfo[]): string {
+export function requireOneUnit(infos: readonly Pick<TraceInfo, 'value'>[]): string {
   const [first, other] = new Map(infos.map(({ value }) => [value.unit, value])).values();
   if (!other) return first!.unit;
   throw new TraceError(

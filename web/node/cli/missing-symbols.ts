@@ -12,7 +12,7 @@ export function describeMissing({ share, path, needs }: MissingSymbols): string 
 }
 
 /** Of several traces, a module has its largest share. */
-export function tellMissingSymbols(...infos: TraceInfo[]): void {
+export function tellMissingSymbols(...infos: Pick<TraceInfo, 'missingSymbols'>[]): void {
   const all = infos.flatMap((info) => info.missingSymbols).sort((a, b) => b.share - a.share);
   const paths = new Set<string>();
   const modules = all.filter(({ path }) => !paths.has(path) && paths.add(path));

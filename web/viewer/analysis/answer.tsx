@@ -4,7 +4,7 @@ import { useEffect, useRef, useState } from 'preact/hooks';
 import { formatDuration } from '../../lib/presentation/units.js';
 import type { Selection } from '../../lib/store/query-model.js';
 import type { Place } from '../../lib/store/store-model.js';
-import { isAbort } from '../rpc.js';
+import { isAbort } from '../../lib/threads/rpc.js';
 import type { ViewerState } from '../state.js';
 import type { Viewer } from '../viewer.js';
 import { sentenceOf } from '../words.js';

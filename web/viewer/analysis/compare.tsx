@@ -1,7 +1,7 @@
 // The Compare tab: the choice of two sides.
 import type { JSX } from 'preact';
+import { isAbort } from '../../lib/threads/rpc.js';
 import { compareWith, stopComparing } from '../comparison.js';
-import { isAbort } from '../rpc.js';
 import { isUntimed } from '../state.js';
 import { type TraceFile, titleOf } from '../trace-files.js';
 import { viewSwitch } from '../view/choices.js';

@@ -1,6 +1,6 @@
 import type { Item, Place } from '../../lib/store/store-model.js';
+import { isAbort } from '../../lib/threads/rpc.js';
 import { prepareCanvas } from '../canvas.js';
-import { isAbort } from '../rpc.js';
 import type { ViewerState } from '../state.js';
 import { readTheme, type Theme } from '../theme.js';
 import type { ScrollPosition, Stage, Viewer } from '../viewer.js';

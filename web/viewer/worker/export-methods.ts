@@ -6,7 +6,7 @@ import { expandArchives } from '../../lib/input/archives/index.js';
 import { type Input, symbolFilesAmong, totalSize } from '../../lib/input/input.js';
 import { htmlPieces } from '../../lib/presentation/saved-html.js';
 import { readNames } from '../../lib/presentation/saved-names.js';
-import { report } from '../rpc.js';
+import { report } from '../../lib/threads/rpc.js';
 import { REPORT_INTERVAL_MS } from './reading.js';
 import type { Report, TraceHost } from './trace-host.js';
 

@@ -68,7 +68,10 @@ function localInput(path: string, data: Blob, changes: Changes): Input {
     },
     close: () => reader.close(),
   });
-  return seekableInput(path, input.size, (start, end) => noticing(input.openRange(start, end)));
+  return {
+    ...input,
+    ...seekableInput(path, input.size, (start, end) => noticing(input.openRange(start, end))),
+  };
 }
 
 function inputOf(file: TraceFile, fileCount: number, changes: Changes): Input | Promise<Input> {

@@ -7,7 +7,7 @@ import { type Input, symbolFilesAmong, withSymbolFiles } from '../../lib/input/i
 import { sideOptions } from '../../lib/input/side-inputs.js';
 import type { Store, StoreOptions } from '../../lib/store/store.js';
 import type { Outline } from '../../lib/store/store-model.js';
-import { report } from '../rpc.js';
+import { report } from '../../lib/threads/rpc.js';
 import type { Reading } from '../state.js';
 import type { TraceFile } from '../trace-files.js';
 import { Changes } from './changes.js';

@@ -1,5 +1,5 @@
 import { printable } from '../../../lib/api/problems.js';
-import type { TraceInfo, Value } from '../../../lib/bindings/trace-info.js';
+import type { Value } from '../../../lib/bindings/trace-info.js';
 import {
   FIGURES,
   type Figure,
@@ -20,7 +20,8 @@ import {
   PERCENTILES,
   type Row,
 } from '../../../lib/store/query-model.js';
-import { readTable, requireOneUnit, type Sheet, Table } from '../../../lib/store/table.js';
+import { requireOneUnit, type Sheet, Table } from '../../../lib/store/table.js';
+import { readTotals, type TotalsInfo } from '../../../lib/threads/shared-totals.js';
 import { defineCommand, type Flags, type FlagValues, UsageError } from '../command.js';
 import { tellMissingSymbols } from '../missing-symbols.js';
 import { inputsOf, READING_FLAGS, readingOptions } from '../reading.js';
@@ -122,7 +123,7 @@ function cellsFor(kind: KindSum, chosen: Figure, unit: string, hasP: boolean): R
   return cells;
 }
 
-function factsOf(runs: readonly TraceInfo[], { count, self }: Figures): object {
+function factsOf(runs: readonly TotalsInfo[], { count, self }: Figures): object {
   const { format, value } = runs[0]!;
   return {
     format,
@@ -147,11 +148,11 @@ export const command = defineCommand({
     const inputs = await Promise.all(runs.map((side) => Promise.all(side.map((path) => inputsOf([path])))));
     const options = await readingOptions(flags);
 
-    const infos: [TraceInfo[], TraceInfo[]] = [[], []];
+    const infos: [TotalsInfo[], TotalsInfo[]] = [[], []];
     const sheets: [Sheet[], Sheet[]] = [[], []];
     for (const side of [0, 1] as const) {
       for (const [index, run] of inputs[side]!.entries()) {
-        const { table, info } = await readTable(run, options, summing);
+        const { table, info } = await readTotals(run, options, summing);
         if (isGated && (await table.page({ column }, 0, 0)).names === 0)
           throw new Error(
             `${runs[side][index]} has no row to judge; check the trace, the filters, --name and --exclude`,

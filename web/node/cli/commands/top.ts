@@ -1,15 +1,14 @@
-import type { TraceInfo } from '../../../lib/bindings/trace-info.js';
 import { totalsColumns, totalsSummary } from '../../../lib/presentation/columns.js';
 import { totalsMembers } from '../../../lib/presentation/rows.js';
 import { NANOSECONDS } from '../../../lib/presentation/units.js';
 import { COLUMNS } from '../../../lib/store/query-model.js';
-import { readTable } from '../../../lib/store/table.js';
+import { readTotals, type TotalsInfo } from '../../../lib/threads/shared-totals.js';
 import { defineCommand } from '../command.js';
 import { tellMissingSymbols } from '../missing-symbols.js';
 import { inputsOf, READING_FLAGS, readingOptions } from '../reading.js';
 import { outputOf, parseChoice, printTable, summingOf, TABLE_FLAGS } from '../tables.js';
 
-function otherValues({ values, value }: TraceInfo): string[] {
+function otherValues({ values, value }: TotalsInfo): string[] {
   const others = values.filter(({ name }) => name !== value.name).map(({ name }) => name);
   return others.length > 0 ? [`--value can also be ${others.join(', ')}`] : [];
 }
@@ -26,7 +25,7 @@ export const command = defineCommand({
     const order = { column: parseChoice('sort', flags.sort ?? 'self', COLUMNS) };
     const output = outputOf(flags);
     const summing = summingOf(flags, order.column);
-    const { table, info } = await readTable(await inputsOf(paths), await readingOptions(flags), summing);
+    const { table, info } = await readTotals(await inputsOf(paths), await readingOptions(flags), summing);
     const { sum } = await table.page(order, 0, 0);
     const { name, unit } = info.value;
     await printTable(table, order, output, {
