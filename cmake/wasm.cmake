@@ -28,9 +28,16 @@ set_target_properties(tracedrop_module PROPERTIES OUTPUT_NAME tracedrop SUFFIX .
 target_link_options(tracedrop_module PRIVATE
   $<IF:$<BOOL:${TRACEDROP_QUICK}>,-O1,-Oz> --no-entry -Wno-version-check -sSTANDALONE_WASM -sWASM_BIGINT -sFILESYSTEM=0 "-sEXPORTED_FUNCTIONS=@${exports}"
   -sINITIAL_MEMORY=8MB -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=4GB -sABORTING_MALLOC=0 -sTOTAL_STACK=1MB
+  # Binaryen would merge whole stages into one function, which an engine takes long to optimize.
+  -sBINARYEN_EXTRA_PASSES=--one-caller-inline-max-function-size=50
   $<$<BOOL:${TRACEDROP_WASM_NAMES}>:--profiling-funcs>)
 
 # Everything is built for speed, so that no new decoder can be slow by omission. Unrolling gains nothing that
 # the benchmark can see, and packing neighbouring scalars into vectors costs more than it saves.
 target_compile_options(tracedrop PRIVATE -O2 -fno-unroll-loops -fno-slp-vectorize)
 target_compile_options(tracedrop_codecs PRIVATE -O2)
+
+# The download has to stay small. So what runs once for a file, a name or a question is built for size.
+file(GLOB cold_sources CONFIGURE_DEPENDS src/formats/ctf/metadata/*.c src/symbols/*.c)
+list(FILTER cold_sources EXCLUDE REGEX "/(frames|table)\\.c$")
+set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS -Oz)

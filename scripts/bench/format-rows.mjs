@@ -22,13 +22,14 @@ export function convertTarget(decodeTarget, events) {
 
 /**
  * Decoding, iterating, converting, and the memory of converting.
- * @param {string} name @param {string} path @param {number} decodeTarget in Y @param {Peer} peer
+ * @param {string} name @param {string} path @param {number} decodeTarget in Y @param {Peer | undefined} peer
  * @returns {{ events: number, convertY: number }}
  */
 export function reportFormat(name, path, decodeTarget, peer) {
   const { events, eventsWithArgs, batchSeconds, objectSeconds } = decodeSeconds(path);
   const decodeY = batchSeconds / y();
-  reportAtMost(`${name}: decode`, decodeY, decodeTarget, 'Y', beside(decodeY, peer));
+  const rate = `${batchSeconds.toFixed(3)} s, ${(events / batchSeconds / 1e6).toFixed(1)} M events a second`;
+  reportAtMost(`${name}: decode`, decodeY, decodeTarget, 'Y', `${rate}; ${beside(decodeY, peer)}`);
 
   // The target is for events without args, so the others only make it harder.
   const perMillion = (objectSeconds - batchSeconds) / y() / (events / 1e6);

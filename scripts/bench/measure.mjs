@@ -9,22 +9,28 @@ export const PRINT_PEAK = new URL('print-peak.mjs', import.meta.url).href;
 export const RUNS = 3;
 
 /**
- * The CPU seconds of a whole process, whose output is discarded.
- * @param {string[]} command @param {number} [runs] @returns {number}
+ * The seconds of a whole process, whose output is discarded.
+ * @param {string[]} command @param {number} [runs] @returns {{ wall: number, cpu: number }}
  */
-export function processSeconds(command, runs = RUNS) {
-  const once = () => {
+export function processTimes(command, runs = RUNS) {
+  const all = Array.from({ length: runs }, () => {
     const { ok, stderr } = attempt(
       'bash',
-      ['-c', 'TIMEFORMAT="%3U %3S"; time "$@" >/dev/null', 'bash', ...command],
+      ['-c', 'TIMEFORMAT="%3R %3U %3S"; time "$@" >/dev/null', 'bash', ...command],
       { env: { ...process.env, LC_NUMERIC: 'C' } },
     );
     if (!ok) throw new SetupError(`${command.join(' ')} failed\n${stderr}`);
-    const [user = '', system = ''] = stderr.trim().split(/\s/).slice(-2);
-    return Number(user) + Number(system);
-  };
-  return Math.min(...Array.from({ length: runs }, once));
+    const [wall = 0, user = 0, system = 0] = stderr.trim().split(/\s/).slice(-3).map(Number);
+    return { wall, cpu: user + system };
+  });
+  return { wall: Math.min(...all.map(({ wall }) => wall)), cpu: Math.min(...all.map(({ cpu }) => cpu)) };
 }
+
+/** @param {string[]} command @param {number} [runs] @returns {number} of CPU time */
+export const processSeconds = (command, runs) => processTimes(command, runs).cpu;
+
+/** @param {string[]} args @returns {number} the wall time of a call of the CLI */
+export const wallSeconds = (args) => processTimes([process.execPath, CLI, ...args]).wall;
 
 /** @type {number | undefined} */
 let yardstick;

@@ -104,9 +104,37 @@ export async function measureViewer(address, trace) {
       firstPictureSeconds: firstPicture / 1000,
       peakBytes: Math.max(peak, residentBytes(pids)) - idle,
       slices: await page.evaluate(() => document.querySelector('tracedrop-viewer')?.summary?.slices ?? 0),
-      isThinned: (await page.getByText('is thinned').count()) > 0,
+      isThinned: (await page.getByText(/is thinned|do not fit in memory/).count()) > 0,
       showMs: await page.evaluate(timeShows),
     };
+  } finally {
+    await browser.close();
+  }
+}
+
+/** Runs in a worker: reads a file as the viewer does, and drops its bytes. @param {MessageEvent<Blob>} event */
+async function readAlone({ data }) {
+  const before = performance.now();
+  const reader = data.stream().getReader({ mode: 'byob' });
+  for (let read = await reader.read(new Uint8Array(1 << 20)); !read.done; )
+    read = await reader.read(new Uint8Array(read.value.buffer));
+  postMessage(performance.now() - before);
+}
+
+/** What no load can be faster than. @param {string} address of the site @param {string} path @returns {Promise<number>} */
+export async function readingSeconds(address, path) {
+  const browser = await launchChromium();
+  try {
+    const page = await browser.newPage();
+    await page.goto(address);
+    await page.setContent('<input type="file">');
+    await page.setInputFiles('input', path);
+    const milliseconds = await page.evaluate((script) => {
+      const worker = new Worker(URL.createObjectURL(new Blob([script])));
+      worker.postMessage(document.querySelector('input')?.files?.[0]);
+      return new Promise((resolve) => worker.addEventListener('message', ({ data }) => resolve(data)));
+    }, `onmessage = ${readAlone}`);
+    return milliseconds / 1000;
   } finally {
     await browser.close();
   }

@@ -59,11 +59,14 @@ const PEERS = {
   },
 };
 
-/** @param {string} path @returns {AsyncGenerator<{ name: string, seconds: number }>} wall time, one run each */
-export async function* peerLoadTimes(path) {
+/**
+ * @param {string} path @param {RegExp} chosen the names of the peers that read it
+ * @returns {AsyncGenerator<{ name: string, seconds: number }>} wall time, one run each
+ */
+export async function* peerLoadTimes(path, chosen) {
   const server = await serveStatic(webFolder());
   try {
-    for (const [name, peer] of Object.entries(PEERS)) {
+    for (const [name, peer] of Object.entries(PEERS).filter(([name]) => chosen.test(name))) {
       const browser = await launchChromium();
       try {
         const context = await browser.newContext({

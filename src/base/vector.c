@@ -3,7 +3,11 @@
 #include <string.h>
 
 void *td_grow(td_heap *heap, void *items, size_t *capacity, size_t wanted, size_t item_size) {
-  size_t grown = TD_MAX(wanted, *capacity + *capacity / 2 + 4);
+  /* Each step copies all items to pages that are new. In the middle sizes, room that stays unused is cheaper.
+   */
+  size_t bytes = *capacity * item_size;
+  size_t step = bytes >= (32 << 10) && bytes < (4 << 20) ? 3 * *capacity : *capacity / 2 + 4;
+  size_t grown = TD_MAX(wanted, *capacity + step);
   items = td_resize(heap, items, grown, item_size);
   *capacity = grown;
   return items;

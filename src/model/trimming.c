@@ -11,7 +11,7 @@ struct td_arg_keys {
 };
 
 td_arg_keys *td_arg_keys_new(td_heap *heap, const char *const *keys, uint32_t count) {
-  static const char *const always[] = {"id", "id2", "scope", "file", "line", TD_SUMMARY_ARG};
+  static const char *const always[] = {"file", "line", TD_SUMMARY_ARG};
   td_arg_keys *all = TD_NEW(heap, td_arg_keys);
   all->notes_keys = count > 0;
   all->noted.heap = heap;
@@ -34,25 +34,35 @@ static bool is_kept(td_arg_keys *keys, td_bytes key) {
   return false;
 }
 
+static bool pairs_spans(const td_arg *arg) {
+  return arg->is_field &&
+         (td_bytes_equal(arg->key, TD_LITERAL("id")) || td_bytes_equal(arg->key, TD_LITERAL("id2")) ||
+          td_bytes_equal(arg->key, TD_LITERAL("scope")));
+}
+
 void td_rows_trim_args(td_rows *rows, td_arg_keys *keys) {
   td_batch *batch = &rows->batch;
   uint8_t *data = rows->args.data;
   size_t size = 0;
   size_t start = 0;
-  for (uint32_t i = 0; i < batch->length; i++) {
-    size_t end = batch->args_offset[i + 1];
-    td_bytes rest = {data + start, end - start};
+  uint32_t *ends = batch->args_offset + 1;
+  for (uint32_t i = 0, count = rows->args.size > 0 ? batch->length : 0; i < count; i++) {
+    size_t end = ends[i];
+    ends[i] = (uint32_t)size;
+    if (end == start) continue;
     bool is_trimmed = batch->ph[i] != 'M';
+    if (is_trimmed && !keys->notes_keys && !td_is_slice_phase(batch->ph[i])) start = end;
+    td_bytes rest = {data + start, end - start};
     for (td_arg arg; is_trimmed && rest.size > 0 && td_args_next(&rest, &arg);
          start = (size_t)(rest.data - data)) {
       td_args_skip(&rest, &arg);
-      if (!is_kept(keys, arg.key)) continue;
+      if (!pairs_spans(&arg) && !is_kept(keys, arg.key)) continue;
       size_t length = (size_t)(rest.data - data) - start;
       memmove(data + size, data + start, length);
       size += length;
     }
-    if (size != start) memmove(data + size, data + start, end - start);
-    batch->args_offset[i + 1] = (uint32_t)(size += end - start);
+    if (size != start && start < end) memmove(data + size, data + start, end - start);
+    ends[i] = (uint32_t)(size += end - start);
     start = end;
   }
   rows->args.size = size;

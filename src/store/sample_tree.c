@@ -39,17 +39,33 @@ static uint32_t root_of(td_sample_tree *tree, const td_sample *sample) {
   return root;
 }
 
+/* Most paths occur under one root only, and need no map. */
+struct td_sample_place {
+  uint32_t root;
+  uint32_t node;
+};
+
+TD_INLINE uint32_t node_at(const td_sample_tree *tree, uint32_t root, uint32_t path) {
+  td_sample_place first = tree->first_places.at[path];
+  return first.root == root || !first.root ? first.node : td_map_get(&tree->node_by_path, root, path);
+}
+
 void td_sample_tree_add(td_sample_tree *tree, const td_tables *tables, const td_sample *sample) {
   uint32_t root = root_of(tree, sample);
+  TD_COVER(tree->heap, &tree->first_places, tables->paths.count);
   uint32_t node = 0;
   for (uint32_t path = sample->path; !node; path = tables->paths.at[path].parent) {
-    node = path ? td_map_get(&tree->node_by_path, root, path) : root;
+    node = path ? node_at(tree, root, path) : root;
     if (!node) TD_PUSH(tree->heap, &tree->missing, path);
   }
   while (tree->missing.count > 0) {
     uint32_t path = tree->missing.at[--tree->missing.count];
     node = add_node(tree, node, path);
-    td_map_set(&tree->node_by_path, root, path, node);
+    if (tree->first_places.at[path].root) {
+      td_map_set(&tree->node_by_path, root, path, node);
+    } else {
+      tree->first_places.at[path] = (td_sample_place){root, node};
+    }
   }
   tree->nodes.at[node].weight += sample->weight;
   tree->nodes.at[node].count += sample->count;
@@ -57,6 +73,7 @@ void td_sample_tree_add(td_sample_tree *tree, const td_tables *tables, const td_
 
 static void sum_up(td_sample_tree *tree) {
   td_map_release(&tree->node_by_path);
+  TD_RELEASE(tree->heap, &tree->first_places);
   for (size_t i = tree->nodes.count; i-- > 1;) {
     const td_sample_node *node = &tree->nodes.at[i];
     tree->nodes.at[node->parent].weight += node->weight;

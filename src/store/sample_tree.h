@@ -7,6 +7,7 @@
 
 typedef struct td_sample_node td_sample_node;
 typedef struct td_sample_root td_sample_root;
+typedef struct td_sample_place td_sample_place;
 
 /* Set the first member, and leave the rest zero. Samples of other tracks or with other args stay apart. */
 typedef struct td_sample_tree {
@@ -14,6 +15,7 @@ typedef struct td_sample_tree {
   TD_VECTOR(td_sample_node) nodes;
   TD_VECTOR(td_sample_root) roots;
   td_map root_by_key;
+  TD_VECTOR(td_sample_place) first_places; /* By path. */
   td_map node_by_path;
   TD_VECTOR(uint32_t) missing;
 

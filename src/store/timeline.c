@@ -62,7 +62,7 @@ TD_INLINE bool has_kept_child(const td_shelf *shelf, uint32_t depth, int64_t sta
 }
 
 TD_INLINE void end_slice(td_timeline *timeline, const td_batch *batch, uint32_t index) {
-  uint32_t link = timeline->shelf_of_stack.at[td_totals_end(&timeline->totals, batch, index).stack];
+  uint32_t link = timeline->shelf_of_stack.at[td_totals_end(&timeline->totals, batch, index)];
   timeline->slice_count++;
   if (TD_UNLIKELY(!link)) {
     timeline->thinning.unshelved++;

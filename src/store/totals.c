@@ -57,7 +57,7 @@ TD_INLINE uint32_t note_open(td_totals *totals, uint32_t stack, uint32_t functio
   return IS_COUNTED_HERE | (open->here++ == 0 ? IS_OUTERMOST : 0U);
 }
 
-uint32_t td_totals_begin(td_totals *totals, const td_batch *batch, uint32_t index) {
+TD_INLINE uint32_t begin(td_totals *totals, const td_batch *batch, uint32_t index) {
   uint32_t track = batch->track[index];
   td_label label = {batch->name[index], batch->cat[index], batch->site[index]};
   uint32_t function = function_of(totals, track, label, td_row_args(batch, index));
@@ -77,27 +77,39 @@ TD_INLINE void count(td_tally *tally, double dur, bool is_outermost) {
   tally->total += is_outermost ? dur : 0;
 }
 
-td_ended_call td_totals_end(td_totals *totals, const td_batch *batch, uint32_t index) {
+TD_INLINE uint32_t end(td_totals *totals, const td_batch *batch, uint32_t index) {
   td_ended_call ended = td_call_end(&totals->calls, batch->track[index], batch->ts[index], batch->dur[index]);
   uint32_t function = ended.call.marks[FUNCTION];
   uint32_t flags = ended.call.marks[FLAGS];
   td_tally *tally = &totals->tallies.by_function.at[function];
   count(tally, (double)batch->dur[index], flags & IS_OUTERMOST);
-  if (flags & IS_OF_SAMPLES) return ended;
+  if (flags & IS_OF_SAMPLES) return ended.stack;
   tally->self += (double)ended.self;
   if (flags & IS_COUNTED_HERE) {
     totals->open_counts.at[function].here--;
   } else {
     count_elsewhere(totals, ended.stack, function, false);
   }
-  return ended;
+  return ended.stack;
+}
+
+uint32_t td_totals_begin(td_totals *totals, const td_batch *batch, uint32_t index) {
+  return begin(totals, batch, index);
+}
+
+uint32_t td_totals_end(td_totals *totals, const td_batch *batch, uint32_t index) {
+  return end(totals, batch, index);
 }
 
 void td_totals_add_batch(td_totals *totals, const td_batch *batch) {
   td_totals_start_batch(totals, batch);
-  for (uint32_t i = 0; i < batch->length; i++) {
-    if (batch->ph[i] == 'B') td_totals_begin(totals, batch, i);
-    if (batch->ph[i] == 'E') td_totals_end(totals, batch, i);
+  const td_batch rows = *batch; /* A copy, whose columns no store can change. */
+  for (uint32_t i = 0; i < rows.length; i++) {
+    if (rows.ph[i] == 'B') {
+      begin(totals, &rows, i);
+    } else if (rows.ph[i] == 'E') {
+      end(totals, &rows, i);
+    }
   }
 }
 

@@ -31,9 +31,9 @@ void td_totals_init(td_totals *totals, td_heap *heap, td_tables *tables);
 /* Call before the rows of each batch. It takes the samples. */
 void td_totals_start_batch(td_totals *totals, const td_batch *batch);
 
-/* These take a 'B' and an 'E' row, and return what `calls` does. */
+/* These take a 'B' and an 'E' row, and return the index of its stack in `calls`. */
 uint32_t td_totals_begin(td_totals *totals, const td_batch *batch, uint32_t index);
-td_ended_call td_totals_end(td_totals *totals, const td_batch *batch, uint32_t index);
+uint32_t td_totals_end(td_totals *totals, const td_batch *batch, uint32_t index);
 
 /* All of the above, for a caller that has no other use for the batch. */
 void td_totals_add_batch(td_totals *totals, const td_batch *batch);

@@ -15,7 +15,7 @@ static uint32_t frame_of(td_stack_tree *tree, td_stack_frame frame) {
   return id;
 }
 
-static uint32_t child_of(td_stack_tree *tree, uint32_t parent, uint32_t frame) {
+TD_INLINE uint32_t child_of(td_stack_tree *tree, uint32_t parent, uint32_t frame) {
   uint32_t child = td_map_get(&tree->children, parent, frame);
   if (child) return child;
   child = (uint32_t)tree->paths.count;
@@ -65,18 +65,23 @@ static td_string own_text(td_stack_tree *tree, const td_tables *tables, td_strin
   return *own;
 }
 
-static uint32_t callee_of(td_stacks *stacks, uint32_t parent, td_label label, int32_t line) {
+static TD_NOINLINE uint32_t frame_at(td_stacks *stacks, td_label label, int32_t line) {
   td_stack_tree *tree = &stacks->tree;
   const td_tables *tables = stacks->output->tables;
   td_stack_frame frame = {.name = own_text(tree, tables, label.name)};
   /* Readers of stacks take an empty name for a missing one. */
   if (!frame.name) frame.name = enter_text(tree, TD_LITERAL("(unnamed)"));
-  if (stacks->has_places) {
-    frame.file = own_text(tree, tables, tables->sites.at[label.site].file);
-    frame.first_line = tables->sites.at[label.site].line;
-    frame.line = line;
-  }
-  uint32_t id = frame_of(tree, frame);
+  if (!stacks->has_places) return tree->frame_of_name.values.at[label.name] = frame_of(tree, frame);
+  frame.file = own_text(tree, tables, tables->sites.at[label.site].file);
+  frame.first_line = tables->sites.at[label.site].line;
+  frame.line = line;
+  return frame_of(tree, frame);
+}
+
+TD_INLINE uint32_t callee_of(td_stacks *stacks, uint32_t parent, td_label label, int32_t line) {
+  td_stack_tree *tree = &stacks->tree;
+  uint32_t id = tree->frame_of_name.values.at[label.name];
+  if (!id) id = frame_at(stacks, label, line);
   tree->frames.at[id].uses++;
   return child_of(tree, parent, id);
 }
@@ -125,16 +130,22 @@ uint32_t td_stacks_take(void *state, const td_batch *batch, uint32_t index) {
   }
   const td_tables *tables = batch->tables;
   td_string_cache_sync(&stacks->tree.text_of, stacks->tree.heap, &tables->strings);
+  td_string_cache_sync(&stacks->tree.frame_of_name, stacks->tree.heap, &tables->strings);
   td_call_stacks_sync(&stacks->calls, tables);
   for (uint32_t i = 0; i < batch->sample_count; i++) take_sample(stacks, tables, &batch->samples[i]);
-  for (; index < batch->length; index++) {
+  bool is_async = false;
+  bool counts = false;
+  for (uint32_t track = UINT32_MAX; index < batch->length; index++) {
     uint8_t ph = batch->ph[index];
-    uint32_t track = batch->track[index];
-    if (tables->tracks.at[track].kind == TD_TRACK_ASYNC) {
+    if (track != batch->track[index]) {
+      track = batch->track[index];
+      is_async = tables->tracks.at[track].kind == TD_TRACK_ASYNC;
+      counts = !tables->traits.at[track].sampled && td_tables_recording_of(tables, track)->counts_slices;
+    }
+    if (is_async) {
       losses->counts[TD_LOST_ASYNC_SPAN] += ph == 'B';
     } else if (ph == 'B' || ph == 'E') {
-      if (!tables->traits.at[track].sampled && td_tables_recording_of(tables, track)->counts_slices)
-        take_edge(stacks, batch, index);
+      if (counts) take_edge(stacks, batch, index);
     } else if (ph != 'M') {
       td_lose_row(losses, batch, index);
     }

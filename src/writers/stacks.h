@@ -31,9 +31,10 @@ typedef struct td_stack_tree {
   TD_VECTOR(td_stack_path) paths;
   td_map frame_by_key;
   td_map children;
-  td_string_cache text_of; /* From the decoder's id to that in `texts`. */
+  td_string_cache text_of;       /* From the decoder's id to that in `texts`. */
+  td_string_cache frame_of_name; /* Only where a frame is no more than its name. */
   TD_VECTOR(uint32_t)
-      path_of; /* From the decoder's path of a sample to the one here; 0 until that is made. */
+  path_of; /* From the decoder's path of a sample to the one here; 0 until that is made. */
 } td_stack_tree;
 
 /* The first member of a writer's state. */

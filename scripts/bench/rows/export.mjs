@@ -12,7 +12,7 @@ import { benchInput, withTemporaryTrace } from '../inputs.mjs';
 import { CLI, peakMegabytes, processSeconds, y } from '../measure.mjs';
 import { reportAtMost, reportFigure } from '../report.mjs';
 
-const WRITERS = ['jsonl', 'perfetto', 'spall', 'spall-v1', 'cvf', 'folded'];
+const WRITERS = ['jsonl', 'perfetto', 'spall', 'spall-v1', 'cvf', 'folded', 'pprof'];
 
 /**
  * The targets for decoding are in Y. Those that are relative to a peer use its recorded time.
@@ -23,7 +23,7 @@ const INPUTS = [
   ['utracy', 'utracy.utracy', 0.75, () => utracy({ slices: 2_000_000 })],
   ['vmprof', 'vmprof.prof', 1.3, () => vmprof({ slices: 3_890_000 })],
   ['Tracy', 'tracy.tracy', 1.4, () => tracy({ slices: 3_000_000 })],
-  ['CVF', 'cvf.cvf', 26 / 80, () => cvf({ slices: 1_220_000 })],
+  ['CVF', 'cvf.cvf', 0.15, () => cvf({ slices: 1_220_000 })],
   ['JSON', 'json.json', 17 / 8, () => traceEventJson({ slices: 1_220_000 })],
   ['CTF', 'ctf.tar', 7.5 / 6, () => ctf({ events: 2_900_000 })],
 ];

@@ -9,9 +9,10 @@ import { reportAtMost, reportFigure } from '../report.mjs';
 
 const SLICES = 10_000_000;
 const TARGET_Y = 1.5;
+const DEEP_TARGET_Y = 4;
 
 /** @type {typeof import('../../../web/node/internal.js')} */
-const { BOTTOM_UP, Flame, Instances, openSource, Search, Store, Table } = await import(
+const { BOTTOM_UP, Flame, Instances, openSource, Search, Store, Table, TOP_DOWN } = await import(
   pathToFileURL(`${root}/build/wasm/internal.js`).href
 );
 
@@ -47,8 +48,8 @@ async function measure(create, ask) {
   return best;
 }
 
-/** @param {string} format @param {string} path */
-async function reportQueries(format, path) {
+/** @param {string} format @param {string} path @param {string} arg one that some slices have */
+async function reportQueries(format, path, arg) {
   const store = await Store.open(await openSource(path), {});
   await store.load();
   const { start, end } = store.outline();
@@ -72,6 +73,31 @@ async function reportQueries(format, path) {
   };
   for (const [what, { inY, note }] of Object.entries(targeted))
     reportAtMost(`10 M slices of ${format}: ${what}`, inY, TARGET_Y, 'Y', note);
+  const middle = (start + end) / 2;
+  const deep = {
+    'by an arg, with percentiles': await measure(
+      () => Table.of(store, {}, { groupBy: ['name', `args.${arg}`], percentiles: true }),
+      (table) => table.page(order, 0, 100),
+    ),
+    'callers and callees': await measure(
+      () => Flame.of(store, { subject: { name } }, 'callers'),
+      async (callers) => {
+        const callees = Flame.of(store, { subject: { name } }, 'callees');
+        for (const flame of [callers, callees]) await flame.view({ focus: TOP_DOWN, minShare: 1e-3 });
+        callees.close();
+      },
+    ),
+    'two ranges compared': await measure(
+      () => Table.of(store, { range: { start, end: middle } }),
+      async (before) => {
+        const after = Table.of(store, { range: { start: middle, end } });
+        await (await Table.compare([await before.sheet()], [await after.sheet()])).page(order, 0, 100);
+        after.close();
+      },
+    ),
+  };
+  for (const [what, { inY, note }] of Object.entries(deep))
+    reportAtMost(`10 M slices of ${format}: ${what}`, inY, DEEP_TARGET_Y, 'Y', note);
   const others = {
     instances: await measure(
       () => new Instances(store, { name }),
@@ -98,6 +124,6 @@ async function reportQueries(format, path) {
 }
 
 export async function run() {
-  await withTemporaryTrace(utracy({ slices: SLICES }), (path) => reportQueries('utracy', path));
-  await withTemporaryTrace(spallV1({ slices: SLICES }), (path) => reportQueries('Spall', path));
+  await withTemporaryTrace(utracy({ slices: SLICES }), (path) => reportQueries('utracy', path, 'color'));
+  await withTemporaryTrace(spallV1({ slices: SLICES }), (path) => reportQueries('Spall', path, 'args'));
 }

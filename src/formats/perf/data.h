@@ -96,6 +96,15 @@ typedef struct perf_section {
 
 enum { PERF_FEATURE_COUNT = 256 };
 
+/* Most addresses have been seen a moment ago. */
+#define PERF_RECENT_BITS 13
+typedef struct perf_recent_key {
+  uint64_t address;
+  uint64_t context; /* The number of changes to the mappings, and what else the key depends on. */
+  const perf_space *space;
+  uint32_t key;
+} perf_recent_key;
+
 typedef struct perf_data {
   perf_profile profile;
   TD_VECTOR(perf_attribute) attributes; /* Beside the profile's events. */
@@ -121,6 +130,7 @@ typedef struct perf_data {
   td_map reading_by_id; /* Plus 1. */
   TD_VECTOR(uint64_t) readings;
   TD_VECTOR(uint64_t) keys; /* Of one sample's frames. */
+  perf_recent_key recent_keys[1 << PERF_RECENT_BITS];
   uint64_t lost_sample_count;
   uint64_t counts[PERF_TYPE_LIMIT + 1]; /* By type of record. The last is of all unknown ones. */
   uint64_t raw_count;                   /* Of the samples with such a field, as is the next. */

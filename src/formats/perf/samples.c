@@ -64,7 +64,7 @@ bool td_perf_parse_sample(const perf_data *data, td_bytes body, perf_sample *sam
   return !fields.is_short && sample->time <= TD_MAX_TIME;
 }
 
-static void add_key(perf_data *data, perf_space *space, bool is_kernel, perf_frame frame) {
+static TD_NOINLINE uint32_t key_of(perf_data *data, perf_space *space, bool is_kernel, perf_frame frame) {
   perf_profile *profile = &data->profile;
   const perf_mapping *mapping = td_perf_mapping_at(space, frame.address);
   if (mapping) {
@@ -75,7 +75,16 @@ static void add_key(perf_data *data, perf_space *space, bool is_kernel, perf_fra
                        ? td_perf_origin(profile, PERF_KERNEL_MODULE, TD_LITERAL("[kernel.modules]"), 0)
                        : td_perf_origin(profile, PERF_KERNEL, TD_LITERAL(PERF_KERNEL_NAME), 0);
   }
-  TD_PUSH(profile->heap, &data->keys, td_perf_frame_key(profile, frame));
+  return td_perf_frame_key(profile, frame);
+}
+
+TD_INLINE void add_key(perf_data *data, perf_space *space, bool is_kernel, perf_frame frame) {
+  uint64_t context = (data->spaces.changes + 1) << 3 | (data->profile.kernel_anchor ? 4U : 0) |
+                     (is_kernel ? 2U : 0) | frame.is_return;
+  perf_recent_key *recent = &data->recent_keys[td_hash_word(0, frame.address) >> (64 - PERF_RECENT_BITS)];
+  if (recent->address != frame.address || recent->context != context || recent->space != space)
+    *recent = (perf_recent_key){frame.address, context, space, key_of(data, space, is_kernel, frame)};
+  TD_PUSH(data->profile.heap, &data->keys, recent->key);
 }
 
 static perf_space *space_for(const perf_data *data, const perf_sample *sample, unsigned mode) {

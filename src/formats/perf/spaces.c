@@ -11,6 +11,7 @@ void td_perf_share_space(perf_spaces *spaces, uint32_t pid, perf_space *space) {
     td_map_set(&spaces->by_pid, pid, 0, (uint32_t)spaces->list.count);
   }
   perf_space **own = &spaces->list.at[td_map_get(&spaces->by_pid, pid, 0) - 1];
+  spaces->changes++;
   if (space) space->user_count++;
   if (*own && --(*own)->user_count == 0) {
     TD_RELEASE(spaces->heap, &(*own)->mappings);
@@ -46,6 +47,7 @@ static size_t index_for(const perf_space *space, uint64_t address) {
 bool td_perf_map(perf_spaces *spaces, uint32_t pid, perf_mapping mapping) {
   if (mapping.end <= mapping.start) return true;
   perf_space *space = space_to_change(spaces, pid);
+  spaces->changes++;
   bool has_room = space->mappings.count < PERF_MAX_MAPPINGS;
   if (!has_room) space->mappings.count = 0;
   size_t count = space->mappings.count;

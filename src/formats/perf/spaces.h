@@ -27,6 +27,7 @@ typedef struct perf_spaces {
   td_heap *heap;
   td_map by_pid; /* Plus 1. */
   TD_VECTOR(perf_space *) list;
+  uint64_t changes;
 } perf_spaces;
 
 /* NULL if the process has no mappings. */
