@@ -54,7 +54,7 @@ const PEERS = {
       return (path) => input.setInputFiles(path);
     },
     isLoaded: () =>
-      Boolean(document.querySelector('.track-shell')) &&
+      Boolean(document.querySelector('.track-shell, .shell')) &&
       !document.querySelector('.progress-anim, .omnibox.message-mode'),
   },
 };

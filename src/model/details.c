@@ -52,18 +52,19 @@ td_detail_ref td_details_add(td_details *details, const td_row *row, td_bytes ar
       td_hash_word(row->name | (uint64_t)row->site << 32, (uint64_t)row->cat << 16 ^ (uint64_t)row->ph << 56);
   if (args.size > 0) hash ^= td_hash_bytes(args);
   /* Four ways, so that a few thousand regulars do not keep pushing each other out. */
-  td_detail_ref *ways = &details->cache[hash >> (64 - TD_DETAIL_CACHE_BITS) & ~(uint64_t)3];
+  td_cached_detail *ways = &details->cache[hash >> (64 - TD_DETAIL_CACHE_BITS) & ~(uint64_t)3];
+  uint32_t tag = (uint32_t)(hash >> 16);
   for (int way = 0; way < 4; way++) {
-    td_detail_ref ref = ways[way];
-    if (!matches(details, ref, row, args)) continue;
+    td_cached_detail found = ways[way];
+    if (found.hash != tag || !matches(details, found.ref, row, args)) continue;
     ways[way] = ways[way / 2];
-    ways[way / 2] = ref;
-    return ref;
+    ways[way / 2] = found;
+    return found.ref;
   }
   td_detail_ref ref = append(details, row, args);
   ways[3] = ways[2];
   ways[2] = ways[1];
   ways[1] = ways[0];
-  ways[0] = ref;
+  ways[0] = (td_cached_detail){ref, tag};
   return ref;
 }

@@ -21,6 +21,12 @@ typedef uint32_t td_detail_ref; /* Never 0. */
 #define TD_DETAIL_OFFSET_BITS 16
 #define TD_DETAIL_CACHE_BITS 16
 
+/* The hash spares a look at the entry, which is seldom in the processor's cache. */
+typedef struct td_cached_detail {
+  td_detail_ref ref;
+  uint32_t hash;
+} td_cached_detail;
+
 typedef struct td_details {
   td_heap *heap;
   td_strings *strings;
@@ -28,7 +34,7 @@ typedef struct td_details {
   size_t words_used; /* In the last chunk. */
   size_t bytes;      /* Of all entries. */
   size_t arg_bytes;  /* Their args' share of that. */
-  td_detail_ref *cache;
+  td_cached_detail *cache;
 } td_details;
 
 void td_details_init(td_details *details, td_heap *heap, td_strings *strings);

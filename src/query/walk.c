@@ -34,6 +34,7 @@ static void enter_shelf(td_walk *walk, const td_shelf *shelf) {
 static bool fill_run(td_walk *walk, const td_shelf *shelf) {
   const td_scope scope = *walk->scope;
   const int64_t min_dur = walk->min_amount;
+  const bool checks_threads = scope.chosen_threads.heap;
   td_walk_level *level = &walk->levels.at[walk->depth];
   uint32_t depth = walk->depth;
   td_visit *visit = walk->run.visits;
@@ -44,7 +45,9 @@ static bool fill_run(td_walk *walk, const td_shelf *shelf) {
     if (item->start >= level->until) break;
     seek(level, level->index + 1);
     int64_t dur = td_scope_clip(&scope, item->start, td_item_dur(level->lane, item));
-    if (TD_UNLIKELY(dur < min_dur) || !td_scope_has_item(walk->scope, shelf, item)) continue;
+    if (TD_UNLIKELY(dur < min_dur) ||
+        (TD_UNLIKELY(checks_threads) && !td_scope_has_item(walk->scope, shelf, item)))
+      continue;
     int64_t from_parent = level->parent_self - td_self_time(level->parent_self, dur);
     level->parent_self -= from_parent;
     *visit++ = (td_visit){(double)dur, (double)from_parent, ++depth, 0, item->detail, level->index - 1};

@@ -106,7 +106,9 @@ static void add_sample(td_timeline *timeline, td_sample sample) {
   TD_PUSH(timeline->heap, &timeline->tracks.at[sample.track].samples, sample);
 }
 
-static void add_sorted(td_timeline *timeline, const td_batch *batch) {
+static void add_sorted(td_timeline *timeline, const td_batch *given) {
+  const td_batch copy = *given; /* No store can change its columns. */
+  const td_batch *batch = &copy;
   TD_COVER(timeline->heap, &timeline->tracks, timeline->tables->tracks.count);
   td_totals_start_batch(&timeline->totals, batch);
   for (uint32_t i = 0; i < batch->sample_count; i++) add_sample(timeline, batch->samples[i]);

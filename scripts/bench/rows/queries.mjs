@@ -48,8 +48,8 @@ async function measure(create, ask) {
   return best;
 }
 
-/** @param {string} format @param {string} path @param {string} arg one that some slices have */
-async function reportQueries(format, path, arg) {
+/** @param {string} format @param {string} path @param {string} key to group by */
+async function reportQueries(format, path, key) {
   const store = await Store.open(await openSource(path), {});
   await store.load();
   const { start, end } = store.outline();
@@ -75,8 +75,8 @@ async function reportQueries(format, path, arg) {
     reportAtMost(`10 M slices of ${format}: ${what}`, inY, TARGET_Y, 'Y', note);
   const middle = (start + end) / 2;
   const deep = {
-    'by an arg, with percentiles': await measure(
-      () => Table.of(store, {}, { groupBy: ['name', `args.${arg}`], percentiles: true }),
+    [`by ${key}, with percentiles`]: await measure(
+      () => Table.of(store, {}, { groupBy: [key], percentiles: true }),
       (table) => table.page(order, 0, 100),
     ),
     'callers and callees': await measure(
@@ -124,6 +124,6 @@ async function reportQueries(format, path, arg) {
 }
 
 export async function run() {
-  await withTemporaryTrace(utracy({ slices: SLICES }), (path) => reportQueries('utracy', path, 'color'));
-  await withTemporaryTrace(spallV1({ slices: SLICES }), (path) => reportQueries('Spall', path, 'args'));
+  await withTemporaryTrace(utracy({ slices: SLICES }), (path) => reportQueries('utracy', path, 'file'));
+  await withTemporaryTrace(spallV1({ slices: SLICES }), (path) => reportQueries('Spall', path, 'args.args'));
 }

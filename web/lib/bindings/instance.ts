@@ -14,6 +14,8 @@ export function compiledModule(): Promise<WebAssembly.Module> {
 
 const PAGE_BYTES = 1 << 16;
 const MAX_PAGES = 1 << 16;
+/** Up to 512 MiB at a time it grows eightfold, and then it doubles. */
+const MAX_LEAP_PAGES = 1 << 13;
 
 /**
  * The module asks for just what it lacks, and V8 may collect its whole heap each time. So every growth is
@@ -21,10 +23,14 @@ const MAX_PAGES = 1 << 16;
  */
 function growAhead(memory: WebAssembly.Memory): void {
   const pages = memory.buffer.byteLength / PAGE_BYTES;
-  try {
-    memory.grow(Math.min(pages, MAX_PAGES - pages));
-  } catch {
-    // The module goes on in small steps, until it too is refused.
+  const wanted = Math.min(Math.max(pages, Math.min(7 * pages, MAX_LEAP_PAGES)), MAX_PAGES - pages);
+  for (let added = wanted; added > 0; added >>= 2) {
+    try {
+      memory.grow(added);
+      return;
+    } catch {
+      // A phone may grant less.
+    }
   }
 }
 
