@@ -52,7 +52,7 @@ static void take_tracks(td_intake *intake, const td_tables *from) {
   }
 }
 
-static void take_sites_and_paths(td_intake *intake, const td_tables *from) {
+static void take_sites(td_intake *intake, const td_tables *from) {
   td_tables *tables = intake->tables;
   while (intake->sites.count < from->sites.count) {
     td_site site = from->sites.at[intake->sites.count];
@@ -60,6 +60,11 @@ static void take_sites_and_paths(td_intake *intake, const td_tables *from) {
     uint32_t own = td_tables_site(tables, site);
     TD_PUSH(intake->heap, &intake->sites, own);
   }
+}
+
+/* Symbols change their names until their samples go out. */
+static void take_paths(td_intake *intake, const td_tables *from) {
+  td_tables *tables = intake->tables;
   TD_COVER(intake->heap, &intake->paths, 0);
   while (intake->paths.count < from->paths.count) {
     td_path path = from->paths.at[intake->paths.count];
@@ -95,7 +100,8 @@ const td_batch *td_intake_translate(td_intake *intake, const td_batch *batch) {
   td_string_cache_sync(&intake->strings, intake->heap, &from->strings);
   take_recordings(intake, from);
   take_tracks(intake, from);
-  take_sites_and_paths(intake, from);
+  take_sites(intake, from);
+  if (batch->sample_count > 0) take_paths(intake, from);
   intake->tables->window_start = from->window_start;
   intake->tables->window_end = from->window_end;
 

@@ -9,8 +9,8 @@ import { allRows, randomTrace } from '../query/model.mjs';
 const MAX_EVENTS = 100_000;
 const GENERATORS = { json: randomJson, spall: randomSpall, utracy: randomUtracy };
 
-export const sourceOf = ({ files }, folder = '') =>
-  Object.entries(files).map(([path, data]) => ({ path: folder + path, data }));
+export const sourceOf = ({ files, symbols }, folder = '') =>
+  Object.entries({ ...files, ...symbols }).map(([path, data]) => ({ path: folder + path, data }));
 
 function* generated() {
   for (let seed = 1; seed <= 6; seed++) {
