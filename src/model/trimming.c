@@ -21,9 +21,10 @@ td_arg_keys *td_arg_keys_new(td_heap *heap, const char *const *keys, uint32_t co
   return all;
 }
 
-/* The first arg of each name stays too, so that a mistaken key can be answered with those that there are. */
-static bool is_kept(td_arg_keys *keys, td_bytes key) {
-  if (keys->notes_keys && keys->noted.count < MAX_KEYS_NOTED &&
+/* The first arg of each name on a slice stays too, so that a mistaken key can be answered with those that
+ * there are. */
+static bool is_kept(td_arg_keys *keys, td_bytes key, bool is_of_slice) {
+  if (keys->notes_keys && is_of_slice && keys->noted.count < MAX_KEYS_NOTED &&
       !td_map_get(&keys->noted, td_hash_bytes(key), 0)) {
     td_map_set(&keys->noted, td_hash_bytes(key), 0, 1);
     return true;
@@ -56,7 +57,7 @@ void td_rows_trim_args(td_rows *rows, td_arg_keys *keys) {
     for (td_arg arg; is_trimmed && rest.size > 0 && td_args_next(&rest, &arg);
          start = (size_t)(rest.data - data)) {
       td_args_skip(&rest, &arg);
-      if (!pairs_spans(&arg) && !is_kept(keys, arg.key)) continue;
+      if (!pairs_spans(&arg) && !is_kept(keys, arg.key, td_is_slice_phase(batch->ph[i]))) continue;
       size_t length = (size_t)(rest.data - data) - start;
       memmove(data + size, data + start, length);
       size += length;

@@ -35,6 +35,10 @@ td_step td_json_document_read(void *state) {
       if (document->file.is_used_up && !document->is_whole)
         td_json_warn(source, TD_CODE_DAMAGED, source->reader.end,
                      "the file is cut short: it ends inside the profile", "");
+      unsigned long long texts = document->walk.texts_for_numbers;
+      if (texts > 0)
+        td_input_warn(source->input, TD_CODE_DAMAGED, TD_NO_OFFSET,
+                      "texts in lists of numbers are left out: %llu", texts);
       document->has_ended = document->is_giving = true;
     }
     if (!document->is_giving) return step;

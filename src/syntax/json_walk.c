@@ -24,6 +24,10 @@ TD_INLINE void visit(td_json_walk *walk, const td_json_reader *reader, td_json_t
   unsigned spot;
   if (token > TD_JSON_ARRAY) {
     spot = spot_of(walk, *here, reader->key, token);
+    if (spot == TD_JSON_SKIPPED && token == TD_JSON_STRING) {
+      const td_json_rule *rule = walk->first_rules[*here];
+      walk->texts_for_numbers += rule && !rule->key && rule->kinds == TD_A_NUMBER;
+    }
   } else if (token >= TD_JSON_OBJECT) {
     spot = *here = spot_of(walk, here[-1], reader->key, token);
   } else {

@@ -47,6 +47,7 @@ typedef struct td_json_walk {
   void *state;
   bool should_pause; /* A visitor sets this to make td_json_walk_on return TD_JSON_SINK_FULL. */
 
+  uint64_t texts_for_numbers; /* The strings that were skipped in lists of numbers. */
   td_buffer *packed;
   uint32_t packed_depth;
   const td_json_rule *first_rules[TD_JSON_END]; /* By parent. */

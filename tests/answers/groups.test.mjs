@@ -160,3 +160,14 @@ test('a wrong key or value is a wrong call, whose message lists what there is', 
     assert.match(stderr, message);
   }
 });
+
+test("a mistaken key is answered with the args of slices, also where a format's events had them first", () => {
+  const { status, stderr } = tracedrop([
+    'top',
+    fixturePath('ctf/whippet-generational-mmc/trace'),
+    '--group-by',
+    'args.kind',
+  ]);
+  assert.equal(status, 2);
+  assert.match(stderr, /args\.gc_kind_label/);
+});

@@ -48,6 +48,7 @@ test('ordinary text is no trace', async () => {
     '<!doctype html>\n<title>Hello</title>\n',
     '\nA letter that starts with an empty line.\n',
     '[1, 2, 3]',
+    'main;lines 1\rmain;that_end_in_cr 2\r',
     '{"nodes":[{"id":1,"name":"a"}],"links":[]}',
     '{"profiles":[{"name":"default"}],"shared":{"cache":true},"meta":{"version":1,"interval":5}}',
     '{"head":{"title":"a"},"threads":[{"id":1,"posts":[]}],"libs":["a"],"samples":[1,2]}',

@@ -228,3 +228,10 @@ test('top finds the hot function of a program that Node.js has just profiled', (
   assert.match(first.file, /app\.js$/);
   assert.ok(first.selfNs > 150e6, `${first.selfNs} ns`);
 });
+
+test('samples in quotes are not left out in silence', async () => {
+  const nodes = [{ id: 1, callFrame: { functionName: 'a' } }];
+  const profile = { nodes, startTime: 0, endTime: 9, samples: [1, '1', '1'], timeDeltas: [1, 1, 1] };
+  const { warnings } = await read(Buffer.from(JSON.stringify(profile)));
+  assert.match(warnings.join(), /texts in lists of numbers are left out: 2/);
+});

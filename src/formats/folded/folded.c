@@ -86,6 +86,8 @@ static folded_survey survey(td_bytes text, bool is_whole) {
     double weight;
     line = td_trimmed(line);
     if (is_blank_or_comment(line)) continue;
+    /* With CR alone as their end, all lines would pass for one. */
+    if (memchr(line.data, '\r', line.size)) return (folded_survey){0};
     if (!take_weight(&line, &weight) || td_ends_with(line, TD_LITERAL(";"))) {
       found.strays += text.data[-1] == '\n'; /* The last line may be cut. */
     } else if (line.size > 0) {

@@ -38,5 +38,6 @@ export function totalsSummary({ kind, count, self, selfSamples }: KindSum, { nam
   if (selfSamples === undefined)
     return `${counted(count, 'slice')}; ${formatAmount(self, unit)} of self time`;
   const samples = counted(selfSamples, 'sample');
-  return name === 'samples' ? samples : `${samples}; ${formatAmount(self, unit)} of ${name}`;
+  if (name === 'samples') return samples;
+  return `${samples}; ${formatAmount(self, unit)}${name === unit ? '' : ` of ${name}`}`;
 }

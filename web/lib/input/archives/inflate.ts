@@ -91,7 +91,7 @@ export class InflatingReader implements ByteReader {
   async #refill(hint: number): Promise<Uint8Array | undefined> {
     const mayEnd = this.codecs.instance.u32(this.#inflater, td_inflater.may_end) !== 0;
     const left = this.#compressed.slice();
-    const more = await this.source.read(Math.max(hint, MIN_OFFERED_BYTES));
+    const more = await this.source.read(hint);
     if (!more && (!mayEnd || left.length > 0)) throw this.#damage('it is cut short');
     this.loaded += more?.length ?? 0;
     if (more) this.#compressed = left.length > 0 ? joinBytes([left, more]) : more;
