@@ -122,11 +122,12 @@ void td_sieve_judge(td_sieve *sieve) {
   for (uint32_t track = 0; !has_thread && track < sieve->sink->tables.tracks.count; track++)
     has_thread = td_choice_has_track(&sieve->choice, track);
   td_warnings *warnings = &sieve->sink->warnings;
+  bool is_after_slices = sieve->sink->order == TD_ORDER_NESTED || sieve->min_dur > 0;
   if (!has_thread) {
     td_warnings_notice(warnings, "no thread has the id or name that the filter asks for");
   } else if (sieve->taken.event && !sieve->given.event) {
     td_warnings_notice(warnings, "no event passes the filter");
-  } else if (sieve->taken.slice && !sieve->given.slice && sieve->sink->order == TD_ORDER_NESTED) {
+  } else if (sieve->taken.slice && !sieve->given.slice && is_after_slices) {
     td_warnings_notice(warnings, "no slice passes the filter");
   }
 }

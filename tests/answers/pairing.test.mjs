@@ -2,7 +2,9 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { seeded } from '../../scripts/generators/random.mjs';
-import { expectedRows, micros, randomTrace, SEEDS } from '../query/model.mjs';
+import { shapedJson } from '../../scripts/generators/shapes.mjs';
+import { expectedRows, micros, randomTrace, SEEDS, sumOf } from '../query/model.mjs';
+import { joined } from '../support/traces.mjs';
 import { shuffled } from '../timeline/support.mjs';
 import { analyzed, streamedRows, summed } from './traces.mjs';
 
@@ -107,4 +109,13 @@ test('more async spans at once than there can be tracks still have their totals'
   const brief = (rows) => rows.map((row) => [row.name, row.count, row.total]);
   assert.deepEqual(brief((await streamedRows(bytes)).rows), expected);
   assert.deepEqual(brief(await analyzed(bytes, {}, (analysis) => analysis.totals())), expected);
+});
+
+test('more async spans open at once than there can be tracks still have their totals', async () => {
+  const count = 510_000;
+  const { rows, info } = await streamedRows(joined(shapedJson('open async spans', 2 * count)));
+  assert.deepEqual(
+    [sumOf(rows, (row) => row.count), sumOf(rows, (row) => row.total), info.warnings],
+    [count, 1000 * count ** 2, []],
+  );
 });

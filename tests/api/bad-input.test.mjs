@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { createDecoder, TraceError } from 'tracedrop';
+import { field } from '../../scripts/generators/protobuf.mjs';
 import { seeded } from '../../scripts/generators/random.mjs';
 import { temporaryFolder } from '../support/cli.mjs';
 import { oneSlice, sample } from '../support/samples.mjs';
@@ -23,6 +24,10 @@ const FOREIGN = {
   xz: [() => compressed('xz', TRACE), /xz file.*xz -d/],
   bzip2: [() => compressed('bzip2', TRACE), /bzip2 file.*bzip2 -d/],
   'legacy LZ4': [() => compressed('lz4', TRACE, ['-l']), /legacy.*lz4 -d/],
+  'XLA .xplane.pb': [
+    () => field(1, [field(1, 1), field(2, '/host:CPU'), field(3, [field(1, 7), field(2, 'main')])]),
+    /XLA|not a trace that tracedrop reads/,
+  ],
   text: [() => Buffer.from('Dear diary,\n'.repeat(500)), /not a trace that tracedrop reads/],
   'one-byte': [() => Buffer.from([0x0d]), /not a trace that tracedrop reads/],
 };

@@ -128,3 +128,11 @@ test('a counter that came out of order shows the extremes of each pixel', async 
     }
   }
 });
+
+test('instants have labels only once few of them are on screen', async () => {
+  const store = await loadStore(
+    jsonBytes(Array.from({ length: 20 }, (_, ts) => ({ ph: 'i', name: 'tick', tid: 1, ts }))),
+  );
+  const labelsUpTo = (end) => paintRow(store, { start: 0, end }, 0, 0).labels.length;
+  assert.deepEqual([labelsUpTo(20_000), labelsUpTo(2900)], [0, 3]);
+});

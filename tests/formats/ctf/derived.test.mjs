@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { ctf, lttngMetadata, PacketWriter } from '../../../scripts/generators/ctf.mjs';
+import { loaded } from '../../query/model.mjs';
 import { lttng, readCtf } from '../../support/ctf.mjs';
 import { joined, read, slicesOf } from '../../support/traces.mjs';
 
@@ -299,4 +300,42 @@ test('begins that never end are forgotten, oldest first, and other spans go on',
   assert.match(warnings.join(), /^too many spans have begun and not ended/);
   assert.equal(slicesOf(events).length - open.length, 140_000);
   assert.ok(open.length > 10_000 && open.length <= 131_072 && open.every(({ ts }) => ts > 0));
+});
+
+test('a filter that leaves no slice of a kernel trace says so', async () => {
+  const files = lttng(
+    [switchAt(0, 0, 7), switchAt(9, 7, 0), [5, 'sched_waking', { tid: 8 }, { cpu: 1 }]],
+    KERNEL,
+  );
+  const source = Object.entries(files).map(([path, data]) => ({ path, data }));
+  assert.match((await read(source, { filter: { minDuration: '1s' } })).warnings.join(), /no slice/);
+});
+
+test('a thread whose process is told late is one track, with its states and a colour for its runs', async () => {
+  const told = { tid: 9, pid: 7, name: 'worker' };
+  const files = lttng(
+    [
+      switchAt(0, 0, 9),
+      [1, 'syscall_entry_read'],
+      [2, 'syscall_exit_read'],
+      [3, 'lttng_statedump_process_state', told],
+      [4, 'syscall_entry_read'],
+      [5, 'syscall_exit_read'],
+      switchAt(9, 9, 0),
+    ],
+    KERNEL,
+  );
+  const { tracks, shelves } = (
+    await loaded(Object.entries(files).map(([path, data]) => ({ path, data })))
+  ).outline();
+  const shown = tracks.filter(
+    ({ kind, ownId, sameAs }) => kind === 'thread' && ownId === 9 && sameAs === undefined,
+  );
+  assert.deepEqual(
+    shown.map(({ process }) => tracks.find(({ id }) => id === process).ownId),
+    [7],
+  );
+  assert.ok(
+    shown[0].color >= 0 && shelves.some(({ kind, track }) => kind === 'states' && track === shown[0].id),
+  );
 });
