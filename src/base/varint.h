@@ -13,14 +13,4 @@ TD_INLINE uint8_t *td_store_varint(uint8_t *to, uint64_t value) {
   return to + 1;
 }
 
-/* Only for what td_store_varint wrote, since it checks nothing. */
-TD_INLINE uint64_t td_load_varint(const uint8_t **at) {
-  uint64_t value = 0;
-  for (unsigned shift = 0;; shift += 7) {
-    uint8_t byte = *(*at)++;
-    value |= (uint64_t)(byte & 0x7f) << shift;
-    if (byte < 0x80) return value;
-  }
-}
-
 #endif

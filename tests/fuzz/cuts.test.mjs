@@ -1,7 +1,8 @@
-// A file that is cut gives an error, or events that the whole file has too.
+// A file that is cut gives an error, or events that the whole file has too, and no more samples than that.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { isDeepStrictEqual } from 'node:util';
+import { openSource, readTable } from '../../build/wasm/internal.js';
 import { unwrapped } from '../../scripts/fuzz/unpack.mjs';
 import { seeded } from '../../scripts/generators/random.mjs';
 import { findTraces } from '../../scripts/lib/traces.mjs';
@@ -23,11 +24,20 @@ function asRecordedByKernel({ pid: _pid, dur: _dur, ...event }) {
   return event.ph === 'e' ? [] : event;
 }
 
+/** Runs of samples are laid out and named from the whole file, so they are held by their number. */
+const isSampled = ({ cat }) => cat === 'sample';
+
+async function sampleCount(files) {
+  const source = Object.entries(files).map(([path, data]) => ({ path, data }));
+  const { table } = await readTable(await openSource(source), {});
+  return (await table.page({ column: 'self' }, 0, 0)).sum.selfSamples ?? 0;
+}
+
 /** All but the names of tracks, of which the last one wins; with exact times on the file's own clock. */
 function timedEvents({ events, info }, hasKernel) {
   const clock = (micros) => BigInt(info.originNs) + BigInt(Math.round(micros * 1000));
   return events
-    .filter(({ ph }) => ph !== 'M')
+    .filter((event) => event.ph !== 'M' && !isSampled(event))
     .flatMap((event) =>
       info.format === 'ctf' ? asRecordedInCtf(event) : hasKernel ? asRecordedByKernel(event) : event,
     )
@@ -90,6 +100,7 @@ for (const trace of readable) {
   test(`${name}, cut`, async () => {
     const whole = await readWhole(files);
     const hasKernel = whole.events.some(({ cat }) => cat === 'sched');
+    const samples = whole.events.some(isSampled) ? await sampleCount(files) : 0;
     const wholeByPlace = new Map();
     for (const event of timedEvents(whole, hasKernel)) {
       const place = placeOf(event);
@@ -112,6 +123,7 @@ for (const trace of readable) {
       const cut = await readWhole(cutFiles);
       try {
         assertPartOf(cut, wholeByPlace, format, hasKernel);
+        if (samples && !cut.error && i < RANDOM_CUTS) assert.ok((await sampleCount(cutFiles)) <= samples);
         if (cut.error || i >= 4) continue;
         const json = await convertedJson(paths.map((path) => ({ path, data: cutFiles[path] })));
         assert.equal(json.traceEvents.length, cut.events.length);
