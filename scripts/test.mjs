@@ -1,5 +1,6 @@
 // Runs the C tests under ASan and UBSan, then the tests of the WebAssembly build: API, CLI, browser, package.
 // With --quick, it runs only QUICK_TESTS.
+import { availableParallelism } from 'node:os';
 import { compileNative, compileTests } from './lib/compile.mjs';
 import {
   requireChromium,
@@ -31,4 +32,9 @@ if (!isQuick) {
   if (process.platform === 'linux') requireWebKit();
 }
 const files = isQuick ? QUICK_TESTS : sourceFiles(['tests'], /\.test\.mjs$/);
-run(process.execPath, ['--test', '--test-reporter=spec', ...files]);
+run(process.execPath, [
+  '--test',
+  '--test-reporter=spec',
+  `--test-concurrency=${Math.max(2, availableParallelism() - 1)}`,
+  ...files,
+]);

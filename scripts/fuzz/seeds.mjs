@@ -51,7 +51,8 @@ function metadataCases(isCtf2) {
 /** @param {Trace} trace @returns {Part[][]} */
 function wrappedCases(trace) {
   const [[, bytes] = []] = partsOf(trace);
-  if (!bytes || trace.files.metadata || bytes.length > SIDE_PART_BYTES) return [];
+  // What is inside makes no difference to a wrapper.
+  if (!bytes || !['spall', 'json'].includes(trace.format) || bytes.length > SIDE_PART_BYTES) return [];
   const members = WRAPPERS.map((program) => filtered(program, ['-c'], bytes));
   const skippable = new ByteWriter().u32(0x184d2a50).u32(3).bytes('abc').take();
   const mixed = Buffer.concat([skippable, ...members, Buffer.alloc(9)]);

@@ -115,9 +115,8 @@ TD_INLINE td_row td_frame_row(const td_stack *stack, const td_frame *frame, uint
                   dur};
 }
 
-/* Closes the innermost slice; an end before its begin gives a duration of 0. If none is open, it counts that and
- * returns false.
- * `flags` is TD_ROW_UNFINISHED where the file has no end for it. */
+/* Closes the innermost slice; an end before its begin gives a duration of 0. If none is open, it counts that
+ * and returns false. `flags` is TD_ROW_UNFINISHED where the file has no end for it. */
 TD_INLINE bool td_sink_end_as(td_sink *sink, td_stack *stack, int64_t ts, uint8_t flags) {
   sink->latest = TD_MAX(sink->latest, ts);
   uint32_t index = stack->top;

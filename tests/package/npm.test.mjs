@@ -123,7 +123,11 @@ test("the README's example works in a Vite build", async (t) => {
   await build({
     root: app,
     logLevel: 'silent',
-    build: { rolldownOptions: { onwarn: (warning) => warnings.push(warning.message) } },
+    // The script has the module inside, which tests/package/download.test.mjs holds to its size.
+    build: {
+      chunkSizeWarningLimit: 700,
+      rolldownOptions: { onwarn: (warning) => warnings.push(warning.message) },
+    },
   });
   assert.deepEqual(warnings, []);
   assert.match(await logOfPage(t, join(app, 'dist'), /\bmain\b/), /load_config/);
@@ -149,7 +153,7 @@ test('a page reads archives from Blobs and from streams', async (t) => {
     const counts = [];
     for (const source of [await fetch('traces.bin'), await (await fetch('traces.zip')).blob()]) {
       let count = 0;
-      for await (const batch of decode(source, { strict: true })) count += batch.length;
+      for await (const batch of decode(source, { strict: true })) for (const { ph } of batch) count += ph === 'X';
       counts.push(count);
     }
     console.log('counted ' + counts);`;
