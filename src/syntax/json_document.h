@@ -25,6 +25,6 @@ typedef struct td_json_document {
 
 void td_json_document_open(td_json_document *document, const td_format_context *context,
                            const td_json_shape *shape);
-td_step td_json_document_read(void *document);
+td_step td_json_document_read(void *state);
 
 #endif

@@ -61,8 +61,9 @@ static size_t read_escape(const uint8_t *at, const uint8_t *end, uint32_t *code_
 
 /* The same where a backslash stands for itself. A quote behind it is the closing one if it looks so. */
 static size_t read_backslash(const uint8_t *at, const uint8_t *end, td_buffer *out) {
+  static const char behind_strings[] = {',', ':', '}', ']', '\r', '\n'};
   if (at + 1 + (at[1] == '"') >= end) return 0;
-  bool is_inner_quote = at[1] == '"' && !memchr(",:}]\r\n", at[2], 6);
+  bool is_inner_quote = at[1] == '"' && !memchr(behind_strings, at[2], sizeof behind_strings);
   td_buffer_add(out, (td_bytes){at, 1U + is_inner_quote});
   return 1U + is_inner_quote;
 }

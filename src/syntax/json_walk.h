@@ -30,6 +30,7 @@ enum {
 #define TD_ANY_KEY NULL, 0
 
 /* Those of one parent stand together, and the first that fits counts. The last is all zeros. */
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): rules read best in this order. */
 typedef struct td_json_rule {
   uint8_t parent;
   const char *key;

@@ -162,6 +162,7 @@ TD_INLINE double *next_row_cell(firefox_cursor *cursor) {
   firefox_cells *cells = &cursor->by_position[position];
   TD_RESERVE(cursor->tables->heap, cells, cursor->row_count);
   /* Rows can be short, and what they lack is null. */
+  /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): room has just been reserved. */
   while (cells->count + 1 < cursor->row_count) cells->at[cells->count++] = NAN;
   return &cells->at[cells->count++];
 }

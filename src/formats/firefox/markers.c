@@ -50,7 +50,7 @@ static void add_row(firefox_reader *reader, uint32_t marker, uint8_t ph, uint8_t
               (td_row){.ph = ph,
                        .flags = flags,
                        .track = reader->track,
-                       .name = td_intern_inline(&reader->sink->tables.strings, name),
+                       .name = td_intern(&reader->sink->tables.strings, name),
                        .cat = category < reader->categories.count ? reader->categories.at[category] : 0,
                        .ts = start,
                        .dur = TD_MIN(TD_MAX(end - start, 0), TD_MAX_TIME)});

@@ -159,8 +159,8 @@ static void read_line(folded_reader *reader, td_bytes line) {
   }
   uint32_t sample =
       td_samples_add_untimed(reader->samples, reader->track, node_of(reader, line), (td_bytes){0});
-  for (uint32_t column = 0; column < reader->column_count; column++)
-    td_samples_weigh(reader->samples, sample, column, weights[column]);
+  td_samples_weigh(reader->samples, sample, 0, weights[0]);
+  if (reader->column_count == 2) td_samples_weigh(reader->samples, sample, 1, weights[1]);
 }
 
 static void name_frame(void *context, td_samples *samples, uint64_t key) {

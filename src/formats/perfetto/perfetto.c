@@ -162,6 +162,7 @@ static TD_NOINLINE td_step read_other(perfetto_file *file) {
                : td_input_wait(input);
   }
   /* A field beside the packets is more often damage, which would hardly end where a packet starts. */
+  /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a sound field has its place. */
   if (rest.fault || (rest.at != rest.end && *rest.at != PF_COUNTED(TRACE_PACKET)) ||
       TD_PB_NUMBER(field.tag) == TRACE_PACKET || td_pf_is_packet_field(&field))
     return enter_damage(file, is_packet);

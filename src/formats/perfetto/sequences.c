@@ -103,6 +103,7 @@ static pf_entry *place_for(pf_reader *reader, pf_table_kind kind, uint64_t id) {
     TD_COVER(reader->heap, &table->dense, (size_t)id);
     return &table->dense.at[id];
   }
+  /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it takes an item's address for null. */
   TD_PUSH(reader->heap, &table->sparse, (pf_entry){0});
   td_map_set(&sequence->sparse_by_id, kind, id, (uint32_t)table->sparse.count);
   return &TD_LAST(&table->sparse);

@@ -71,6 +71,6 @@ void td_vmprof_add_name(vmprof_profile *profile, uint64_t id, td_bytes stored);
 
 /* A frame's key is its function's id; with lines, that function's index, and the line above it.
  * This is a td_key_namer. */
-void td_vmprof_name_frame(void *profile, td_samples *samples, uint64_t key);
+void td_vmprof_name_frame(void *context, td_samples *samples, uint64_t key);
 
 #endif
