@@ -4,7 +4,7 @@
 #include "model/args_json.h"
 #include "query/arg_paths.h"
 
-#define CACHE_BITS 14
+#define CACHE_BITS 17
 
 typedef enum key_kind { NAME, FILE_KEY, LINE, CAT, THREAD, PROCESS, RECORDING, ARG } key_kind;
 static const char *const key_names[] = {"name", "file", "line", "cat", "thread", "process", "recording"};
