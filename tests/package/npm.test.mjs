@@ -18,6 +18,7 @@ import { convertedBytes, fixture } from '../support/traces.mjs';
 const TRACE = fixture('spall/v1-hello/trace.spall');
 const [EXAMPLE] = codeBlocks('README.md', 'js');
 const PAGE_EXAMPLE = EXAMPLE.replace("'trace.spall'", "await fetch('trace.spall')");
+const EXAMPLE_OUTPUT = 'main 47000\ngreet 10000\nload_config 6000\nformat 4000\nprint 4000';
 const QUIET = ['--no-audit', '--no-fund'];
 
 const work = mkdtempSync(join(tmpdir(), 'tracedrop-package-'));
@@ -78,7 +79,7 @@ async function assertWorks({ cwd, run }) {
   assert.equal(run('npx', '--no', 'tracedrop', 'convert', 'trace.spall'), `${await convertedBytes(TRACE)}`);
   run('npx', '--no', 'tracedrop', 'site', 'site');
   assert.match(readFileSync(join(cwd, 'site/index.html'), 'utf8'), /<tracedrop-viewer/);
-  assert.match(run('node', 'example.js'), /load_config.*\bmain\b/s);
+  assert.equal(run('node', 'example.js'), `${EXAMPLE_OUTPUT}\n`);
 
   const installed = join(cwd, 'node_modules/tracedrop');
   const { exports } = JSON.parse(readFileSync(join(installed, 'package.json')));
@@ -130,7 +131,7 @@ test("the README's example works in a Vite build", async (t) => {
     },
   });
   assert.deepEqual(warnings, []);
-  assert.match(await logOfPage(t, join(app, 'dist'), /\bmain\b/), /load_config/);
+  assert.ok((await logOfPage(t, join(app, 'dist'), /^print /)).endsWith(EXAMPLE_OUTPUT));
 });
 
 const pageWith = (
@@ -140,7 +141,7 @@ const pageWith = (
 
 test("the README's example works from a plain script tag", async (t) => {
   writeTree(project.cwd, { 'index.html': pageWith(PAGE_EXAMPLE) });
-  assert.match(await logOfPage(t, project.cwd, /\bmain\b/), /load_config/);
+  assert.ok((await logOfPage(t, project.cwd, /^print /)).endsWith(EXAMPLE_OUTPUT));
 });
 
 test('a page reads archives from Blobs and from streams', async (t) => {
