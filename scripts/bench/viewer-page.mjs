@@ -131,7 +131,6 @@ export async function readingSeconds(address, path) {
     await page.setInputFiles('input', path);
     const milliseconds = await page.evaluate((script) => {
       const worker = new Worker(URL.createObjectURL(new Blob([script])));
-      Object.assign(globalThis, { worker }); // A worker that only waits for a stream can be collected.
       worker.postMessage(document.querySelector('input')?.files?.[0]);
       return new Promise((resolve) => worker.addEventListener('message', ({ data }) => resolve(data)));
     }, `onmessage = ${readAlone}`);
