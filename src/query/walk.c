@@ -46,7 +46,7 @@ static bool fill_run(td_walk *walk, const td_shelf *shelf) {
     seek(level, level->index + 1);
     int64_t dur = td_scope_clip(&scope, item->start, td_item_dur(level->lane, item));
     if (TD_UNLIKELY(dur < min_dur) ||
-        (TD_UNLIKELY(checks_threads) && !td_scope_has_item(walk->scope, shelf, item)))
+        (TD_UNLIKELY(checks_threads) && !td_scope_has_thread_of(walk->scope, shelf, item)))
       continue;
     int64_t from_parent = level->parent_self - td_self_time(level->parent_self, dur);
     level->parent_self -= from_parent;

@@ -123,9 +123,14 @@ export function isWhole(state: ViewerState): boolean {
   return ['ready', 'rereading'].includes(shownLoad(state).phase);
 }
 
+/** The ids of those whose slices are runs of samples, which stand for no calls. */
+export function sampledTracks({ tracks }: Pick<Trace, 'tracks'>): Set<number> {
+  return new Set(tracks.filter(({ sampled }) => sampled !== undefined).map(({ id }) => id));
+}
+
 /** Answers are about samples, and not about the time in slices. */
 export function isSampled({ value, tracks, shelves }: Trace): boolean {
-  const sampled = new Set(tracks.filter((track) => track.sampled !== undefined).map(({ id }) => id));
+  const sampled = sampledTracks({ tracks });
   const hasOnlySamples = shelves.every(({ kind, track }) => kind !== 'slices' || sampled.has(track));
   return value.name !== 'time' || (sampled.size > 0 && hasOnlySamples);
 }

@@ -1,4 +1,5 @@
 import type { Outline, Shelf } from '../../lib/store/store-model.js';
+import { sampledTracks } from '../state.js';
 
 /** States are worked out, and no events. */
 const NOUNS: Record<Exclude<Shelf['kind'], 'states'>, string> = {
@@ -12,8 +13,7 @@ const NOUNS: Record<Exclude<Shelf['kind'], 'states'>, string> = {
 
 /** How many of each kind of thing the timeline has, by a noun in the singular. */
 export function countsOf({ shelves, tracks }: Outline): [noun: string, count: number][] {
-  // Their slices are runs of samples, which stand for no calls.
-  const sampled = new Set(tracks.filter((track) => track.sampled !== undefined).map(({ id }) => id));
+  const sampled = sampledTracks({ tracks });
   const counts = new Map([...Object.values(NOUNS), 'sampled frame'].map((noun) => [noun, 0]));
   for (const { kind, track, count } of shelves) {
     if (kind === 'states') continue;
