@@ -53,11 +53,12 @@ async function fuzz(build, { name, program, maxBytes }, seeds) {
   const child = spawn(
     join(build, program),
     [
-      ...(flags.quick ? ['-seed=1', `-runs=${QUICK_RUNS}`] : [`-max_total_time=${flags.seconds}`]),
+      ...(flags.quick
+        ? ['-seed=1', `-runs=${QUICK_RUNS}`]
+        : [`-max_total_time=${flags.seconds}`, '-entropic_scale_per_exec_time=1']),
       `-max_len=${maxBytes}`,
       `-timeout=${SECONDS_FOR_ONE_INPUT}`,
       `-artifact_prefix=${relative(root, join(work, 'faults', name))}-`,
-      '-entropic_scale_per_exec_time=1',
       '-print_final_stats=1',
       corpus,
       refill(join(work, 'seeds', name), seeds),

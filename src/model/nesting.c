@@ -89,53 +89,57 @@ void td_stack_give_held(td_sink *sink, const td_stack *stack, uint32_t parent) {
   }
 }
 
-/* The row at which a leaf begins that has a parent and ends the batch; or the batch's length. */
-static uint32_t find_last_leaf(const td_sink *sink) {
+/* The number of rows at the end of the batch that are a leaf with a parent: 2, 1 while it is open, or 0. */
+static uint32_t count_last_leaf_rows(const td_sink *sink) {
   const td_batch *batch = &sink->rows.batch;
-  uint32_t begin = batch->length - 2;
+  uint32_t count = batch->length > 0 && batch->ph[batch->length - 1] == 'E' ? 2 : 1;
+  uint32_t begin = batch->length - count;
   /* Rows cannot go back from the longer columns to the usual ones. */
-  if (batch->length < 2 || (sink->rows.longer && begin < TD_USUAL_ROWS)) return batch->length;
-  bool is_leaf = batch->ph[begin] == 'B' && batch->ph[begin + 1] == 'E' && batch->depth[begin] > 0 &&
-                 batch->track[begin] == batch->track[begin + 1];
-  return is_leaf ? begin : batch->length;
+  if (batch->length < count || (sink->rows.longer && begin < TD_USUAL_ROWS)) return 0;
+  bool is_leaf = batch->ph[begin] == 'B' && batch->depth[begin] > 0 &&
+                 batch->track[begin] == batch->track[batch->length - 1];
+  return is_leaf ? count : 0;
 }
 
-static void take_leaf(td_sink *sink, uint32_t begin) {
+static void take_leaf(td_sink *sink, uint32_t row_count) {
   td_leaf *leaf = &sink->last_leaf;
   const td_batch *batch = td_rows_batch(&sink->rows);
-  for (uint32_t i = 0; i < 2; i++) {
+  uint32_t begin = batch->length - row_count;
+  for (uint32_t i = 0; i < row_count; i++) {
     leaf->rows[i] = td_row_at(batch, begin + i);
     leaf->args[i].size = 0;
     td_buffer_add(&leaf->args[i], td_row_args(batch, begin + i));
   }
   td_strings_hold(&sink->tables.strings, leaf->rows[0].name);
   td_strings_hold(&sink->tables.strings, leaf->rows[0].cat);
-  leaf->is_present = true;
+  leaf->row_count = row_count;
   sink->rows.batch.length = begin;
   td_sink_drop_args(sink);
 }
 
 void td_stack_take_late_leaf(td_sink *sink, const td_stack *stack, int64_t end) {
   const td_batch *batch = &sink->rows.batch;
-  uint32_t begin = find_last_leaf(sink);
-  if (begin == batch->length || batch->track[begin] != stack->track || batch->ts[begin] < end) return;
+  uint32_t begin = batch->length - 2;
+  if (count_last_leaf_rows(sink) != 2 || batch->track[begin] != stack->track || batch->ts[begin] < end)
+    return;
   /* An end before its own begin is a step of the clock instead. */
   if (end < TD_LAST(&stack->frames).start) return;
-  take_leaf(sink, begin);
+  take_leaf(sink, 2);
   sink->last_leaf.rows[0].depth--;
   sink->last_leaf.rows[1].depth--;
 }
 
 void td_nesting_hold_back(td_sink *sink) {
-  uint32_t begin = find_last_leaf(sink);
-  if (sink->order == TD_ORDER_NESTED && begin < sink->rows.batch.length) take_leaf(sink, begin);
+  uint32_t row_count = sink->order == TD_ORDER_NESTED ? count_last_leaf_rows(sink) : 0;
+  if (row_count > 0) take_leaf(sink, row_count);
 }
 
 void td_nesting_give_leaf(td_sink *sink) {
   td_leaf *leaf = &sink->last_leaf;
-  if (!leaf->is_present) return;
-  leaf->is_present = false;
-  for (size_t i = 0; i < 2; i++)
+  uint32_t row_count = leaf->row_count;
+  if (row_count == 0) return;
+  leaf->row_count = 0;
+  for (size_t i = 0; i < row_count; i++)
     td_rows_add_with_args(&sink->rows, leaf->rows[i], td_buffer_bytes(&leaf->args[i]));
   td_strings_release(&sink->tables.strings, leaf->rows[0].name);
   td_strings_release(&sink->tables.strings, leaf->rows[0].cat);

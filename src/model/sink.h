@@ -27,11 +27,11 @@ typedef struct td_track_state {
   bool needs_name_record;
 } td_track_state;
 
-/* A slice without children, as its two rows. */
+/* A slice without children, as its two rows, or as the first if it is still open. */
 typedef struct td_leaf {
   td_row rows[2];
   td_buffer args[2];
-  bool is_present;
+  uint32_t row_count;
 } td_leaf;
 
 typedef struct td_sink {

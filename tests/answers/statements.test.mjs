@@ -5,7 +5,7 @@ import { compare } from 'tracedrop';
 import { Flame, openSource, recountTotals, Table, TOP_DOWN } from '../../build/wasm/internal.js';
 import { seeded } from '../../scripts/generators/random.mjs';
 import { allRows, itemsIn, loaded, randomTrace, sumOf } from '../query/model.mjs';
-import { begin, end, sample, spallOf } from '../support/samples.mjs';
+import { begin, chunksOf, end, sample, spallOf } from '../support/samples.mjs';
 import { foldedOf } from '../support/stacks.mjs';
 import { convertedBytes } from '../support/traces.mjs';
 import { analyzed, sourceOf, streamedRows, summed, TRACES } from './traces.mjs';
@@ -183,7 +183,9 @@ test("a zone that is written inside one that it follows, as Odin's flush is, cou
     end(20),
     end(100),
   ]);
-  const { rows } = await streamedRows(trace);
-  const selves = Object.fromEntries(rows.map(({ name, self }) => [name, self / 1000]));
-  assert.deepEqual(selves, { main: 81, descend: 10, flush: 9 });
+  for (let size = 1; size <= trace.length; size++) {
+    const { rows } = await streamedRows(chunksOf(trace, size));
+    const selves = Object.fromEntries(rows.map(({ name, self }) => [name, self / 1000]));
+    assert.deepEqual(selves, { main: 81, descend: 10, flush: 9 }, `in chunks of ${size}`);
+  }
 });
