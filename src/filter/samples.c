@@ -10,7 +10,7 @@ static void choose_paths(td_sieve *sieve) {
   for (size_t i = first; i < count; i++) {
     td_path path = tables->paths.at[i];
     path.parent = sieve->chosen_paths.at[i] = sieve->chosen_paths.at[path.parent];
-    if (!td_choice_has_name(&sieve->choice, path.label.name)) continue;
+    if (!td_choice_has_name(&sieve->choice, tables->path_frames.at[path.frame].label.name)) continue;
     sieve->chosen_paths.at[i] = (uint32_t)tables->paths.count;
     TD_PUSH(tables->heap, &tables->paths, path);
   }

@@ -24,49 +24,6 @@ typedef struct layout {
   thread_layout *threads; /* By track. */
 } layout;
 
-static bool is_call_of(const td_call *call, uint32_t caller, const td_path *path) {
-  return call->parent == caller && call->label.name == path->label.name &&
-         call->label.site == path->label.site && call->identity == path->identity;
-}
-
-/* Finds the call, or adds it; there is room. `later_callees` has those that are not the first of their
- * caller. */
-static uint32_t enter_call(td_samples *samples, td_index *later_callees, uint32_t caller,
-                           const td_path *path) {
-  td_call *calls = samples->calls.at;
-  uint32_t added = (uint32_t)samples->calls.count;
-  uint32_t first = calls[caller].first_callee;
-  if (!first) {
-    calls[caller].first_callee = added;
-  } else if (is_call_of(&calls[first], caller, path)) {
-    return first;
-  } else {
-    uint32_t hash = td_index_hash((uint64_t)caller << 32 | path->identity,
-                                  (uint64_t)path->label.name << 32 | path->label.site);
-    td_index_slot *slot = td_index_first(later_callees, hash);
-    while (slot->id && !is_call_of(&calls[slot->id], caller, path))
-      slot = td_index_next(later_callees, slot, hash);
-    if (slot->id) return slot->id;
-    td_index_fill(later_callees, slot, hash, added);
-  }
-  calls[samples->calls.count++] = (td_call){caller, calls[caller].depth + 1, path->label, path->identity, 0};
-  return added;
-}
-
-static void merge_calls(td_samples *samples) {
-  const td_tables *tables = &samples->sink->tables;
-  size_t count = tables->paths.count - samples->first_path;
-  td_index later_callees = {.heap = samples->heap};
-  TD_RESERVE(samples->heap, &samples->calls, count + 1);
-  TD_COVER(samples->heap, &samples->calls, 0);
-  samples->call_of_path = td_resize(samples->heap, NULL, count, sizeof *samples->call_of_path);
-  for (size_t i = 0; i < count; i++) {
-    const td_path *path = &tables->paths.at[samples->first_path + i];
-    samples->call_of_path[i] = enter_call(samples, &later_callees, td_call_of(samples, path->parent), path);
-  }
-  td_index_release(&later_callees);
-}
-
 static uint32_t add_track_beside(td_sink *sink, uint32_t thread) {
   td_track of = sink->tables.tracks.at[thread];
   td_buffer name = {.heap = sink->tables.heap};
@@ -168,28 +125,73 @@ static void place_timed(layout *state) {
   }
 }
 
+/* By frame, from the recording's first: the earliest frame that is the same call. */
+static uint32_t *find_first_of_calls(const layout *state) {
+  const td_tables *tables = &state->samples->sink->tables;
+  uint32_t first = state->samples->first_frame;
+  uint32_t *firsts = td_alloc(state->heap, tables->path_frames.count - first, sizeof *firsts);
+  td_index known = {.heap = state->heap};
+  for (uint32_t i = first; i < tables->path_frames.count; i++) {
+    const td_path_frame *frame = &tables->path_frames.at[i];
+    uint32_t hash = td_index_hash(frame->identity, (uint64_t)frame->label.name << 32 | frame->label.site);
+    td_index_slot *slot = td_index_first(&known, hash);
+    while (slot->id && !td_is_same_call(&tables->path_frames.at[slot->id], frame))
+      slot = td_index_next(&known, slot, hash);
+    if (!slot->id) td_index_fill(&known, slot, hash, i);
+    firsts[i - first] = slot->id;
+  }
+  return firsts;
+}
+
+/* The recording's paths, where lines play no part. */
+typedef struct call_tree {
+  td_path_tree calls;
+  uint32_t *call_of_path; /* From `first_path` on. */
+  uint32_t first_path;
+} call_tree;
+
+static uint32_t call_of(const call_tree *tree, uint32_t path) {
+  return path ? tree->call_of_path[path - tree->first_path] : 0;
+}
+
+static call_tree merge_calls(const layout *state) {
+  const td_samples *samples = state->samples;
+  const td_paths *paths = &samples->sink->tables.paths;
+  const uint32_t *first_of_call = find_first_of_calls(state);
+  size_t count = paths->count - samples->first_path;
+  call_tree tree = {.call_of_path = td_resize(state->heap, NULL, count, sizeof *tree.call_of_path),
+                    .first_path = samples->first_path};
+  td_path_tree_init(&tree.calls, state->heap);
+  for (size_t i = 0; i < count; i++) {
+    td_path path = paths->at[samples->first_path + i];
+    tree.call_of_path[i] = td_path_tree_enter(&tree.calls, call_of(&tree, path.parent),
+                                              first_of_call[path.frame - samples->first_frame]);
+  }
+  return tree;
+}
+
 /* Appends the samples without a time to `order`: those of a call, and then those of each of its callees. */
 static void order_by_call(layout *state) {
   td_samples *samples = state->samples;
-  size_t call_count = samples->calls.count;
-  uint32_t *own = td_alloc(state->heap, call_count, sizeof *own);
   TD_VECTOR(uint32_t) untimed = {0};
   for (uint32_t i = 0; i < samples->bound_count; i++) {
-    if (samples->held.at[i].dur != TD_UNTIMED || !has_weight(samples, i)) continue;
-    own[td_call_of(samples, samples->held.at[i].path)]++;
-    TD_PUSH(state->heap, &untimed, i);
+    if (samples->held.at[i].dur == TD_UNTIMED && has_weight(samples, i)) TD_PUSH(state->heap, &untimed, i);
   }
   if (untimed.count == 0) return;
+  call_tree tree = merge_calls(state);
+  const td_path *calls = tree.calls.paths.at;
+  size_t call_count = tree.calls.paths.count;
+  uint32_t *own = td_alloc(state->heap, call_count, sizeof *own);
+  for (size_t i = 0; i < untimed.count; i++) own[call_of(&tree, samples->held.at[untimed.at[i]].path)]++;
 
   /* Callers precede their callees, so one pass back sums up each subtree, and one forth gives it its start.
    */
   uint32_t *sizes = td_alloc(state->heap, call_count, sizeof *sizes);
-  for (size_t call = call_count; call-- > 1;)
-    sizes[samples->calls.at[call].parent] += sizes[call] += own[call];
+  for (size_t call = call_count; call-- > 1;) sizes[calls[call].parent] += sizes[call] += own[call];
   uint32_t *next_own = td_alloc(state->heap, call_count, sizeof *next_own);
   uint32_t *next_callee = own;
   for (size_t call = 1; call < call_count; call++) {
-    uint32_t *start = &next_callee[samples->calls.at[call].parent];
+    uint32_t *start = &next_callee[calls[call].parent];
     next_own[call] = *start;
     next_callee[call] += *start;
     *start += sizes[call];
@@ -197,7 +199,7 @@ static void order_by_call(layout *state) {
   size_t first = samples->order.count;
   TD_COVER(samples->heap, &samples->order, first + untimed.count - 1);
   for (size_t i = 0; i < untimed.count; i++)
-    samples->order.at[first + next_own[td_call_of(samples, samples->held.at[untimed.at[i]].path)]++] =
+    samples->order.at[first + next_own[call_of(&tree, samples->held.at[untimed.at[i]].path)]++] =
         untimed.at[i];
 }
 
@@ -236,7 +238,6 @@ void td_samples_lay_out(td_samples *samples) {
   td_heap *scratch = td_heap_child(samples->heap);
   layout state = {samples, scratch,
                   td_alloc(scratch, samples->sink->tables.tracks.count, sizeof(thread_layout))};
-  merge_calls(samples);
   place_timed(&state);
   place_untimed(&state);
   drop_empty_stacks(samples);

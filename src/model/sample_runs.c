@@ -13,7 +13,8 @@ typedef TD_VECTOR(line_time) line_times;
 
 typedef struct open_run {
   int64_t start;
-  uint32_t call;
+  uint32_t path; /* Of the latest sample. */
+  uint32_t frame;
 } open_run;
 
 typedef struct track_runs {
@@ -28,7 +29,7 @@ typedef struct track_runs {
 struct td_runs {
   TD_VECTOR(track_runs) tracks;
   size_t finished_tracks;
-  TD_VECTOR(uint32_t) fresh; /* The calls that the current sample starts, by depth. */
+  TD_VECTOR(uint32_t) fresh; /* The current sample's paths that the last one lacked, innermost first. */
   td_map line_slots;         /* From a track, depth and line to the index in `lines` plus 1. */
 };
 
@@ -37,18 +38,18 @@ static uint64_t frame_key(const track_runs *track, uint32_t depth) {
 }
 
 static TD_NOINLINE void count_lines(td_samples *samples, track_runs *track, const td_held_sample *sample) {
-  const td_path *paths = samples->sink->tables.paths.at;
+  const td_path_frame *frames = samples->sink->tables.path_frames.at;
   td_map *slots = &samples->runs->line_slots;
-  uint32_t depth = track->depth;
-  TD_COVER(samples->heap, &track->lines, depth);
-  for (uint32_t path = sample->path; path; path = paths[path].parent, depth--) {
+  TD_COVER(samples->heap, &track->lines, track->depth);
+  for (uint32_t depth = track->depth; depth > 0; depth--) {
+    int32_t line = frames[track->open.at[depth].frame].line;
     line_times *times = &track->lines.at[depth];
-    uint32_t slot = td_map_get(slots, frame_key(track, depth), (uint32_t)paths[path].line);
+    uint32_t slot = td_map_get(slots, frame_key(track, depth), (uint32_t)line);
     if (slot) {
       times->at[slot - 1].ns = td_clamp_time(times->at[slot - 1].ns + sample->dur);
     } else {
-      TD_PUSH(samples->heap, times, (line_time){paths[path].line, sample->dur});
-      td_map_set(slots, frame_key(track, depth), (uint32_t)paths[path].line, (uint32_t)times->count);
+      TD_PUSH(samples->heap, times, (line_time){line, sample->dur});
+      td_map_set(slots, frame_key(track, depth), (uint32_t)line, (uint32_t)times->count);
     }
   }
 }
@@ -80,7 +81,7 @@ TD_INLINE void add_row(td_samples *samples, track_runs *track, uint8_t ph, uint3
     td_buffer_put(td_sink_args(sink), samples->arg_sets.at[track->args]);
   if (TD_UNLIKELY(samples->traits.line_unit_ns) && ph != 'B') add_lines(samples, track, depth);
   const open_run *run = &track->open.at[depth];
-  td_label label = samples->calls.at[run->call].label;
+  td_label label = sink->tables.path_frames.at[run->frame].label;
   td_rows_add(&sink->rows,
               (td_row){ph, 0, track->index, (int32_t)depth - 1, label.name, label.cat, label.site,
                        ph == 'E' ? track->end : run->start, ph == 'B' ? 0 : track->end - run->start});
@@ -92,7 +93,7 @@ static void add_plain_slices(td_samples *samples, const track_runs *track, uint3
                              uint32_t count) {
   td_rows *rows = &samples->sink->rows;
   td_usual_columns *columns = rows->usual;
-  const td_call *calls = samples->calls.at;
+  const td_path_frame *frames = samples->sink->tables.path_frames.at;
   const open_run *run = &track->open.at[first_depth];
   int64_t end = track->end;
   uint32_t index = track->index;
@@ -100,7 +101,7 @@ static void add_plain_slices(td_samples *samples, const track_runs *track, uint3
   uint32_t row = rows->batch.length;
   rows->batch.length += count;
   for (int32_t depth = (int32_t)first_depth - 1; count > 0; count--, row++, run++, depth++) {
-    td_label label = calls[run->call].label;
+    td_label label = frames[run->frame].label;
     td_usual_store(
         columns, row,
         (td_row){'X', 0, index, depth, label.name, label.cat, label.site, run->start, end - run->start},
@@ -130,8 +131,10 @@ static track_runs *runs_of(td_samples *samples, uint32_t index) {
   }
   TD_COVER(samples->heap, &samples->runs->tracks, index);
   track_runs *track = &samples->runs->tracks.at[index];
-  if (track->open.count == 0) td_tables_traits(&samples->sink->tables, index)->is_nested = true;
+  if (track->open.count > 0) return track;
+  td_tables_traits(&samples->sink->tables, index)->is_nested = true;
   track->index = index;
+  TD_COVER(samples->heap, &track->open, 0);
   return track;
 }
 
@@ -150,24 +153,43 @@ static bool would_tie(const track_runs *track, const td_held_sample *sample, uin
          track->open.at[kept].start == track->open.at[kept + 1].start;
 }
 
+/* Fills `fresh`, and returns the depth of the last path that is open already. Since a path comes after its
+ * parent, the later of two cannot be the one that both stacks have. */
+static uint32_t find_fresh_paths(td_samples *samples, const track_runs *track, uint32_t path) {
+  const td_path *paths = samples->sink->tables.paths.at;
+  const open_run *open = track->open.at;
+  struct td_runs *runs = samples->runs;
+  uint32_t shared = track->depth;
+  size_t count = 0;
+  while (path != open[shared].path) {
+    for (; path > open[shared].path; path = paths[path].parent) {
+      TD_RESERVE(samples->heap, &runs->fresh, count + 1);
+      runs->fresh.at[count++] = path;
+    }
+    while (open[shared].path > path) shared--;
+  }
+  runs->fresh.count = count;
+  return shared;
+}
+
 void td_runs_add(td_samples *samples, const td_held_sample *sample) {
   td_sink *sink = samples->sink;
-  const td_call *calls = samples->calls.at;
+  const td_tables *tables = &sink->tables;
   track_runs *track = runs_of(samples, sample->track);
-  uint32_t call = td_call_of(samples, sample->path);
-  uint32_t depth = calls[call].depth;
+  uint32_t shared = find_fresh_paths(samples, track, sample->path);
+  uint32_t depth = shared + (uint32_t)samples->runs->fresh.count;
   if (depth > TD_MAX_DEPTH)
     td_fail(samples->heap, TD_CODE_LIMIT, "a stack has more than %d frames", TD_MAX_DEPTH);
   TD_COVER(samples->heap, &track->open, depth);
-  TD_COVER(samples->heap, &samples->runs->fresh, depth);
   open_run *open = track->open.at;
-  uint32_t *fresh = samples->runs->fresh.at;
+  const uint32_t *fresh = samples->runs->fresh.at;
 
   uint32_t continuable = count_continuable(track, sample, depth);
-  uint32_t kept = depth;
-  for (; kept > 0 && (kept > continuable || open[kept].call != call || would_tie(track, sample, kept));
-       call = calls[call].parent)
-    fresh[kept--] = call;
+  uint32_t kept = TD_MIN(shared, continuable);
+  while (kept < continuable && td_is_same_call(&tables->path_frames.at[open[kept + 1].frame],
+                                               td_tables_frame_of(tables, fresh[depth - kept - 1])))
+    kept++;
+  while (kept > 0 && would_tie(track, sample, kept)) kept--;
   close_runs(samples, track, kept);
 
   if (TD_UNLIKELY(sample->ts < sink->clock.earliest)) td_sink_note_earliest(sink, sample->ts);
@@ -175,10 +197,14 @@ void td_runs_add(td_samples *samples, const td_held_sample *sample) {
   track->end = sample->ts + sample->dur;
   track->args = sample->args;
   sink->latest = TD_MAX(sink->latest, track->end);
-  while (kept++ < depth) {
-    open[kept] = (open_run){sample->ts, fresh[kept]};
-    if (sink->order == TD_ORDER_NESTED) add_row(samples, track, 'B', kept);
+  const td_path *paths = tables->paths.at;
+  for (uint32_t i = shared + 1; i <= depth; i++) {
+    open[i].path = fresh[depth - i];
+    open[i].frame = paths[open[i].path].frame;
   }
+  for (uint32_t i = kept + 1; i <= depth; i++) open[i].start = sample->ts;
+  for (uint32_t i = kept + 1; sink->order == TD_ORDER_NESTED && i <= depth; i++)
+    add_row(samples, track, 'B', i);
   if (TD_UNLIKELY(samples->traits.line_unit_ns)) count_lines(samples, track, sample);
 }
 

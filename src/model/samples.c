@@ -5,16 +5,21 @@ td_samples *td_sink_samples(td_sink *sink) {
   if (sink->samples) return sink->samples;
   td_heap *heap = td_heap_child(sink->tables.heap);
   td_samples *samples = TD_NEW(heap, td_samples);
-  samples->heap = samples->later_children.heap = samples->untimed.heap = samples->arg_set_by_hash.heap = heap;
+  samples->heap = samples->index_of_key.heap = samples->untimed.heap = samples->arg_set_by_hash.heap = heap;
   samples->sink = sink;
   samples->first_path = (uint32_t)sink->tables.paths.count;
-  TD_COVER(heap, &samples->nodes, TD_EMPTY_STACK);
+  samples->first_frame = (uint32_t)sink->tables.path_frames.count;
+  TD_COVER(heap, &samples->keys, 0);
   TD_COVER(heap, &samples->arg_sets, 0);
+  /* On the tables' heap, since the nodes can become their paths. */
+  td_path_tree_init(&samples->nodes, sink->tables.heap);
   return sink->samples = samples;
 }
 
 void td_sink_drop_samples(td_sink *sink) {
-  if (sink->samples) td_heap_destroy(sink->samples->heap);
+  if (!sink->samples) return;
+  td_path_tree_release(&sink->samples->nodes);
+  td_heap_destroy(sink->samples->heap);
   sink->samples = NULL;
 }
 
@@ -26,43 +31,38 @@ void td_sink_prefer_samples(td_sink *sink) {
   if (!sink->values.wanted) td_sink_recording(sink)->counts_slices = false;
 }
 
+static TD_NOINLINE uint32_t add_key(td_samples *samples, uint64_t key) {
+  uint32_t index = (uint32_t)samples->keys.count;
+  TD_PUSH(samples->heap, &samples->keys, key);
+  td_map_set(&samples->index_of_key, 0, key, index);
+  return index;
+}
+
+TD_INLINE uint32_t index_of(td_samples *samples, uint64_t key) {
+  uint32_t known = td_map_get(&samples->index_of_key, 0, key);
+  return known ? known : add_key(samples, key);
+}
+
 uint32_t td_samples_new_child(td_samples *samples, uint32_t parent, uint64_t key) {
-  TD_PUSH(samples->heap, &samples->nodes, (td_stack_node){key, parent, 0});
-  return (uint32_t)samples->nodes.count - 1;
-}
-
-static TD_NOINLINE uint32_t find_child(td_samples *samples, uint32_t parent, uint64_t key) {
-  if (!samples->nodes.at[parent].first_child) {
-    uint32_t first = td_samples_new_child(samples, parent, key);
-    return samples->nodes.at[parent].first_child = first;
-  }
-  td_index *index = &samples->later_children;
-  const td_stack_node *nodes = samples->nodes.at;
-  uint32_t hash = td_index_hash(parent, key);
-  td_index_slot *slot = td_index_first(index, hash);
-  while (slot->id && (nodes[slot->id].key != key || nodes[slot->id].parent != parent))
-    slot = td_index_next(index, slot, hash);
-  if (!slot->id) td_index_fill(index, slot, hash, td_samples_new_child(samples, parent, key));
-  return slot->id;
-}
-
-TD_INLINE uint32_t child_of(td_samples *samples, uint32_t parent, uint64_t key) {
-  uint32_t first = samples->nodes.at[parent].first_child;
-  return first && samples->nodes.at[first].key == key ? first : find_child(samples, parent, key);
+  return td_path_tree_add(&samples->nodes, parent, index_of(samples, key));
 }
 
 uint32_t td_samples_child(td_samples *samples, uint32_t parent, uint64_t key) {
-  return child_of(samples, parent, key);
+  return td_path_tree_enter(&samples->nodes, parent, index_of(samples, key));
 }
 
 uint32_t td_samples_stack(td_samples *samples, const uint64_t *keys, size_t count) {
   TD_RESERVE(samples->heap, &samples->last_stack, count);
-  uint32_t *last = samples->last_stack.at;
+  td_keyed_node *last = samples->last_stack.at;
   size_t comparable = TD_MIN(samples->last_stack.count, count);
   size_t depth = 0;
-  while (depth < comparable && samples->nodes.at[last[depth]].key == keys[count - 1 - depth]) depth++;
-  uint32_t node = depth > 0 ? last[depth - 1] : TD_EMPTY_STACK;
-  for (; depth < count; depth++) last[depth] = node = child_of(samples, node, keys[count - 1 - depth]);
+  while (depth < comparable && last[depth].key == keys[count - 1 - depth]) depth++;
+  uint32_t node = depth > 0 ? last[depth - 1].node : TD_EMPTY_STACK;
+  for (; depth < count; depth++) {
+    uint64_t key = keys[count - 1 - depth];
+    node = td_path_tree_enter(&samples->nodes, node, index_of(samples, key));
+    last[depth] = (td_keyed_node){key, node};
+  }
   samples->last_stack.count = count;
   return node;
 }
@@ -159,49 +159,62 @@ double td_sample_amount(const td_samples *samples, uint32_t index, uint32_t sour
 }
 
 void td_samples_name_frame(td_samples *samples, td_frame_name name) {
-  td_strings_pin(&samples->sink->tables.strings, name.name);
-  TD_PUSH(samples->heap, &samples->names,
-          (td_path){.label = {name.name, 0, name.site}, .line = name.line, .identity = name.identity});
+  td_tables *tables = &samples->sink->tables;
+  td_strings_pin(&tables->strings, name.name);
+  TD_PUSH(tables->heap, &tables->path_frames,
+          (td_path_frame){.label = {name.name, 0, name.site}, .line = name.line, .identity = name.identity});
+}
+
+/* Gives each node a path for each frame of its key. Those of a key start where those of the last one end. */
+static void add_paths(td_samples *samples, const uint32_t *frame_ends) {
+  td_tables *tables = &samples->sink->tables;
+  const td_paths *nodes = &samples->nodes.paths;
+  uint32_t *path_of_node = td_alloc(samples->heap, nodes->count, sizeof *path_of_node);
+  TD_RESERVE(tables->heap, &tables->paths, tables->paths.count + nodes->count);
+  for (size_t i = 1; i < nodes->count; i++) {
+    td_path node = nodes->at[i];
+    uint32_t path = path_of_node[node.parent];
+    for (uint32_t frame = frame_ends[node.frame - 1]; frame < frame_ends[node.frame]; frame++) {
+      TD_PUSH(tables->heap, &tables->paths, (td_path){path, frame});
+      path = (uint32_t)tables->paths.count - 1;
+    }
+    path_of_node[i] = path;
+  }
+  for (size_t i = samples->bound_count; i < samples->held.count; i++)
+    samples->held.at[i].path = path_of_node[samples->held.at[i].path];
+  td_free(samples->heap, path_of_node);
 }
 
 void td_samples_bind(td_samples *samples, td_key_namer *namer, void *context) {
   td_tables *tables = &samples->sink->tables;
   td_string category =
       samples->traits.is_uncategorized ? 0 : td_sink_pinned(samples->sink, TD_LITERAL("sample"));
-  td_map ordinal_by_key = {.heap = samples->heap};
-  TD_VECTOR(size_t) name_ends = {0}; /* By ordinal: the names of a key start where those of the last end. */
-  TD_COVER(samples->heap, &name_ends, 0);
-  samples->names.count = 0;
-  td_index_release(&samples->later_children);
+  td_index_release(&samples->nodes.branches);
   td_index_release(&samples->untimed);
-  TD_RESERVE(tables->heap, &tables->paths, tables->paths.count + samples->nodes.count);
-  uint32_t *path_of_node = td_alloc(samples->heap, samples->nodes.count, sizeof *path_of_node);
-  for (size_t i = 1; i < samples->nodes.count; i++) {
-    td_stack_node node = samples->nodes.at[i];
-    uint32_t ordinal = td_map_get(&ordinal_by_key, node.key, 0);
-    if (!ordinal) {
-      namer(context, samples, node.key);
-      ordinal = (uint32_t)name_ends.count;
-      TD_PUSH(samples->heap, &name_ends, samples->names.count);
-      td_map_set(&ordinal_by_key, node.key, 0, ordinal);
-    }
-    uint32_t path = path_of_node[node.parent];
-    for (size_t j = name_ends.at[ordinal - 1]; j < name_ends.at[ordinal]; j++) {
-      td_path frame = samples->names.at[j];
-      frame.parent = path;
-      frame.label.cat = category;
-      TD_PUSH(tables->heap, &tables->paths, frame);
-      path = (uint32_t)tables->paths.count - 1;
-    }
-    path_of_node[i] = path;
-  }
-  for (; samples->bound_count < samples->held.count; samples->bound_count++)
-    samples->held.at[samples->bound_count].path = path_of_node[samples->held.at[samples->bound_count].path];
+  td_map_release(&samples->index_of_key);
 
-  td_free(samples->heap, path_of_node);
-  TD_RELEASE(samples->heap, &name_ends);
-  td_map_release(&ordinal_by_key);
+  uint32_t *frame_ends = td_alloc(samples->heap, samples->keys.count, sizeof *frame_ends);
+  frame_ends[0] = (uint32_t)tables->path_frames.count;
+  bool are_nodes_paths = tables->paths.count == 1;
+  for (size_t i = 1; i < samples->keys.count; i++) {
+    namer(context, samples, samples->keys.at[i]);
+    frame_ends[i] = (uint32_t)tables->path_frames.count;
+    are_nodes_paths &= frame_ends[i - 1] == i && frame_ends[i] == i + 1;
+  }
+  for (size_t i = frame_ends[0]; i < tables->path_frames.count; i++)
+    tables->path_frames.at[i].label.cat = category;
+  if (are_nodes_paths) { /* A copy would double what a large profile needs. */
+    td_paths empty = tables->paths;
+    tables->paths = samples->nodes.paths;
+    samples->nodes.paths = empty;
+  } else {
+    add_paths(samples, frame_ends);
+  }
+  td_free(samples->heap, frame_ends);
+
+  samples->bound_count = samples->held.count;
   samples->last_stack.count = 0;
-  TD_RELEASE(samples->heap, &samples->nodes);
-  TD_COVER(samples->heap, &samples->nodes, TD_EMPTY_STACK);
+  samples->keys.count = 1;
+  td_path_tree_release(&samples->nodes);
+  td_path_tree_init(&samples->nodes, tables->heap);
 }

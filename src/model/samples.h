@@ -77,7 +77,7 @@ typedef struct td_frame_name {
   td_string name;
   uint32_t site;     /* Where the function is defined. */
   int32_t line;      /* The one that ran; 0 where unknown. */
-  uint32_t identity; /* See td_path. */
+  uint32_t identity; /* See td_path_frame. */
 } td_frame_name;
 
 /* Says what a key stands for, by calling td_samples_name_frame: once; or for each inlined call, outermost

@@ -17,6 +17,7 @@ void td_tables_init(td_tables *tables, td_heap *heap) {
   td_strings_init(&tables->strings, heap);
   TD_PUSH(heap, &tables->sites, (td_site){.color = TD_NO_COLOR});
   TD_COVER(heap, &tables->paths, 0);
+  TD_COVER(heap, &tables->path_frames, 0);
 }
 
 uint32_t td_tables_add_track(td_tables *tables, td_track track) {

@@ -36,15 +36,22 @@ typedef struct td_recording_traits {
   bool args_are_sites; /* It is tracedrop's own JSON, in which "file" and "line" were sites. */
 } td_recording_traits;
 
-/* A stack of a sample, as its innermost frame and the path that called it. Path 0 is the empty stack. Equal
- * stacks need not share a path. */
-typedef struct td_path {
-  uint32_t parent; /* Always an earlier one. */
+/* What stands at one place in the stacks of samples. */
+typedef struct td_path_frame {
   td_label label;
   int32_t line;      /* The one that ran; 0 where unknown. */
   uint32_t identity; /* Keeps the slices of functions apart that have the same label. Mostly 0. */
   uint32_t address;  /* For src/symbols, until the recording has ended. 0 if the name is final. */
+} td_path_frame;
+
+/* A stack of a sample, as its innermost frame and the path that called it. Path 0 is the empty stack. Equal
+ * stacks need not share a path. A profile can have about as many paths as slices, so they are small. */
+typedef struct td_path {
+  uint32_t parent; /* Always an earlier one. */
+  uint32_t frame;
 } td_path;
+
+typedef TD_VECTOR(td_path) td_paths;
 
 struct td_tables {
   td_heap *heap;
@@ -53,9 +60,10 @@ struct td_tables {
   TD_VECTOR(td_site) sites;                  /* Site 0 is empty. */
   TD_VECTOR(td_track_traits) traits;         /* Beside `tracks`. */
   TD_VECTOR(td_recording_traits) recordings; /* New tracks belong to the last. */
-  TD_VECTOR(td_path) paths;
-  td_map track_by_key; /* To the index plus 1. */
-  td_map first_users;  /* From a pid and a tid to the first recording that had them, plus 1. */
+  td_paths paths;
+  TD_VECTOR(td_path_frame) path_frames; /* Frame 0 is empty. */
+  td_map track_by_key;                  /* To the index plus 1. */
+  td_map first_users; /* From a pid and a tid to the first recording that had them, plus 1. */
   td_map site_by_key;
   uint32_t made_up_ids;
   /* A filter's range. Loose slices are clipped to it only once their nesting is known. */
@@ -78,6 +86,10 @@ void td_tables_init(td_tables *tables, td_heap *heap);
 
 TD_INLINE td_bytes td_tables_string(const td_tables *tables, td_string string) {
   return td_strings_get(&tables->strings, string);
+}
+
+TD_INLINE const td_path_frame *td_tables_frame_of(const td_tables *tables, uint32_t path) {
+  return &tables->path_frames.at[tables->paths.at[path].frame];
 }
 
 /* These find a track of the current recording, or add it. Recordings share no track: a thread whose ids an

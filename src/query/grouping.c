@@ -151,8 +151,8 @@ static void put_value(td_grouping *grouping, key *by, const td_visit *visit, con
   const td_run *run = &grouping->walk->run;
   uint32_t sampled = tables->traits.at[run->track].sampled;
   const td_track *thread = &tables->tracks.at[sampled ? sampled - 1 : run->track];
-  int64_t line =
-      run->kind == TD_RUN_OF_FRAMES ? tables->paths.at[visit->source].line : (int64_t)function->line;
+  int64_t line = run->kind == TD_RUN_OF_FRAMES ? td_tables_frame_of(tables, visit->source)->line
+                                               : (int64_t)function->line;
   switch (by->kind) {
     case NAME:
       put_text(grouping, td_tables_string(tables, function->name));

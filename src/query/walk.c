@@ -136,7 +136,7 @@ void td_walk_rewind(td_walk *walk) {
 
 td_label td_visit_label(const td_walk *walk, const td_visit *visit) {
   const td_timeline *timeline = walk->scope->timeline;
-  return walk->run.kind == TD_RUN_OF_FRAMES ? timeline->tables->paths.at[visit->source].label
+  return walk->run.kind == TD_RUN_OF_FRAMES ? td_tables_frame_of(timeline->tables, visit->source)->label
                                             : td_details_get(&timeline->details, visit->source)->label;
 }
 

@@ -62,17 +62,23 @@ static void take_sites(td_intake *intake, const td_tables *from) {
   }
 }
 
-/* Symbols change their names until their samples go out. */
+/* Symbols change the names of frames until their samples go out. */
 static void take_paths(td_intake *intake, const td_tables *from) {
   td_tables *tables = intake->tables;
+  TD_COVER(intake->heap, &intake->path_frames, 0);
+  while (intake->path_frames.count < from->path_frames.count) {
+    td_path_frame frame = from->path_frames.at[intake->path_frames.count];
+    frame.label = (td_label){string_of(intake, from, frame.label.name),
+                             string_of(intake, from, frame.label.cat), intake->sites.at[frame.label.site]};
+    TD_PUSH(intake->heap, &intake->path_frames, (uint32_t)tables->path_frames.count);
+    TD_PUSH(tables->heap, &tables->path_frames, frame);
+  }
   TD_COVER(intake->heap, &intake->paths, 0);
   while (intake->paths.count < from->paths.count) {
     td_path path = from->paths.at[intake->paths.count];
-    path.parent = intake->paths.at[path.parent];
-    path.label = (td_label){string_of(intake, from, path.label.name), string_of(intake, from, path.label.cat),
-                            intake->sites.at[path.label.site]};
     TD_PUSH(intake->heap, &intake->paths, (uint32_t)tables->paths.count);
-    TD_PUSH(tables->heap, &tables->paths, path);
+    TD_PUSH(tables->heap, &tables->paths,
+            (td_path){intake->paths.at[path.parent], intake->path_frames.at[path.frame]});
   }
 }
 

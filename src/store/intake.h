@@ -15,6 +15,7 @@ typedef struct td_intake {
   TD_VECTOR(uint32_t) tracks;
   TD_VECTOR(uint32_t) sites;
   TD_VECTOR(uint32_t) paths;
+  TD_VECTOR(uint32_t) path_frames;
   uint32_t first_recording;
   size_t recording_count;
   uint32_t track_changes;

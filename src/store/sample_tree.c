@@ -107,8 +107,8 @@ bool td_sample_tree_visit(td_sample_tree *tree, const td_tables *tables, td_func
     const td_sample_node *node = &tree->nodes.at[tree->next_node];
     bool is_visited = fabs(node->weight) >= min_weight;
     if (is_visited) {
-      uint32_t function =
-          td_function_of(functions, tables, track_class, tables->paths.at[node->path].label, (td_bytes){0});
+      uint32_t function = td_function_of(functions, tables, track_class,
+                                         td_tables_frame_of(tables, node->path)->label, (td_bytes){0});
       run->sample_counts[run->length] = node->count;
       run->visits[run->length++] =
           (td_visit){node->weight, node->weight, tree->depth, function, node->path, 0};

@@ -8,7 +8,7 @@ void td_symbols_name_frame(td_sink *sink, td_frame_name fallback, uint32_t modul
   td_samples_name_frame(sink->samples, fallback);
   if (module == TD_NO_MODULE) return;
   TD_PUSH(sink->symbols->heap, &sink->symbols->frames, (td_module_address){address, module, 0});
-  TD_LAST(&sink->samples->names).address = (uint32_t)sink->symbols->frames.count;
+  TD_LAST(&sink->tables.path_frames).address = (uint32_t)sink->symbols->frames.count;
 }
 
 bool td_symbols_name_frames(td_symbols *symbols) {
@@ -27,9 +27,10 @@ bool td_symbols_name_frames(td_symbols *symbols) {
     frames[i].name = td_symbols_name_of(symbols, frames[i].module, frames[i].address);
     symbols->modules.at[frames[i].module].has_unnamed |= !frames[i].name;
   }
-  for (size_t i = sink->samples->first_path; i < sink->tables.paths.count; i++) {
-    td_path *path = &sink->tables.paths.at[i];
-    if (path->address && frames[path->address - 1].name) path->label.name = frames[path->address - 1].name;
+  for (size_t i = sink->samples->first_frame; i < sink->tables.path_frames.count; i++) {
+    td_path_frame *frame = &sink->tables.path_frames.at[i];
+    if (frame->address && frames[frame->address - 1].name)
+      frame->label.name = frames[frame->address - 1].name;
   }
   return true;
 }
@@ -42,7 +43,7 @@ static double weigh_samples(td_symbols *symbols, const td_samples *samples) {
     uint32_t path = samples->held.at[i].path;
     if (!path) continue;
     double weight = fabs(td_sample_amount(samples, i, samples->source));
-    uint32_t address = symbols->sink->tables.paths.at[path].address;
+    uint32_t address = td_tables_frame_of(&symbols->sink->tables, path)->address;
     total += weight;
     if (address && !symbols->frames.at[address - 1].name)
       symbols->modules.at[symbols->frames.at[address - 1].module].unnamed_weight += weight;

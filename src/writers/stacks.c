@@ -111,8 +111,8 @@ static void take_sample(td_stacks *stacks, const td_tables *tables, const td_sam
   uint32_t own = tree->path_of.at[known];
   while (stacks->missing.count > 0) {
     uint32_t next = stacks->missing.at[--stacks->missing.count];
-    own = tree->path_of.at[next] =
-        callee_of(stacks, own, tables->paths.at[next].label, tables->paths.at[next].line);
+    const td_path_frame *frame = td_tables_frame_of(tables, next);
+    own = tree->path_of.at[next] = callee_of(stacks, own, frame->label, frame->line);
   }
   tree->paths.at[own].self += sample->weight;
   tree->paths.at[own].samples += sample->count;
