@@ -6,6 +6,8 @@ import { recountTotals } from '../../lib/store/recount.js';
 import { Store, type StoreOptions } from '../../lib/store/store.js';
 
 export const REPORT_INTERVAL_MS = 100;
+/** Each report makes the page draw, which slows the reading where cores are few. So they thin out to this. */
+const LONGEST_INTERVAL_MS = 300;
 /** Slices that come out of order show only at the end. A long wait for that gets a look at the first ones. */
 const PREVIEW_AFTER_MS = 300;
 const PREVIEW_EVENTS = 150_000;
@@ -20,6 +22,7 @@ interface Watcher {
 /** Calls `report` now and then, and soon after the last `request`. */
 class Throttle {
   #dueAt = performance.now() + REPORT_INTERVAL_MS / 2;
+  #intervalMs = REPORT_INTERVAL_MS;
   #timer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(readonly report: () => void) {}
@@ -36,7 +39,8 @@ class Throttle {
     const before = performance.now();
     this.report();
     // An outline of very many tracks is slow to make, and must not take over.
-    this.#dueAt = performance.now() + Math.max(REPORT_INTERVAL_MS, 10 * (performance.now() - before));
+    this.#dueAt = performance.now() + Math.max(this.#intervalMs, 10 * (performance.now() - before));
+    this.#intervalMs = Math.min(1.5 * this.#intervalMs, LONGEST_INTERVAL_MS);
   }
 
   cancel(): void {
