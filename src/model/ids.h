@@ -9,7 +9,9 @@
  * a local id2 is confined to its process. */
 uint64_t td_hash_id(const td_tables *tables, uint32_t track, td_bytes args);
 
-/* The same for one field. 0 if the record does not have it. */
+bool td_is_id_field(const td_arg *arg);
+
+/* As td_hash_id, for one field. 0 if the record does not have it. */
 uint64_t td_hash_field(td_bytes args, const char *key);
 
 #endif

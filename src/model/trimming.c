@@ -1,6 +1,6 @@
 #include "model/trimming.h"
 
-#include "model/args.h"
+#include "model/ids.h"
 
 #define MAX_KEYS_NOTED 256
 
@@ -35,12 +35,6 @@ static bool is_kept(td_arg_keys *keys, td_bytes key, bool is_of_slice) {
   return false;
 }
 
-static bool pairs_spans(const td_arg *arg) {
-  return arg->is_field &&
-         (td_bytes_equal(arg->key, TD_LITERAL("id")) || td_bytes_equal(arg->key, TD_LITERAL("id2")) ||
-          td_bytes_equal(arg->key, TD_LITERAL("scope")));
-}
-
 void td_rows_trim_args(td_rows *rows, td_arg_keys *keys) {
   td_batch *batch = &rows->batch;
   uint8_t *data = rows->args.data;
@@ -57,7 +51,7 @@ void td_rows_trim_args(td_rows *rows, td_arg_keys *keys) {
     for (td_arg arg; is_trimmed && rest.size > 0 && td_args_next(&rest, &arg);
          start = (size_t)(rest.data - data)) {
       td_args_skip(&rest, &arg);
-      if (!pairs_spans(&arg) && !is_kept(keys, arg.key, td_is_slice_phase(batch->ph[i]))) continue;
+      if (!td_is_id_field(&arg) && !is_kept(keys, arg.key, td_is_slice_phase(batch->ph[i]))) continue;
       size_t length = (size_t)(rest.data - data) - start;
       memmove(data + size, data + start, length);
       size += length;

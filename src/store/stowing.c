@@ -1,5 +1,6 @@
 #include "store/stowing.h"
 
+#include "model/ids.h"
 #include "model/trimming.h"
 #include "store/scheduling.h"
 #include "store/thinning.h"
@@ -25,8 +26,8 @@ td_stowage *td_stowage_new(td_heap *heap) {
 static bool is_essential(const td_arg *arg, bool is_in_front) {
   td_bytes key = arg->key;
   if (arg->is_field)
-    return IS(key, "id") || IS(key, "id2") || IS(key, "scope") || IS(key, "bp") || IS(key, "bind_id") ||
-           IS(key, "flow_in") || IS(key, "flow_out") || IS(key, "cname") || IS(key, "tid");
+    return td_is_id_field(arg) || IS(key, "bp") || IS(key, "bind_id") || IS(key, "flow_in") ||
+           IS(key, "flow_out") || IS(key, "cname") || IS(key, "tid");
   return IS(key, "color") || IS(key, TD_SUMMARY_ARG) || td_is_scheduling_arg(key) ||
          (is_in_front && (IS(key, "file") || IS(key, "line")));
 }
