@@ -12,6 +12,7 @@ static TD_NOINLINE void add_chunk(td_details *details, size_t words) {
 void td_details_init(td_details *details, td_heap *heap, td_strings *strings) {
   *details = (td_details){.heap = heap, .strings = strings};
   details->cache = td_alloc(heap, (size_t)1 << TD_DETAIL_CACHE_BITS, sizeof *details->cache);
+  details->plain = td_alloc(heap, TD_PLAIN_DETAILS, sizeof *details->plain);
   add_chunk(details, 0);
   details->words_used = 1; /* So that no ref is 0. */
 }
@@ -20,17 +21,19 @@ void td_details_release(td_details *details) {
   for (size_t i = 0; i < details->chunks.count; i++) td_free(details->heap, details->chunks.at[i]);
   TD_RELEASE(details->heap, &details->chunks);
   td_free(details->heap, details->cache);
+  td_free(details->heap, details->plain);
   details->cache = NULL;
+  details->plain = NULL;
   details->bytes = details->arg_bytes = 0;
 }
 
-static TD_NOINLINE td_detail_ref append(td_details *details, const td_row *row, td_bytes args) {
+static TD_NOINLINE td_detail_ref append(td_details *details, const td_detail *head, td_bytes args) {
   size_t words = (sizeof(td_detail) + args.size + 3) / 4;
   if (details->words_used + words > CHUNK_WORDS) add_chunk(details, words);
   td_detail *detail = (td_detail *)(TD_LAST(&details->chunks) + details->words_used);
-  td_label label = {td_strings_pin(details->strings, row->name), td_strings_pin(details->strings, row->cat),
-                    row->site};
-  *detail = (td_detail){label, (uint32_t)args.size, row->ph, row->flags};
+  td_strings_pin(details->strings, head->label.name);
+  td_strings_pin(details->strings, head->label.cat);
+  *detail = *head;
   td_copy((uint8_t *)(detail + 1), args);
   size_t ref = (details->chunks.count - 1) << TD_DETAIL_OFFSET_BITS | details->words_used;
   details->words_used += words;
@@ -39,29 +42,30 @@ static TD_NOINLINE td_detail_ref append(td_details *details, const td_row *row, 
   return (td_detail_ref)ref;
 }
 
-TD_INLINE bool matches(const td_details *details, td_detail_ref ref, const td_row *row, td_bytes args) {
+TD_INLINE bool matches(const td_details *details, td_detail_ref ref, const td_detail *head, td_bytes args) {
   if (ref == 0) return false;
   const td_detail *detail = td_details_get(details, ref);
-  return detail->label.name == row->name && detail->label.site == row->site &&
-         detail->label.cat == row->cat && detail->ph == row->ph && detail->flags == row->flags &&
+  return detail->label.name == head->label.name && detail->label.site == head->label.site &&
+         detail->label.cat == head->label.cat && detail->ph == head->ph && detail->flags == head->flags &&
          detail->args_size == args.size && (args.size == 0 || td_bytes_equal(td_detail_args(detail), args));
 }
 
-td_detail_ref td_details_add(td_details *details, const td_row *row, td_bytes args) {
-  uint64_t hash =
-      td_hash_word(row->name | (uint64_t)row->site << 32, (uint64_t)row->cat << 16 ^ (uint64_t)row->ph << 56);
+td_detail_ref td_details_look_up(td_details *details, td_detail head, const uint8_t *arg_bytes) {
+  td_bytes args = {arg_bytes, head.args_size};
+  uint64_t hash = td_hash_word(head.label.name | (uint64_t)head.label.site << 32,
+                               (uint64_t)head.label.cat << 16 ^ (uint64_t)head.ph << 56);
   if (args.size > 0) hash ^= td_hash_bytes(args);
   /* Four ways, so that a few thousand regulars do not keep pushing each other out. */
   td_cached_detail *ways = &details->cache[hash >> (64 - TD_DETAIL_CACHE_BITS) & ~(uint64_t)3];
   uint32_t tag = (uint32_t)(hash >> 16);
   for (int way = 0; way < 4; way++) {
     td_cached_detail found = ways[way];
-    if (found.hash != tag || !matches(details, found.ref, row, args)) continue;
+    if (found.hash != tag || !matches(details, found.ref, &head, args)) continue;
     ways[way] = ways[way / 2];
     ways[way / 2] = found;
     return found.ref;
   }
-  td_detail_ref ref = append(details, row, args);
+  td_detail_ref ref = append(details, &head, args);
   ways[3] = ways[2];
   ways[2] = ways[1];
   ways[1] = ways[0];

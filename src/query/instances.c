@@ -185,8 +185,7 @@ TD_INLINE bool is_instance(td_scope *scope, uint32_t track_class, const td_detai
                            td_detail_ref ref) {
   td_timeline *timeline = scope->timeline;
   if (scope->subject.name && detail->label.name != scope->subject.name) return false;
-  uint32_t function = td_function_of(&timeline->totals.functions, timeline->tables, track_class,
-                                     detail->label, td_detail_args(detail));
+  uint32_t function = td_timeline_function_in(timeline, track_class, detail);
   return td_scope_verdict(scope, function) == TD_VERDICT_CHOSEN &&
          (!scope->search || td_search_has_hit(scope->search, ref));
 }

@@ -30,11 +30,12 @@ static void enter_shelf(td_walk *walk, const td_shelf *shelf) {
   walk->levels.at[count].item = &never;
 }
 
-/* Returns false at the end of the shelf. */
-static bool fill_run(td_walk *walk, const td_shelf *shelf) {
-  const td_scope scope = *walk->scope;
+/* Returns false at the end of the shelf. Most walks are plain, and get a loop with fewer things to test. */
+TD_INLINE bool fill_run(td_walk *walk, const td_shelf *shelf, bool is_plain) {
+  td_scope scope = *walk->scope;
+  if (is_plain) scope.min_dur = INT64_MIN;
   const int64_t min_dur = walk->min_amount;
-  const bool checks_threads = scope.chosen_threads.heap;
+  const bool checks_threads = !is_plain && scope.chosen_threads.heap;
   td_walk_level *level = &walk->levels.at[walk->depth];
   uint32_t depth = walk->depth;
   td_visit *visit = walk->run.visits;
@@ -66,17 +67,16 @@ static void walk_shelf(td_walk *walk) {
   const td_shelf *shelf = &timeline->shelves.at[walk->next_shelf - 1];
   td_run *run = &walk->run;
   bool is_of_slices = shelf->kind == TD_SHELF_SLICES;
-  walk->is_in_shelf = fill_run(walk, shelf);
+  bool is_plain = walk->scope->min_dur <= 0 && !walk->scope->chosen_threads.heap;
+  walk->is_in_shelf = is_plain ? fill_run(walk, shelf, true) : fill_run(walk, shelf, false);
   run->kind = is_of_slices && timeline->tables->traits.at[shelf->track].sampled ? TD_RUN_OF_SAMPLE_SLICES
                                                                                 : TD_RUN_OF_SLICES;
   run->track = shelf->track;
   run->max_depth = (uint32_t)shelf->lanes.count;
   uint32_t track_class = td_track_class(timeline->tables, shelf->track, !is_of_slices);
-  for (td_visit *visit = run->visits, *end = visit + run->length; visit < end; visit++) {
-    const td_detail *detail = td_details_get(&timeline->details, visit->source);
-    visit->function = td_function_of(&timeline->totals.functions, timeline->tables, track_class,
-                                     detail->label, td_detail_args(detail));
-  }
+  const td_details details = timeline->details; /* A copy, which no store can change. */
+  for (td_visit *visit = run->visits, *end = visit + run->length; visit < end; visit++)
+    visit->function = td_timeline_function_in(timeline, track_class, td_details_get(&details, visit->source));
 }
 
 static bool is_walked(const td_scope *scope, const td_shelf *shelf) {

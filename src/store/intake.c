@@ -10,8 +10,13 @@ TD_INLINE td_string string_of(td_intake *intake, const td_tables *from, td_strin
   return TD_UNLIKELY(!known && id) ? add_string(intake, from, id) : known;
 }
 
+static void map_next(td_intake *intake, td_id_map *map, uint32_t id) {
+  map->differs |= id != map->ids.count;
+  TD_PUSH(intake->heap, &map->ids, id);
+}
+
 static uint32_t link_of(const td_intake *intake, uint32_t track_plus_one) {
-  return track_plus_one ? intake->tracks.at[track_plus_one - 1] + 1 : 0;
+  return track_plus_one ? intake->tracks.ids.at[track_plus_one - 1] + 1 : 0;
 }
 
 /* Only the last one known can have changed. */
@@ -27,19 +32,18 @@ static void take_recordings(td_intake *intake, const td_tables *from) {
 
 static void take_tracks(td_intake *intake, const td_tables *from) {
   td_tables *tables = intake->tables;
-  size_t first = intake->track_changes == from->track_changes ? intake->tracks.count : 0;
+  size_t first = intake->track_changes == from->track_changes ? intake->tracks.ids.count : 0;
   intake->track_changes = from->track_changes;
-  while (intake->tracks.count < from->tracks.count) {
-    uint32_t added = td_tables_add_track(tables, (td_track){0});
-    TD_PUSH(intake->heap, &intake->tracks, added);
+  while (intake->tracks.ids.count < from->tracks.count) {
+    map_next(intake, &intake->tracks, td_tables_add_track(tables, (td_track){0}));
   }
   for (size_t i = first; i < from->tracks.count; i++) {
     td_track track = from->tracks.at[i];
     track.pid.text = string_of(intake, from, track.pid.text);
     track.tid.text = string_of(intake, from, track.tid.text);
     track.name = string_of(intake, from, track.name);
-    track.process = intake->tracks.at[track.process];
-    track.base = intake->tracks.at[track.base];
+    track.process = intake->tracks.ids.at[track.process];
+    track.base = intake->tracks.ids.at[track.base];
     track.recording += intake->first_recording;
     td_track_traits traits = from->traits.at[i];
     traits.sampled = link_of(intake, traits.sampled);
@@ -47,18 +51,17 @@ static void take_tracks(td_intake *intake, const td_tables *from) {
     traits.first_home = link_of(intake, traits.first_home);
     traits.moved_half = link_of(intake, traits.moved_half);
     traits.recorded_pid.text = string_of(intake, from, traits.recorded_pid.text);
-    tables->tracks.at[intake->tracks.at[i]] = track;
-    *td_tables_traits(tables, intake->tracks.at[i]) = traits;
+    tables->tracks.at[intake->tracks.ids.at[i]] = track;
+    *td_tables_traits(tables, intake->tracks.ids.at[i]) = traits;
   }
 }
 
 static void take_sites(td_intake *intake, const td_tables *from) {
   td_tables *tables = intake->tables;
-  while (intake->sites.count < from->sites.count) {
-    td_site site = from->sites.at[intake->sites.count];
+  while (intake->sites.ids.count < from->sites.count) {
+    td_site site = from->sites.at[intake->sites.ids.count];
     site.file = string_of(intake, from, site.file);
-    uint32_t own = td_tables_site(tables, site);
-    TD_PUSH(intake->heap, &intake->sites, own);
+    map_next(intake, &intake->sites, td_tables_site(tables, site));
   }
 }
 
@@ -68,8 +71,9 @@ static void take_paths(td_intake *intake, const td_tables *from) {
   TD_COVER(intake->heap, &intake->path_frames, 0);
   while (intake->path_frames.count < from->path_frames.count) {
     td_path_frame frame = from->path_frames.at[intake->path_frames.count];
-    frame.label = (td_label){string_of(intake, from, frame.label.name),
-                             string_of(intake, from, frame.label.cat), intake->sites.at[frame.label.site]};
+    frame.label =
+        (td_label){string_of(intake, from, frame.label.name), string_of(intake, from, frame.label.cat),
+                   intake->sites.ids.at[frame.label.site]};
     TD_PUSH(intake->heap, &intake->path_frames, (uint32_t)tables->path_frames.count);
     TD_PUSH(tables->heap, &tables->path_frames, frame);
   }
@@ -82,23 +86,33 @@ static void take_paths(td_intake *intake, const td_tables *from) {
   }
 }
 
+/* Sites and tracks mostly get the ids that they had, and their column can then stay. */
+static uint32_t *translated(const td_id_map *map, uint32_t *column, uint32_t *room, size_t length) {
+  if (!map->differs) return column;
+  for (size_t i = 0; i < length; i++) room[i] = map->ids.at[column[i]];
+  return room;
+}
+
+static td_string *translated_strings(td_intake *intake, const td_batch *batch, const td_string *column,
+                                     td_string *room) {
+  const td_tables *from = batch->tables;
+  const uint32_t *known = intake->strings.values.at;
+  for (size_t i = 0, length = batch->length; i < length; i++) {
+    td_string id = column[i];
+    room[i] = TD_UNLIKELY(!known[id] & (id != 0)) ? add_string(intake, from, id) : known[id];
+  }
+  return room;
+}
+
 static void take_rows(td_intake *intake, const td_batch *batch) {
   size_t length = batch->length;
   TD_RESERVE(intake->heap, &intake->columns, 4 * length + 1);
   td_batch *out = &intake->batch;
-  td_string *name = out->name = intake->columns.at;
-  td_string *cat = out->cat = name + length;
-  uint32_t *site = out->site = cat + length;
-  uint32_t *track = out->track = site + length;
-  const uint32_t *sites = intake->sites.at;
-  const uint32_t *tracks = intake->tracks.at;
-  const td_batch from = *batch;
-  for (size_t i = 0; i < length; i++) {
-    name[i] = string_of(intake, from.tables, from.name[i]);
-    cat[i] = string_of(intake, from.tables, from.cat[i]);
-    site[i] = sites[from.site[i]];
-    track[i] = tracks[from.track[i]];
-  }
+  uint32_t *room = intake->columns.at;
+  out->name = translated_strings(intake, batch, batch->name, room);
+  out->cat = translated_strings(intake, batch, batch->cat, room + length);
+  out->site = translated(&intake->sites, batch->site, room + 2 * length, length);
+  out->track = translated(&intake->tracks, batch->track, room + 3 * length, length);
 }
 
 const td_batch *td_intake_translate(td_intake *intake, const td_batch *batch) {
@@ -117,7 +131,7 @@ const td_batch *td_intake_translate(td_intake *intake, const td_batch *batch) {
   intake->samples.count = 0;
   for (uint32_t i = 0; i < batch->sample_count; i++) {
     td_sample sample = batch->samples[i];
-    sample.track = intake->tracks.at[sample.track];
+    sample.track = intake->tracks.ids.at[sample.track];
     sample.path = intake->paths.at[sample.path];
     TD_PUSH(intake->heap, &intake->samples, sample);
   }

@@ -5,6 +5,11 @@
 
 #include "model/rows.h"
 
+typedef struct td_id_map {
+  TD_VECTOR(uint32_t) ids;
+  bool differs;
+} td_id_map;
+
 /* Set the first two members, and leave the rest zero. */
 typedef struct td_intake {
   td_heap *heap;
@@ -12,8 +17,8 @@ typedef struct td_intake {
 
   /* From the decoder's ids to the store's. */
   td_string_cache strings;
-  TD_VECTOR(uint32_t) tracks;
-  TD_VECTOR(uint32_t) sites;
+  td_id_map tracks;
+  td_id_map sites;
   TD_VECTOR(uint32_t) paths;
   TD_VECTOR(uint32_t) path_frames;
   uint32_t first_recording;

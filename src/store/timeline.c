@@ -153,6 +153,13 @@ bool td_timeline_finish(td_timeline *timeline) {
   return timeline->is_whole = true;
 }
 
+void td_timeline_note_function(td_timeline *timeline, uint32_t track_class, const td_detail *detail) {
+  td_detail *own = (td_detail *)detail;
+  own->function = td_function_of(&timeline->totals.functions, timeline->tables, track_class, detail->label,
+                                 td_detail_args(detail));
+  own->track_class = track_class <= UINT16_MAX ? (uint16_t)track_class : 0;
+}
+
 const td_lane *td_timeline_lane(const td_timeline *timeline, uint32_t shelf, uint32_t depth) {
   if (shelf >= timeline->shelves.count || depth >= timeline->shelves.at[shelf].lanes.count) return NULL;
   return &timeline->shelves.at[shelf].lanes.at[depth];

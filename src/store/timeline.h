@@ -131,11 +131,19 @@ uint32_t td_shelf_first_child(const td_shelf *shelf, uint32_t depth, uint32_t in
 
 int64_t td_shelf_self_time(const td_shelf *shelf, uint32_t depth, uint32_t index);
 
+void td_timeline_note_function(td_timeline *timeline, uint32_t track_class, const td_detail *detail);
+
+TD_INLINE uint32_t td_timeline_function_in(td_timeline *timeline, uint32_t track_class,
+                                           const td_detail *detail) {
+  if (TD_UNLIKELY(detail->track_class != track_class))
+    td_timeline_note_function(timeline, track_class, detail);
+  return detail->function;
+}
+
 TD_INLINE uint32_t td_timeline_function(td_timeline *timeline, const td_shelf *shelf,
                                         const td_detail *detail) {
   uint32_t track_class = td_track_class(timeline->tables, shelf->track, shelf->kind != TD_SHELF_SLICES);
-  return td_function_of(&timeline->totals.functions, timeline->tables, track_class, detail->label,
-                        td_detail_args(detail));
+  return td_timeline_function_in(timeline, track_class, detail);
 }
 
 /* The rest is for the timeline's own files. */
