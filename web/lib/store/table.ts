@@ -150,6 +150,11 @@ export function requireOneUnit(infos: readonly Pick<TraceInfo, 'value'>[]): stri
   );
 }
 
+/** Its times are counted from the start of all recordings. */
+export function dependsOnPlacing({ from, until, frames }: Filter): boolean {
+  return [from, until, frames].some((edge) => edge !== undefined);
+}
+
 /**
  * The totals of a whole trace, in an instance of its own. The filter's names choose rows, and change no figure.
  * Plain totals are taken as the trace streams by; groups and percentiles need its slices in a store.
@@ -161,7 +166,7 @@ export async function readTable(
 ): Promise<{ table: Table; info: TraceInfo }> {
   const { name, exclude, ...filter } = given.filter ?? {};
   const options = { ...given, filter };
-  const ignoresPlacing = [filter.from, filter.until, filter.frames].every((edge) => edge === undefined);
+  const ignoresPlacing = !dependsOnPlacing(filter);
   const tuning = { ignoresPlacing, keptArgs: argsBehind(groupBy) };
   if (ignoresPlacing) options.align = undefined;
   let core: CoreDecoder;

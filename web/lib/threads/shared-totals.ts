@@ -7,7 +7,7 @@ import { Instance } from '../bindings/instance.js';
 import type { TraceInfo, Value } from '../bindings/trace-info.js';
 import { type Input, totalSize } from '../input/input.js';
 import type { Summing } from '../store/query-model.js';
-import { readTable, type Sheet, Table } from '../store/table.js';
+import { dependsOnPlacing, readTable, type Sheet, Table } from '../store/table.js';
 import { helperCount, MIN_HELPED_BYTES, startHelper } from './helper.js';
 
 /** Each holds a recording, so more would cost more memory than they save time. */
@@ -36,8 +36,7 @@ async function mayShare(
 ): Promise<boolean> {
   const isPlain = (input: Input): boolean =>
     !!input.origin && !input.warnings?.length && !input.sideInputs?.length && !input.symbolFiles?.length;
-  // Times are counted from the start of all recordings.
-  const needsAll = [filter.from, filter.until, filter.frames, symbols].some((each) => each !== undefined);
+  const needsAll = dependsOnPlacing(filter) || symbols !== undefined;
   if (inputs.length < 2 || needsAll || strict || helperCount() < 1) return false;
   if (!inputs.every(isPlain) || totalSize(inputs)! < 2 * MIN_HELPED_BYTES) return false;
   const paths = inputs.map(({ path }) => path);
