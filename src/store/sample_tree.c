@@ -73,7 +73,6 @@ void td_sample_tree_add(td_sample_tree *tree, const td_tables *tables, const td_
 
 static void sum_up(td_sample_tree *tree) {
   td_map_release(&tree->node_by_path);
-  TD_RELEASE(tree->heap, &tree->first_places);
   for (size_t i = tree->nodes.count; i-- > 1;) {
     const td_sample_node *node = &tree->nodes.at[i];
     tree->nodes.at[node->parent].weight += node->weight;
@@ -126,4 +125,14 @@ bool td_sample_tree_visit(td_sample_tree *tree, const td_tables *tables, td_func
 
 void td_sample_tree_rewind(td_sample_tree *tree) {
   tree->next_root = tree->next_node = 0;
+}
+
+void td_sample_tree_clear(td_sample_tree *tree) {
+  for (size_t i = 0; i < tree->nodes.count; i++)
+    tree->first_places.at[tree->nodes.at[i].path] = (td_sample_place){0};
+  td_map_release(&tree->root_by_key);
+  td_map_release(&tree->node_by_path);
+  tree->nodes.count = tree->roots.count = 0;
+  tree->is_summed = false;
+  td_sample_tree_rewind(tree);
 }

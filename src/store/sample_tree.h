@@ -29,10 +29,11 @@ typedef struct td_sample_tree {
 void td_sample_tree_add(td_sample_tree *tree, const td_tables *tables, const td_sample *sample);
 
 /* Fills `run` with the next frames, but for those that weigh less than `min_weight` and their callees.
- * Returns false when there are no more. Nothing can be added after this. */
+ * Returns false when there are no more. Nothing can be added until the tree is cleared. */
 bool td_sample_tree_visit(td_sample_tree *tree, const td_tables *tables, td_functions *functions,
                           double min_weight, td_run *run);
 
 void td_sample_tree_rewind(td_sample_tree *tree);
+void td_sample_tree_clear(td_sample_tree *tree);
 
 #endif

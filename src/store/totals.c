@@ -4,6 +4,9 @@
 enum { FUNCTION, FLAGS };
 enum { IS_OUTERMOST = 1, IS_COUNTED_HERE = 2, IS_OF_SAMPLES = 4 };
 
+/* Tallies add up, so the tree of samples is emptied into them before it outgrows the processor's cache. */
+#define MAX_SAMPLE_NODES (1 << 17)
+
 void td_totals_init(td_totals *totals, td_heap *heap, td_tables *tables) {
   *totals = (td_totals){.heap = heap,
                         .tables = tables,
@@ -14,6 +17,21 @@ void td_totals_init(td_totals *totals, td_heap *heap, td_tables *tables) {
   td_functions_init(&totals->functions, heap, &tables->strings);
 }
 
+/* Stacks that come again are built again. Where that gets out of hand, the tree is left to grow. */
+static bool is_time_to_tally(const td_totals *totals) {
+  return totals->samples.nodes.count > MAX_SAMPLE_NODES &&
+         totals->tallied_nodes / 2 < totals->tables->paths.count;
+}
+
+static void tally_samples(td_totals *totals) {
+  totals->tallied_nodes += totals->samples.nodes.count;
+  td_run *run = TD_NEW(totals->samples.heap, td_run);
+  while (td_sample_tree_visit(&totals->samples, totals->tables, &totals->functions, 0, run))
+    td_tallies_add_run(&totals->tallies, run, totals->functions.list.count - 1);
+  td_free(totals->samples.heap, run);
+  td_sample_tree_clear(&totals->samples);
+}
+
 void td_totals_start_batch(td_totals *totals, const td_batch *batch) {
   td_call_stacks_sync(&totals->calls, totals->tables);
   totals->last_track = 0;
@@ -21,6 +39,7 @@ void td_totals_start_batch(td_totals *totals, const td_batch *batch) {
     td_sample sample = batch->samples[i];
     sample.args.size = 0;
     td_sample_tree_add(&totals->samples, totals->tables, &sample);
+    if (is_time_to_tally(totals)) tally_samples(totals);
   }
 }
 
@@ -123,10 +142,7 @@ void td_totals_add_loose(td_totals *totals, uint32_t track, const td_detail *det
 }
 
 void td_totals_finish(td_totals *totals) {
-  td_heap *scratch = totals->samples.heap;
-  td_run *run = TD_NEW(scratch, td_run);
-  while (td_sample_tree_visit(&totals->samples, totals->tables, &totals->functions, 0, run))
-    td_tallies_add_run(&totals->tallies, run, totals->functions.list.count - 1);
-  td_heap_destroy(scratch);
+  tally_samples(totals);
+  td_heap_destroy(totals->samples.heap);
   totals->samples = (td_sample_tree){0};
 }

@@ -1,5 +1,5 @@
 /* The figures of each function, from batches in nested order as they come. It needs memory for the functions,
- * the open slices and the distinct stacks of samples only. */
+ * the open slices and a word or two for each call path only. */
 #ifndef TD_STORE_TOTALS_H
 #define TD_STORE_TOTALS_H
 
@@ -17,9 +17,10 @@ typedef struct td_totals {
   td_heap *heap;
   td_tables *tables;
   td_functions functions;
-  td_tallies tallies; /* Samples are in them after td_totals_finish. */
+  td_tallies tallies; /* All samples are in them after td_totals_finish. */
   td_call_stacks calls;
   td_sample_tree samples;
+  size_t tallied_nodes;
   TD_VECTOR(td_open_counts) open_counts; /* By function. */
   td_map open_elsewhere;
   uint32_t last_track; /* Plus 1: the one whose class is at hand. */

@@ -4,6 +4,7 @@ import { test } from 'node:test';
 import { compare } from 'tracedrop';
 import { Flame, openSource, recountTotals, Table, TOP_DOWN } from '../../build/wasm/internal.js';
 import { seeded } from '../../scripts/generators/random.mjs';
+import { VmprofWriter } from '../../scripts/generators/vmprof.mjs';
 import { allRows, itemsIn, loaded, randomTrace, sumOf } from '../query/model.mjs';
 import { begin, chunksOf, end, sample, spallOf } from '../support/samples.mjs';
 import { foldedOf } from '../support/stacks.mjs';
@@ -188,4 +189,26 @@ test("a zone that is written inside one that it follows, as Odin's flush is, cou
     const selves = Object.fromEntries(rows.map(({ name, self }) => [name, self / 1000]));
     assert.deepEqual(selves, { main: 81, descend: 10, flush: 9 }, `in chunks of ${size}`);
   }
+});
+
+test('a profile with too many call paths to add up at once has exact totals', async () => {
+  const random = seeded(1);
+  const profile = new VmprofWriter();
+  const expected = Array.from({ length: 50 }, (_, id) => ({
+    name: `f${id}`,
+    selfSamples: 0,
+    totalSamples: 0,
+  }));
+  for (let i = 0; i < 12_000; i++) {
+    const stack = [...Array.from({ length: 30 }, () => random(50)), 0];
+    profile.sample(
+      stack.map((id) => 16 * (id + 1)),
+      { thread: 1 + random(3) },
+    );
+    expected[stack[0]].selfSamples++;
+    for (const id of new Set(stack)) expected[id].totalSamples++;
+  }
+  for (const [id, { name }] of expected.entries()) profile.name(16 * (id + 1), `py:${name}:1:app.py`);
+  const { rows } = await streamedRows(profile.trailer().take());
+  same(rows, expected, undefined, ['selfSamples', 'totalSamples'], ({ name }) => name);
 });
