@@ -92,7 +92,7 @@ static void take_edge(td_stacks *stacks, const td_batch *batch, uint32_t index) 
         td_call_end(&stacks->calls, batch->track[index], batch->ts[index], batch->dur[index]);
     stacks->tree.paths.at[ended.call.marks[0]].self += (double)ended.self;
     stacks->output->losses.counts[TD_LOST_NESTING] +=
-        ended.call.children > batch->dur[index] + TD_NESTING_SLACK_NS;
+        ended.call.children - TD_NESTING_SLACK_NS > batch->dur[index];
     return;
   }
   uint32_t stack = td_call_begin(&stacks->calls, batch->track[index], batch->ts[index]);
