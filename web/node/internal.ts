@@ -1,5 +1,6 @@
 // The parts behind the public API, bundled into build/ for tests and benchmarks. It is not published.
 
+export { Instance } from '../lib/bindings/instance.js';
 export { openSource } from '../lib/input/sources.js';
 export { Flame } from '../lib/store/flame.js';
 export * from '../lib/store/queries.js';

@@ -13,7 +13,8 @@ export function compiledModule(): Promise<WebAssembly.Module> {
 }
 
 const PAGE_BYTES = 1 << 16;
-const MAX_PAGES = 1 << 16;
+/** With the last page, the module's size in bytes would wrap around to 0, and malloc would fail. */
+const MAX_PAGES = (1 << 16) - 1;
 /** Up to 512 MiB at a time it grows eightfold, and then it doubles. */
 const MAX_LEAP_PAGES = 1 << 13;
 
