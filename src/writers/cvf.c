@@ -254,7 +254,7 @@ static bool gather_call(cvf_writer *writer, const td_batch *batch, uint32_t inde
 static bool take_slice(cvf_writer *writer, const td_batch *batch, uint32_t index) {
   TD_COVER(writer->heap, &writer->threads, batch->track[index]);
   td_cvf_thread *thread = &writer->threads.at[batch->track[index]];
-  td_cvf_place(thread, batch->ts[index], batch->dur[index]);
+  td_cvf_place(thread, batch->ts[index], batch->dur[index], batch->depth[index] >= 0);
   /* Blocks follow the records, so what lies inside a slice of a block has to go there too. */
   bool is_inside_block = thread->depth > 0 && thread->is_last_in_block;
   thread->is_last_in_block =

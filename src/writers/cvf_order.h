@@ -3,7 +3,8 @@
  *
  * While a thread's slices come in the order of their starts or of their ends, those of one extent are
  * neighbours, and a rank is the depth among them. A slice that breaks both orders starts a new pass, whose
- * ranks are higher than all before. */
+ * ranks are higher than all before. Slices with recorded nesting need none: equal ones come outer first, and
+ * together. */
 #ifndef TD_WRITERS_CVF_ORDER_H
 #define TD_WRITERS_CVF_ORDER_H
 
@@ -29,12 +30,14 @@ TD_INLINE int64_t td_cvf_units(int64_t ns) {
   return (ns < 0 ? ns - (NS_PER_UNIT - 1) : ns) / NS_PER_UNIT;
 }
 
-TD_INLINE void td_cvf_place(td_cvf_thread *thread, int64_t ts, int64_t dur) {
+TD_INLINE void td_cvf_place(td_cvf_thread *thread, int64_t ts, int64_t dur, bool is_nested) {
   int64_t start = td_cvf_units(ts);
   int64_t end = td_cvf_units(ts + dur);
   if (end <= start) return;
   if (start == thread->start && end == thread->end) {
     thread->depth += dur > thread->dur_ns ? -1 : 1;
+  } else if (is_nested) {
+    thread->depth = 0;
   } else if (thread->dur_ns > 0) {
     thread->depth = 0;
     thread->breaks_start_order |= start < thread->start || (start == thread->start && end > thread->end);

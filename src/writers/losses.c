@@ -40,13 +40,22 @@ void td_lose_weights(td_omissions *losses, const td_batch *batch) {
   }
 }
 
+/* Slices that start with their parent come right behind it, and so behind their later siblings. */
+static bool follows_parent(const td_batch *batch, uint32_t i) {
+  return i > 0 && batch->ph[i - 1] == 'X' && batch->track[i - 1] == batch->track[i] &&
+         batch->ts[i - 1] == batch->ts[i] &&
+         (batch->depth[i - 1] < batch->depth[i] || batch->dur[i - 1] == 0);
+}
+
 void td_lose_nesting(td_omissions *losses, td_heap *heap, const td_batch *batch) {
   TD_COVER(heap, &losses->last_ends, batch->tables->tracks.count);
   for (uint32_t i = 0; i < batch->length; i++) {
     if (batch->ph[i] != 'X' || batch->depth[i] < 0) continue;
     td_last_ends *ends = &losses->last_ends.at[batch->track[i]];
     while (ends->count <= (size_t)batch->depth[i]) TD_PUSH(heap, ends, INT64_MIN);
-    losses->counts[TD_LOST_NESTING] += batch->ts[i] + TD_NESTING_SLACK_NS < ends->at[batch->depth[i]];
+    bool steps_back = batch->ts[i] + TD_NESTING_SLACK_NS < ends->at[batch->depth[i]];
+    if (steps_back && follows_parent(batch, i)) continue;
+    losses->counts[TD_LOST_NESTING] += steps_back;
     ends->at[batch->depth[i]] = batch->ts[i] + batch->dur[i];
   }
 }
