@@ -40,9 +40,10 @@ void td_pipeline_init(td_pipeline *pipeline, td_heap *heap, const td_decoder_opt
 }
 
 static void count_events(td_pipeline *pipeline, const td_batch *batch) {
-  pipeline->event_count += batch->length;
+  uint32_t ends = 0;
   for (uint32_t i = 0; pipeline->sink.order == TD_ORDER_NESTED && i < batch->length; i++)
-    pipeline->event_count -= (batch->ph[i] == 'E') & (batch->depth[i] >= 0);
+    ends += (batch->ph[i] == 'E') & (batch->depth[i] >= 0);
+  pipeline->event_count += batch->length - ends;
   for (uint32_t i = 0; !pipeline->has_timed_event && i < batch->length; i++)
     pipeline->has_timed_event = batch->ph[i] != 'M';
 }
@@ -90,11 +91,17 @@ static const td_batch *pass_on(td_pipeline *pipeline, const td_batch *batch) {
   return batch && pipeline->sorter ? td_sorter_take(pipeline->sorter, batch) : batch;
 }
 
+/* Whoever leaves the sorting to the pipeline streams, so rows with recorded nesting pass and are gone. */
+static bool may_be_held(const td_pipeline *pipeline) {
+  const td_batch *batch = &pipeline->sink.rows.batch;
+  return !pipeline->sorter || td_next_loose_row(batch, 0) < batch->length;
+}
+
 static const td_batch *read_on(td_pipeline *pipeline) {
   td_sink *sink = &pipeline->sink;
   td_sink_start_batch(sink);
   td_step step = td_reading_advance(&pipeline->reading);
-  if (pipeline->kept_args) td_rows_trim_args(&sink->rows, pipeline->kept_args);
+  if (pipeline->kept_args && may_be_held(pipeline)) td_rows_trim_args(&sink->rows, pipeline->kept_args);
   const td_batch *batch = td_sink_seal(sink);
   if (step == TD_STEP_WAIT && batch->length == 0 && batch->extras.size == 0) return NULL;
   count_events(pipeline, batch);

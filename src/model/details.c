@@ -50,22 +50,22 @@ TD_INLINE bool matches(const td_details *details, td_detail_ref ref, const td_de
          detail->args_size == args.size && (args.size == 0 || td_bytes_equal(td_detail_args(detail), args));
 }
 
-td_detail_ref td_details_look_up(td_details *details, td_detail head, const uint8_t *arg_bytes) {
-  td_bytes args = {arg_bytes, head.args_size};
-  uint64_t hash = td_hash_word(head.label.name | (uint64_t)head.label.site << 32,
-                               (uint64_t)head.label.cat << 16 ^ (uint64_t)head.ph << 56);
+td_detail_ref td_details_look_up(td_details *details, const td_detail *head, const uint8_t *arg_bytes) {
+  td_bytes args = {arg_bytes, head->args_size};
+  uint64_t hash = td_hash_word(head->label.name | (uint64_t)head->label.site << 32,
+                               (uint64_t)head->label.cat << 16 ^ (uint64_t)head->ph << 56);
   if (args.size > 0) hash ^= td_hash_bytes(args);
   /* Four ways, so that a few thousand regulars do not keep pushing each other out. */
   td_cached_detail *ways = &details->cache[hash >> (64 - TD_DETAIL_CACHE_BITS) & ~(uint64_t)3];
   uint32_t tag = (uint32_t)(hash >> 16);
   for (int way = 0; way < 4; way++) {
     td_cached_detail found = ways[way];
-    if (found.hash != tag || !matches(details, found.ref, &head, args)) continue;
+    if (found.hash != tag || !matches(details, found.ref, head, args)) continue;
     ways[way] = ways[way / 2];
     ways[way / 2] = found;
     return found.ref;
   }
-  td_detail_ref ref = append(details, &head, args);
+  td_detail_ref ref = append(details, head, args);
   ways[3] = ways[2];
   ways[2] = ways[1];
   ways[1] = ways[0];

@@ -13,7 +13,8 @@ typedef struct td_detail {
   uint32_t args_size;
   uint8_t ph;
   uint8_t flags;
-  /* For the timeline: the function that it last stood for, on a track of this class. No class is 0. */
+  /* For the timeline: the function that it last stood for, on a track of this class, which is 0 until then.
+   */
   uint16_t track_class;
   uint32_t function;
 } td_detail;
@@ -63,18 +64,19 @@ TD_INLINE td_bytes td_detail_args(const td_detail *detail) {
   return (td_bytes){(const uint8_t *)(detail + 1), detail->args_size};
 }
 
-td_detail_ref td_details_look_up(td_details *details, td_detail head, const uint8_t *arg_bytes);
+td_detail_ref td_details_look_up(td_details *details, const td_detail *head, const uint8_t *arg_bytes);
 
 /* Takes the label, phase and flags of `row`, and pins its strings. */
 TD_INLINE td_detail_ref td_details_add(td_details *details, const td_row *row, td_bytes args) {
-  td_detail head = {{row->name, row->cat, row->site}, (uint32_t)args.size, row->ph, .flags = row->flags};
-  if (args.size > 0) return td_details_look_up(details, head, args.data);
   td_plain_detail *plain = &details->plain[row->name % TD_PLAIN_DETAILS];
   uint32_t ph_and_flags = 1U << 16 | (uint32_t)row->ph << 8 | row->flags; /* Never that of an unused entry. */
-  if (TD_UNLIKELY(plain->label.name != row->name || plain->label.cat != row->cat ||
-                  plain->label.site != row->site || plain->ph_and_flags != ph_and_flags))
-    *plain = (td_plain_detail){head.label, td_details_look_up(details, head, NULL), ph_and_flags};
-  return plain->ref;
+  if (args.size == 0 && plain->label.name == row->name && plain->label.cat == row->cat &&
+      plain->label.site == row->site && plain->ph_and_flags == ph_and_flags)
+    return plain->ref;
+  td_detail head = {{row->name, row->cat, row->site}, (uint32_t)args.size, row->ph, .flags = row->flags};
+  td_detail_ref ref = td_details_look_up(details, &head, args.data);
+  if (args.size == 0) *plain = (td_plain_detail){head.label, ref, ph_and_flags};
+  return ref;
 }
 
 /* A row with the label, phase and flags of `detail`. */

@@ -65,15 +65,19 @@ uint32_t td_track_class(const td_tables *tables, uint32_t track, bool is_of_inst
 uint32_t td_functions_look_up(td_functions *functions, const td_tables *tables, uint32_t track_class,
                               td_label label, td_bytes args);
 
+/* 0 if it has to be looked up. */
+TD_INLINE uint32_t td_recent_function(const td_functions *functions, uint32_t track_class, td_label label) {
+  if (label.name >= functions->recent.count) return 0;
+  const td_name_entry *entry = &functions->recent.at[label.name];
+  bool is_same = entry->site == label.site && entry->cat == label.cat && entry->track_class == track_class;
+  return is_same ? entry->function : 0;
+}
+
 /* The function of a slice or of a sample's frame. `functions` has the strings of `tables`. */
 TD_INLINE uint32_t td_function_of(td_functions *functions, const td_tables *tables, uint32_t track_class,
                                   td_label label, td_bytes args) {
-  if (label.name < functions->recent.count) {
-    const td_name_entry *entry = &functions->recent.at[label.name];
-    if (entry->site == label.site && entry->cat == label.cat && entry->track_class == track_class)
-      return entry->function;
-  }
-  return td_functions_look_up(functions, tables, track_class, label, args);
+  uint32_t function = td_recent_function(functions, track_class, label);
+  return function ? function : td_functions_look_up(functions, tables, track_class, label, args);
 }
 
 /* Whether its figures are part of the chosen value. */

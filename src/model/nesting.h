@@ -68,7 +68,20 @@ void td_stack_take_late_leaf(td_sink *sink, const td_stack *stack, int64_t end);
 void td_nesting_give_leaf(td_sink *sink);
 void td_stack_give_held(td_sink *sink, const td_stack *stack, uint32_t parent);
 
-TD_INLINE void td_stack_push(td_sink *sink, td_stack *stack, int64_t ts, td_label label) {
+TD_INLINE td_row td_frame_row(const td_stack *stack, const td_frame *frame, uint8_t ph, int64_t ts,
+                              int64_t dur) {
+  return (td_row){ph,
+                  0,
+                  stack->track,
+                  frame->depth | stack->hidden_depth,
+                  frame->label.name,
+                  frame->label.cat,
+                  frame->label.site,
+                  ts,
+                  dur};
+}
+
+TD_INLINE td_frame *td_stack_push(td_sink *sink, td_stack *stack, int64_t ts, td_label label) {
   if (TD_UNLIKELY(ts < sink->clock.earliest)) td_sink_note_earliest(sink, ts);
   if (TD_UNLIKELY(stack->frames.count == stack->frames.capacity)) td_stack_grow(sink, stack);
   /* All loads come first. Between stores, each would have to wait for the address of the store before it. */
@@ -87,6 +100,7 @@ TD_INLINE void td_stack_push(td_sink *sink, td_stack *stack, int64_t ts, td_labe
   frame->parent = parent;
   frame->args_mark = args_mark;
   frame->args_size = 0;
+  return frame;
 }
 
 /* Opens a slice, with what is in td_sink_args. */
@@ -98,21 +112,8 @@ TD_INLINE void td_sink_begin(td_sink *sink, td_stack *stack, int64_t ts, td_labe
 
 /* The same, a little quicker, where td_sink_args is known to be empty. */
 TD_INLINE void td_sink_begin_without_args(td_sink *sink, td_stack *stack, int64_t ts, td_label label) {
-  td_stack_push(sink, stack, ts, label);
-  if (stack->gives_edges) td_stack_finish_begin(sink, stack);
-}
-
-TD_INLINE td_row td_frame_row(const td_stack *stack, const td_frame *frame, uint8_t ph, int64_t ts,
-                              int64_t dur) {
-  return (td_row){ph,
-                  0,
-                  stack->track,
-                  frame->depth | stack->hidden_depth,
-                  frame->label.name,
-                  frame->label.cat,
-                  frame->label.site,
-                  ts,
-                  dur};
+  td_frame *frame = td_stack_push(sink, stack, ts, label);
+  if (stack->gives_edges) td_rows_add(&sink->rows, td_frame_row(stack, frame, 'B', ts, 0));
 }
 
 /* Closes the innermost slice; an end before its begin gives a duration of 0. If none is open, it counts that

@@ -133,8 +133,8 @@ static void match(td_pairer *pairer, bool ends_recording) {
 static uint32_t look_over(td_pairer *pairer, const td_batch *batch) {
   uint32_t first = batch->length;
   int64_t latest = pairer->latest;
-  for (uint32_t i = 0; i < batch->length; i++) {
-    if (batch->depth[i] >= 0 || batch->ph[i] == 'M') continue;
+  for (uint32_t i = 0; (i = td_next_loose_row(batch, i)) < batch->length; i++) {
+    if (batch->ph[i] == 'M') continue;
     if (TD_UNLIKELY(batch->flags[i] & TD_ROW_NO_TS)) {
       bool is_slice = batch->ph[i] == 'X' || batch->ph[i] == 'B' || batch->ph[i] == 'b';
       td_sink_lose(pairer->sink, TD_LOSS_UNSHOWN, "slices without a time", is_slice);

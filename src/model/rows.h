@@ -135,6 +135,18 @@ TD_INLINE bool td_is_slice_phase(uint8_t ph) {
   return ph == 'X' || ph == 'B' || ph == 'E' || td_is_async_phase(ph);
 }
 
+/* The first row from `index` on whose place in the nesting is unknown, or the batch's length. */
+TD_INLINE uint32_t td_next_loose_row(const td_batch *batch, uint32_t index) {
+  const int32_t *depth = batch->depth;
+  while (index < batch->length && depth[index] >= 0) {
+    index++;
+    while (index + 4 <= batch->length &&
+           (depth[index] | depth[index + 1] | depth[index + 2] | depth[index + 3]) >= 0)
+      index += 4;
+  }
+  return index;
+}
+
 /* An instant of the category "frame". */
 bool td_is_frame_mark(const td_tables *tables, td_row row);
 

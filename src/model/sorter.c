@@ -80,7 +80,7 @@ static void hold(td_sorter *sorter, td_row row, td_bytes args) {
 
 const td_batch *td_sorter_take(td_sorter *sorter, const td_batch *batch) {
   uint32_t first = 0;
-  while (first < batch->length && !is_loose_slice(batch, first)) first++;
+  while ((first = td_next_loose_row(batch, first)) < batch->length && !is_loose_slice(batch, first)) first++;
   if (first == batch->length) return batch;
 
   td_rows_follow(&sorter->out, batch);

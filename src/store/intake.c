@@ -95,12 +95,13 @@ static uint32_t *translated(const td_id_map *map, uint32_t *column, uint32_t *ro
 
 static td_string *translated_strings(td_intake *intake, const td_batch *batch, const td_string *column,
                                      td_string *room) {
-  const td_tables *from = batch->tables;
   const uint32_t *known = intake->strings.values.at;
+  bool has_new = false;
   for (size_t i = 0, length = batch->length; i < length; i++) {
-    td_string id = column[i];
-    room[i] = TD_UNLIKELY(!known[id] & (id != 0)) ? add_string(intake, from, id) : known[id];
+    room[i] = known[column[i]];
+    has_new |= !room[i] & (column[i] != 0);
   }
+  for (size_t i = 0; has_new && i < batch->length; i++) room[i] = string_of(intake, batch->tables, column[i]);
   return room;
 }
 

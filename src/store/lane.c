@@ -46,8 +46,9 @@ static td_node sum_slices(const td_lane *lane, const td_item *items) {
   td_detail_ref detail = 0;
   for (int i = 0; i < TD_LEAF_ITEMS; i++) {
     int64_t dur = td_item_dur(lane, &items[i]);
+    td_detail_ref own = items[i].detail; /* Loaded in any case, so that choosing it takes no branch. */
     end = TD_MAX(end, items[i].start + dur);
-    detail = dur > longest ? items[i].detail : detail;
+    detail ^= (detail ^ own) & -(td_detail_ref)(dur > longest);
     longest = TD_MAX(longest, dur);
   }
   return (td_node){items->start, end, .longest = (float)longest, .detail = detail};

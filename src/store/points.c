@@ -97,7 +97,7 @@ void td_timeline_add_point(td_timeline *timeline, td_row row, td_bytes args) {
            &row, args);
 }
 
-void td_timeline_add_bound_flows(td_timeline *timeline, td_row begin, td_bytes args) {
+void td_timeline_add_bound_flows(td_timeline *timeline, uint32_t track, int64_t start, td_bytes args) {
   uint64_t id = td_hash_field(args, "bind_id");
   if (id == 0) return;
   bool is_in = td_args_has_true_field(args, "flow_in");
@@ -110,8 +110,8 @@ void td_timeline_add_bound_flows(td_timeline *timeline, td_row begin, td_bytes a
   td_row point = {.ph = !is_in   ? 's'
                         : is_out ? 't'
                                  : 'f',
-                  .track = timeline->tables->tracks.at[begin.track].base,
-                  .ts = begin.ts};
+                  .track = timeline->tables->tracks.at[track].base,
+                  .ts = start};
   td_timeline_add_point(timeline, point, td_buffer_bytes(fields));
 }
 

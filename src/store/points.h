@@ -7,7 +7,7 @@
 void td_timeline_add_point(td_timeline *timeline, td_row row, td_bytes args);
 
 /* Adds the flow points of a slice that has "bind_id" with "flow_in" or "flow_out". */
-void td_timeline_add_bound_flows(td_timeline *timeline, td_row begin, td_bytes args);
+void td_timeline_add_bound_flows(td_timeline *timeline, uint32_t track, int64_t start, td_bytes args);
 
 /* Sorts the points that came late into their lanes. */
 void td_timeline_settle_points(td_timeline *timeline);

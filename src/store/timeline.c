@@ -41,19 +41,6 @@ static TD_NOINLINE void add_shelf_for_stack(td_timeline *timeline, uint32_t trac
   TD_PUSH(timeline->heap, &timeline->shelf_of_stack, link);
 }
 
-TD_INLINE void begin_slice(td_timeline *timeline, const td_batch *batch, uint32_t index) {
-  uint32_t stack = td_totals_begin(&timeline->totals, batch, index);
-  if (TD_UNLIKELY(stack == timeline->shelf_of_stack.count))
-    add_shelf_for_stack(timeline, batch->track[index]);
-  uint32_t link = timeline->shelf_of_stack.at[stack];
-  if (TD_UNLIKELY(!link)) return;
-  td_shelf *shelf = &timeline->shelves.at[link - 1];
-  TD_COVER(timeline->heap, &shelf->lanes, shelf->open_count);
-  td_lane *lane = &shelf->lanes.at[shelf->open_count++];
-  lane->open_start = shelf->latest = batch->ts[index];
-  lane->open_name = batch->name[index];
-}
-
 /* A child that outlasts its parent, through a fault of the clock, must not be left without it. */
 TD_INLINE bool has_kept_child(const td_shelf *shelf, uint32_t depth, int64_t start) {
   if (depth + 1 == shelf->lanes.count) return false;
@@ -61,30 +48,60 @@ TD_INLINE bool has_kept_child(const td_shelf *shelf, uint32_t depth, int64_t sta
   return below->items.count > 0 && td_lane_item(below, below->items.count - 1)->start >= start;
 }
 
-TD_INLINE void end_slice(td_timeline *timeline, const td_batch *batch, uint32_t index) {
-  uint32_t link = timeline->shelf_of_stack.at[td_totals_end(&timeline->totals, batch, index)];
-  timeline->slice_count++;
-  if (TD_UNLIKELY(!link)) {
-    timeline->thinning.unshelved++;
-    return;
-  }
-  td_row row = td_row_at(batch, index);
-  td_bytes args = td_row_args(batch, index);
-  td_shelf *shelf = &timeline->shelves.at[link - 1];
-  uint32_t depth = --shelf->open_count;
-  td_lane *lane = &shelf->lanes.at[depth];
-  shelf->latest = TD_MAX(shelf->latest, row.ts);
-  shelf->count++;
-
-  row.ph = 'X';
-  row.ts = lane->open_start;
+static TD_NOINLINE void shelve_ended(td_timeline *timeline, td_shelf *shelf, const td_batch *batch,
+                                     const td_call_stack *stack) {
   td_thinning *thinning = &timeline->thinning;
-  if (row.dur < thinning->min_dur && !has_kept_child(shelf, depth, row.ts) &&
-      !td_thinning_keeps(thinning, shelf, depth, row.ts, row.dur))
-    return;
-  timeline->item_count++;
-  td_lane_add_slice(lane, timeline->heap, row.ts, row.dur, td_details_add(&timeline->details, &row, args));
-  if (args.size > 0) td_timeline_add_bound_flows(timeline, row, args);
+  const td_ended_calls *ended = &timeline->totals.ended;
+  for (const td_ended_call *call = ended->calls, *end = call + ended->count; call < end; call++) {
+    uint32_t depth = (uint32_t)(call->place - stack->by_depth.at) - 1;
+    td_row row = td_row_at(batch, call->row);
+    row.ph = 'X';
+    TD_COVER(timeline->heap, &shelf->lanes, depth);
+    shelf->open_count = TD_MIN(shelf->open_count, depth);
+    if (TD_UNLIKELY(row.dur < thinning->min_dur) && !has_kept_child(shelf, depth, call->start) &&
+        !td_thinning_keeps(thinning, shelf, depth, call->start, row.dur))
+      continue;
+    timeline->item_count++;
+    td_bytes args = td_row_args(batch, call->row);
+    td_lane_add_slice(&shelf->lanes.at[depth], timeline->heap, call->start, row.dur,
+                      td_details_add(&timeline->details, &row, args));
+    if (args.size == 0) continue;
+    ptrdiff_t index = shelf - timeline->shelves.at; /* A flow can add a shelf, which moves them all. */
+    td_timeline_add_bound_flows(timeline, row.track, call->start, td_row_args(batch, call->row));
+    shelf = &timeline->shelves.at[index];
+  }
+}
+
+static void note_open_slices(const td_timeline *timeline, td_shelf *shelf, const td_call_stack *stack) {
+  shelf->latest = stack->latest;
+  for (; shelf->open_count < stack->depth; shelf->open_count++) {
+    const td_open_call *call = &stack->by_depth.at[shelf->open_count + 1];
+    TD_COVER(timeline->heap, &shelf->lanes, shelf->open_count);
+    td_lane *lane = &shelf->lanes.at[shelf->open_count];
+    lane->open_start = call->start;
+    lane->open_name = timeline->totals.functions.list.at[call->mark].name;
+  }
+}
+
+/* As td_totals_add_stretch. */
+static uint32_t add_slices(td_timeline *timeline, const td_batch *batch, uint32_t first) {
+  uint32_t next = td_totals_add_stretch(&timeline->totals, batch, first);
+  const td_ended_calls *ended = &timeline->totals.ended;
+  const td_call_stack *stack = &timeline->totals.calls.stacks.at[ended->stack];
+  timeline->slice_count += ended->count;
+  timeline->start = TD_MIN(timeline->start, batch->ts[first]);
+  timeline->end = TD_MAX(timeline->end, stack->latest);
+  if (TD_UNLIKELY(ended->stack == timeline->shelf_of_stack.count))
+    add_shelf_for_stack(timeline, batch->track[first]);
+  uint32_t link = timeline->shelf_of_stack.at[ended->stack];
+  if (TD_UNLIKELY(!link)) {
+    timeline->thinning.unshelved += ended->count;
+    return next;
+  }
+  timeline->shelves.at[link - 1].count += ended->count;
+  shelve_ended(timeline, &timeline->shelves.at[link - 1], batch, stack);
+  note_open_slices(timeline, &timeline->shelves.at[link - 1], stack);
+  return next;
 }
 
 static void note_sort_index(td_timeline *timeline, td_row row, td_bytes args) {
@@ -106,31 +123,28 @@ static void add_sample(td_timeline *timeline, td_sample sample) {
   TD_PUSH(timeline->heap, &timeline->tracks.at[sample.track].samples, sample);
 }
 
-static void add_sorted(td_timeline *timeline, const td_batch *given) {
-  const td_batch copy = *given; /* No store can change its columns. */
-  const td_batch *batch = &copy;
+static void add_other(td_timeline *timeline, td_row row, td_bytes args) {
+  if (row.ph == 'M' || row.flags & TD_ROW_NO_TS) {
+    note_sort_index(timeline, row, args);
+    return;
+  }
+  td_timeline_add_point(timeline, row, args);
+  timeline->start = TD_MIN(timeline->start, row.ts);
+  timeline->end = TD_MAX(timeline->end, row.ts);
+}
+
+static void add_sorted(td_timeline *timeline, const td_batch *batch) {
   TD_COVER(timeline->heap, &timeline->tracks, timeline->tables->tracks.count);
   td_totals_start_batch(&timeline->totals, batch);
   for (uint32_t i = 0; i < batch->sample_count; i++) add_sample(timeline, batch->samples[i]);
-  int64_t start = timeline->start;
-  int64_t end = timeline->end;
-  for (uint32_t i = 0; i < batch->length; i++) {
-    uint8_t ph = batch->ph[i];
-    if (ph == 'B') {
-      begin_slice(timeline, batch, i);
-    } else if (ph == 'E') {
-      end_slice(timeline, batch, i);
-    } else if (ph == 'M' || batch->flags[i] & TD_ROW_NO_TS) {
-      note_sort_index(timeline, td_row_at(batch, i), td_row_args(batch, i));
-      continue;
+  for (uint32_t i = 0; i < batch->length;) {
+    if (td_is_edge(batch->ph[i])) {
+      i = add_slices(timeline, batch, i);
     } else {
-      td_timeline_add_point(timeline, td_row_at(batch, i), td_row_args(batch, i));
+      add_other(timeline, td_row_at(batch, i), td_row_args(batch, i));
+      i++;
     }
-    start = TD_MIN(start, batch->ts[i]);
-    end = TD_MAX(end, batch->ts[i]);
   }
-  timeline->start = start;
-  timeline->end = end;
   td_timeline_fit_budget(timeline);
 }
 

@@ -1,9 +1,5 @@
 #include "store/totals.h"
 
-/* An open call's marks are its function, and these. */
-enum { FUNCTION, FLAGS };
-enum { IS_OUTERMOST = 1, IS_COUNTED_HERE = 2, IS_OF_SAMPLES = 4 };
-
 /* Tallies add up, so the tree of samples is emptied into them before it outgrows the processor's cache. */
 #define MAX_SAMPLE_NODES (1 << 17)
 
@@ -33,7 +29,6 @@ static void tally_samples(td_totals *totals) {
 }
 
 void td_totals_start_batch(td_totals *totals, const td_batch *batch) {
-  td_call_stacks_sync(&totals->calls, totals->tables);
   totals->last_track = 0;
   for (uint32_t i = 0; i < batch->sample_count; i++) {
     td_sample sample = batch->samples[i];
@@ -43,93 +38,111 @@ void td_totals_start_batch(td_totals *totals, const td_batch *batch) {
   }
 }
 
-TD_INLINE uint32_t function_of(td_totals *totals, uint32_t track, td_label label, td_bytes args) {
-  if (TD_UNLIKELY(totals->last_track != track + 1)) {
+static uint32_t class_of(td_totals *totals, uint32_t track) {
+  if (totals->last_track != track + 1) {
     totals->last_track = track + 1;
     totals->last_class = td_track_class(totals->tables, track, false);
   }
-  uint32_t function = td_function_of(&totals->functions, totals->tables, totals->last_class, label, args);
-  if (TD_UNLIKELY(function >= totals->open_counts.count)) {
-    TD_COVER(totals->heap, &totals->tallies.by_function, function);
-    TD_COVER(totals->heap, &totals->open_counts, function);
-  }
+  return totals->last_class;
+}
+
+static void cover_functions(td_totals *totals) {
+  TD_COVER(totals->heap, &totals->tallies.by_function, totals->functions.list.count - 1);
+  TD_COVER(totals->heap, &totals->open_counts, totals->functions.list.count - 1);
+}
+
+static TD_NOINLINE uint32_t look_up(td_totals *totals, const td_batch *batch, uint32_t row) {
+  td_label label = {batch->name[row], batch->cat[row], batch->site[row]};
+  uint32_t function = td_functions_look_up(&totals->functions, totals->tables, totals->last_class, label,
+                                           td_row_args(batch, row));
+  cover_functions(totals);
   return function;
 }
 
-/* Changes the number of a function's open slices on a stack that is not its own. Returns the old one. */
-static uint32_t count_elsewhere(td_totals *totals, uint32_t stack, uint32_t function, bool is_begin) {
-  uint32_t before = td_map_get(&totals->open_elsewhere, stack, function);
-  uint32_t after = is_begin ? before + 1 : before - 1;
-  td_map_set(&totals->open_elsewhere, stack, function, after);
-  if (before == 0) totals->open_counts.at[function].other_stacks++;
-  if (after == 0) totals->open_counts.at[function].other_stacks--;
-  return before;
-}
-
-TD_INLINE uint32_t note_open(td_totals *totals, uint32_t stack, uint32_t function) {
+/* For a function that is open on other stacks too. Returns how many of its slices are open on this one now.
+ */
+static TD_NOINLINE uint32_t count_shared(td_totals *totals, uint32_t stack, uint32_t function, int change) {
   td_open_counts *open = &totals->open_counts.at[function];
-  bool is_here = open->here > 0
-                     ? open->stack == stack
-                     : open->other_stacks == 0 || !td_map_get(&totals->open_elsewhere, stack, function);
-  if (TD_UNLIKELY(!is_here)) return count_elsewhere(totals, stack, function, true) == 0 ? IS_OUTERMOST : 0;
-  open->stack = stack;
-  return IS_COUNTED_HERE | (open->here++ == 0 ? IS_OUTERMOST : 0U);
+  bool is_here = open->here > 0 && open->stack == stack;
+  uint32_t before = is_here ? 0 : td_map_get(&totals->open_elsewhere, stack, function);
+  if (is_here || (open->here == 0 && before == 0)) {
+    open->stack = stack;
+    return open->here += (uint32_t)change;
+  }
+  uint32_t after = before + (uint32_t)change;
+  td_map_set(&totals->open_elsewhere, stack, function, after);
+  if (before == 0) open->other_stacks++;
+  if (after == 0) open->other_stacks--;
+  return after;
 }
 
-TD_INLINE uint32_t begin(td_totals *totals, const td_batch *batch, uint32_t index) {
-  uint32_t track = batch->track[index];
-  td_label label = {batch->name[index], batch->cat[index], batch->site[index]};
-  uint32_t function = function_of(totals, track, label, td_row_args(batch, index));
-  uint32_t stack = td_call_begin(&totals->calls, track, batch->ts[index]);
-  uint32_t flags =
-      totals->tables->traits.at[track].sampled ? IS_OF_SAMPLES : note_open(totals, stack, function);
-  td_open_call *call = &TD_LAST(&totals->calls.stacks.at[stack].open);
-  call->marks[FUNCTION] = function;
-  call->marks[FLAGS] = flags;
-  return stack;
+/* Returns how many slices of the function are open on the stack now. */
+TD_INLINE uint32_t count_open(td_totals *totals, uint32_t stack, uint32_t function, int change) {
+  td_open_counts *open = &totals->open_counts.at[function];
+  if (TD_UNLIKELY(open->other_stacks | (open->here & -(uint32_t)(open->stack != stack))))
+    return count_shared(totals, stack, function, change);
+  open->stack = stack;
+  return open->here += (uint32_t)change;
 }
 
 TD_INLINE void count(td_tally *tally, double dur, bool is_outermost) {
   tally->count++;
-  tally->max = TD_MAX(tally->max, dur);
+  tally->max = TD_MAX(dur, tally->max);
   tally->sum += dur;
-  tally->total += is_outermost ? dur : 0;
+  tally->total += dur * is_outermost;
 }
 
-TD_INLINE uint32_t end(td_totals *totals, const td_batch *batch, uint32_t index) {
-  td_ended_call ended = td_call_end(&totals->calls, batch->track[index], batch->ts[index], batch->dur[index]);
-  uint32_t function = ended.call.marks[FUNCTION];
-  uint32_t flags = ended.call.marks[FLAGS];
-  td_tally *tally = &totals->tallies.by_function.at[function];
-  count(tally, (double)batch->dur[index], flags & IS_OUTERMOST);
-  if (flags & IS_OF_SAMPLES) return ended.stack;
-  tally->self += (double)ended.self;
-  if (flags & IS_COUNTED_HERE) {
-    totals->open_counts.at[function].here--;
-  } else {
-    count_elsewhere(totals, ended.stack, function, false);
+/* Follows the calls, and only lists those that end. Their tallies are seldom in the cache, and a loop of
+ * their own can wait for many at once. */
+static TD_NOINLINE uint32_t follow(td_totals *totals, const td_batch *batch, uint32_t row) {
+  td_stretch stretch = td_stretch_start(&totals->calls, batch, row);
+  const uint32_t track_class = class_of(totals, stretch.track);
+  const uint32_t limit = TD_MIN(batch->length, row + TD_STRETCH_ROWS);
+  td_ended_call *ended = totals->ended.calls;
+  for (; row < limit && batch->track[row] == stretch.track; row++) {
+    if (batch->ph[row] == 'B') {
+      if (!td_stretch_begin(&stretch, batch->ts[row])) break;
+      td_label label = {batch->name[row], batch->cat[row], batch->site[row]};
+      uint32_t function = td_recent_function(&totals->functions, track_class, label);
+      if (TD_UNLIKELY(!function)) function = look_up(totals, batch, row);
+      stretch.top->mark = function;
+      count_open(totals, stretch.stack, function, 1);
+    } else {
+      if (batch->ph[row] != 'E') break;
+      const td_open_call *call = td_stretch_end(&stretch, batch->ts[row], batch->dur[row]);
+      uint32_t outer_count = count_open(totals, stretch.stack, call->mark, -1);
+      *ended++ = (td_ended_call){call->start, call->children, call, row, call->mark, outer_count};
+      if (TD_UNLIKELY(td_stretch_is_over(&stretch))) {
+        row++;
+        break;
+      }
+    }
   }
-  return ended.stack;
+  td_stretch_finish(&totals->calls, &stretch);
+  totals->ended.stack = stretch.stack;
+  totals->ended.count = (uint32_t)(ended - totals->ended.calls);
+  return row;
 }
 
-uint32_t td_totals_begin(td_totals *totals, const td_batch *batch, uint32_t index) {
-  return begin(totals, batch, index);
-}
-
-uint32_t td_totals_end(td_totals *totals, const td_batch *batch, uint32_t index) {
-  return end(totals, batch, index);
+uint32_t td_totals_add_stretch(td_totals *totals, const td_batch *batch, uint32_t row) {
+  /* The time in a run of samples comes from the samples themselves. */
+  const bool counts_time = !totals->tables->traits.at[batch->track[row]].sampled;
+  row = follow(totals, batch, row);
+  const int64_t *durs = batch->dur;
+  td_tally *tallies = totals->tallies.by_function.at;
+  for (const td_ended_call *call = totals->ended.calls, *end = call + totals->ended.count; call < end;
+       call++) {
+    td_tally *tally = &tallies[call->function];
+    count(tally, (double)durs[call->row], counts_time & !call->outer_count);
+    if (counts_time) tally->self += (double)td_self_time(durs[call->row], call->children);
+  }
+  return row;
 }
 
 void td_totals_add_batch(td_totals *totals, const td_batch *batch) {
   td_totals_start_batch(totals, batch);
-  const td_batch rows = *batch; /* A copy, whose columns no store can change. */
-  for (uint32_t i = 0; i < rows.length; i++) {
-    if (rows.ph[i] == 'B') {
-      begin(totals, &rows, i);
-    } else if (rows.ph[i] == 'E') {
-      end(totals, &rows, i);
-    }
-  }
+  for (uint32_t i = 0; i < batch->length;)
+    i = td_is_edge(batch->ph[i]) ? td_totals_add_stretch(totals, batch, i) : i + 1;
 }
 
 void td_totals_add_loose(td_totals *totals, uint32_t track, const td_detail *detail, int64_t dur) {
@@ -137,7 +150,9 @@ void td_totals_add_loose(td_totals *totals, uint32_t track, const td_detail *det
   td_bytes args = td_detail_args(detail);
   if (!label.site && td_tables_recording_of(totals->tables, track)->args_are_sites)
     label.site = td_tables_site_in_args(totals->tables, &args);
-  uint32_t function = function_of(totals, track, label, args);
+  uint32_t function =
+      td_function_of(&totals->functions, totals->tables, class_of(totals, track), label, args);
+  cover_functions(totals);
   count(&totals->tallies.by_function.at[function], (double)dur, true);
 }
 

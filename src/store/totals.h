@@ -13,18 +13,37 @@ typedef struct td_open_counts {
   uint32_t other_stacks;
 } td_open_counts;
 
+#define TD_STRETCH_ROWS 512
+
+typedef struct td_ended_call {
+  int64_t start;
+  int64_t children;
+  const td_open_call *place; /* On its stack, where others may be by now. */
+  uint32_t row;
+  uint32_t function;
+  uint32_t outer_count; /* Of slices of its function that it lies in. */
+} td_ended_call;
+
+/* Those of the last stretch. */
+typedef struct td_ended_calls {
+  uint32_t stack;
+  uint32_t count;
+  td_ended_call calls[TD_STRETCH_ROWS];
+} td_ended_calls;
+
 typedef struct td_totals {
   td_heap *heap;
   td_tables *tables;
   td_functions functions;
-  td_tallies tallies; /* All samples are in them after td_totals_finish. */
-  td_call_stacks calls;
+  td_tallies tallies;   /* All samples are in them after td_totals_finish. */
+  td_call_stacks calls; /* The mark of a call is its function. */
   td_sample_tree samples;
   size_t tallied_nodes;
   TD_VECTOR(td_open_counts) open_counts; /* By function. */
   td_map open_elsewhere;
   uint32_t last_track; /* Plus 1: the one whose class is at hand. */
   uint32_t last_class;
+  td_ended_calls ended;
 } td_totals;
 
 void td_totals_init(td_totals *totals, td_heap *heap, td_tables *tables);
@@ -32,9 +51,8 @@ void td_totals_init(td_totals *totals, td_heap *heap, td_tables *tables);
 /* Call before the rows of each batch. It takes the samples. */
 void td_totals_start_batch(td_totals *totals, const td_batch *batch);
 
-/* These take a 'B' and an 'E' row, and return the index of its stack in `calls`. */
-uint32_t td_totals_begin(td_totals *totals, const td_batch *batch, uint32_t index);
-uint32_t td_totals_end(td_totals *totals, const td_batch *batch, uint32_t index);
+/* Takes a row that is an edge, and perhaps some behind it. Returns the next. */
+uint32_t td_totals_add_stretch(td_totals *totals, const td_batch *batch, uint32_t row);
 
 /* All of the above, for a caller that has no other use for the batch. */
 void td_totals_add_batch(td_totals *totals, const td_batch *batch);

@@ -39,8 +39,8 @@ static void renew_tree(td_stacks *stacks) {
   TD_COVER(heap, &tree->paths, 0);
   for (size_t i = 0; i < stacks->calls.stacks.count; i++) {
     uint32_t parent = 0;
-    for (size_t j = 0; j < stacks->calls.stacks.at[i].open.count; j++) {
-      uint32_t *open = stacks->calls.stacks.at[i].open.at[j].marks;
+    for (size_t depth = 1; depth <= stacks->calls.stacks.at[i].depth; depth++) {
+      uint32_t *open = &stacks->calls.stacks.at[i].by_depth.at[depth].mark;
       td_stack_frame frame = old.frames.at[old.paths.at[*open].frame];
       frame.name = enter_text(tree, td_strings_get(&old.texts, frame.name));
       frame.file = enter_text(tree, td_strings_get(&old.texts, frame.file));
@@ -86,20 +86,26 @@ TD_INLINE uint32_t callee_of(td_stacks *stacks, uint32_t parent, td_label label,
   return child_of(tree, parent, id);
 }
 
-static void take_edge(td_stacks *stacks, const td_batch *batch, uint32_t index) {
-  if (batch->ph[index] == 'E') {
-    td_ended_call ended =
-        td_call_end(&stacks->calls, batch->track[index], batch->ts[index], batch->dur[index]);
-    stacks->tree.paths.at[ended.call.marks[0]].self += (double)ended.self;
-    stacks->output->losses.counts[TD_LOST_NESTING] +=
-        ended.call.children - TD_NESTING_SLACK_NS > batch->dur[index];
-    return;
+/* Takes a row that is an edge, and perhaps some behind it. Returns the next. */
+static uint32_t take_edges(td_stacks *stacks, const td_batch *batch, uint32_t row) {
+  td_stretch stretch = td_stretch_start(&stacks->calls, batch, row);
+  for (bool is_over = false; !is_over && row < batch->length && batch->track[row] == stretch.track; row++) {
+    if (batch->ph[row] == 'B') {
+      if (!td_stretch_begin(&stretch, batch->ts[row])) break;
+      td_label label = {.name = batch->name[row], .site = batch->site[row]};
+      stretch.top->mark = callee_of(stacks, stretch.top[-1].mark, label, 0);
+    } else {
+      if (batch->ph[row] != 'E') break;
+      int64_t dur = batch->dur[row];
+      const td_open_call *call = td_stretch_end(&stretch, batch->ts[row], dur);
+      stacks->tree.paths.at[call->mark].self += (double)td_self_time(dur, call->children);
+      if (TD_UNLIKELY(call->children - TD_NESTING_SLACK_NS > dur))
+        stacks->output->losses.counts[TD_LOST_NESTING]++;
+      is_over = td_stretch_is_over(&stretch);
+    }
   }
-  uint32_t stack = td_call_begin(&stacks->calls, batch->track[index], batch->ts[index]);
-  td_open_call *call = &TD_LAST(&stacks->calls.stacks.at[stack].open);
-  uint32_t caller = call == stacks->calls.stacks.at[stack].open.at ? 0 : call[-1].marks[0];
-  call->marks[0] =
-      callee_of(stacks, caller, (td_label){.name = batch->name[index], .site = batch->site[index]}, 0);
+  td_stretch_finish(&stacks->calls, &stretch);
+  return row;
 }
 
 static void take_sample(td_stacks *stacks, const td_tables *tables, const td_sample *sample) {
@@ -131,7 +137,6 @@ uint32_t td_stacks_take(void *state, const td_batch *batch, uint32_t index) {
   const td_tables *tables = batch->tables;
   td_string_cache_sync(&stacks->tree.text_of, stacks->tree.heap, &tables->strings);
   td_string_cache_sync(&stacks->tree.frame_of_name, stacks->tree.heap, &tables->strings);
-  td_call_stacks_sync(&stacks->calls, tables);
   for (uint32_t i = 0; i < batch->sample_count; i++) take_sample(stacks, tables, &batch->samples[i]);
   bool is_async = false;
   bool counts = false;
@@ -144,8 +149,8 @@ uint32_t td_stacks_take(void *state, const td_batch *batch, uint32_t index) {
     }
     if (is_async) {
       losses->counts[TD_LOST_ASYNC_SPAN] += ph == 'B';
-    } else if (ph == 'B' || ph == 'E') {
-      if (counts) take_edge(stacks, batch, index);
+    } else if (td_is_edge(ph)) {
+      if (counts) index = take_edges(stacks, batch, index) - 1;
     } else if (ph != 'M') {
       td_lose_row(losses, batch, index);
     }

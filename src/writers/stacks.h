@@ -49,7 +49,7 @@ typedef struct td_stacks {
   td_stack_tree tree;
   bool is_writing;
   size_t full_at;       /* In bytes of the heap. */
-  td_call_stacks calls; /* The first mark of a call is its path. */
+  td_call_stacks calls; /* The mark of a call is its path. */
   TD_VECTOR(uint32_t) missing;
 } td_stacks;
 
