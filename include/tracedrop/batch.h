@@ -50,11 +50,12 @@ typedef struct td_site {
 } td_site;
 
 enum {
-  TD_ROW_NO_TS = 1,      /* The record has no time, and its `ts` is 0. */
-  TD_ROW_NO_DUR = 2,     /* An 'X' record that came without a duration. Its `dur` is 0. */
-  TD_ROW_EMPTY_ARGS = 4, /* The record has an "args" object even if nothing is in it. */
-  TD_ROW_IN_SPAN = 8,    /* An instant that begins or ends a derived span. */
-  TD_ROW_UNFINISHED = 16 /* A slice whose end was not recorded. It lasts as long as it can have. */
+  TD_ROW_NO_TS = 1,       /* The record has no time, and its `ts` is 0. */
+  TD_ROW_NO_DUR = 2,      /* An 'X' record that came without a duration. Its `dur` is 0. */
+  TD_ROW_EMPTY_ARGS = 4,  /* The record has an "args" object even if nothing is in it. */
+  TD_ROW_IN_SPAN = 8,     /* An instant that begins or ends a derived span. */
+  TD_ROW_UNFINISHED = 16, /* A slice whose end was not recorded. It lasts as long as it can have. */
+  TD_ROW_STEPS_BACK = 32  /* An 'X' whose `depth` its times belie, since the clock has stepped back. */
 };
 
 typedef struct td_tables td_tables;

@@ -3,7 +3,7 @@
 static td_stack *new_stack(td_heap *heap, uint32_t track) {
   td_stack *stack = TD_NEW(heap, td_stack);
   *stack = (td_stack){.track = track, .last_end = INT64_MIN, .args.heap = heap};
-  TD_PUSH(heap, &stack->frames, (td_frame){.start = INT64_MIN, .depth = -1});
+  TD_PUSH(heap, &stack->frames, (td_frame){.start = INT64_MIN, .latest = INT64_MIN, .depth = -1});
   return stack;
 }
 

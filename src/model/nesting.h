@@ -17,7 +17,10 @@
 
 typedef struct td_frame {
   int64_t start;
-  int64_t dur; /* Set once it has ended. */
+  union {
+    int64_t latest; /* While it is open: the latest time so far, of its begin and of what lies in it. */
+    int64_t dur;    /* Once it has ended. */
+  };
   td_label label;
   int32_t depth;
   uint32_t parent;    /* Its index in `frames`. */
@@ -94,7 +97,7 @@ TD_INLINE td_frame *td_stack_push(td_sink *sink, td_stack *stack, int64_t ts, td
   sink->latest = latest;
   stack->frames.count = index + 1;
   stack->top = index;
-  frame->start = ts;
+  frame->start = frame->latest = ts;
   frame->label = label;
   frame->depth = depth;
   frame->parent = parent;
@@ -129,7 +132,7 @@ TD_INLINE bool td_sink_end_as(td_sink *sink, td_stack *stack, int64_t ts, uint8_
   td_row row = td_frame_row(stack, frame, 'X', frame->start, TD_MAX(ts - frame->start, 0));
   row.flags = flags;
   size_t count = stack->frames.count;
-  bool starts_with_parent = stack->frames.at[frame->parent].start == row.ts;
+  td_frame *parent = &stack->frames.at[frame->parent];
   bool steps_back = false;
   stack->top = frame->parent;
   if (stack->gives_edges) {
@@ -138,10 +141,15 @@ TD_INLINE bool td_sink_end_as(td_sink *sink, td_stack *stack, int64_t ts, uint8_
     steps_back = ts < stack->last_end;
     stack->last_end = TD_MAX(stack->last_end, row.ts);
     if (TD_UNLIKELY(steps_back)) td_stack_take_late_leaf(sink, stack, ts);
-  } else if (starts_with_parent && count - (size_t)frame->depth < TD_MAX_HELD_FRAMES) {
-    frame->dur = row.dur;
-    frame->flags = flags;
-    return true;
+  } else {
+    if (TD_UNLIKELY(row.ts + TD_NESTING_SLACK_NS < parent->latest) && row.depth >= 0)
+      row.flags |= TD_ROW_STEPS_BACK;
+    parent->latest = TD_MAX(parent->latest, TD_MAX(frame->latest, ts));
+    if (parent->start == row.ts && count - (size_t)frame->depth < TD_MAX_HELD_FRAMES) {
+      frame->dur = row.dur;
+      frame->flags = row.flags;
+      return true;
+    }
   }
   if (frame->args_size > 0) td_stack_give_args(sink, stack, frame);
   td_rows_add(&sink->rows, row);

@@ -16,10 +16,6 @@
 #include "model/clock.h"
 #include "model/pile.h"
 
-/* Producers round starts and durations separately, so a callee can seem to outlast its caller by this much.
- * It still nests: the time of its 'E' row is moved, and its `dur` is not. */
-#define TD_NESTING_SLACK_NS 10
-
 typedef struct td_sorter td_sorter;
 
 td_sorter *td_sorter_new(td_heap *heap, td_tables *tables);

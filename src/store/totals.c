@@ -95,6 +95,7 @@ TD_INLINE void count(td_tally *tally, double dur, bool is_outermost) {
 /* Follows the calls, and only lists those that end. Their tallies are seldom in the cache, and a loop of
  * their own can wait for many at once. */
 static TD_NOINLINE uint32_t follow(td_totals *totals, const td_batch *batch, uint32_t row) {
+  cover_functions(totals); /* Samples and queries add to them too. */
   td_stretch stretch = td_stretch_start(&totals->calls, batch, row);
   const uint32_t track_class = class_of(totals, stretch.track);
   const uint32_t limit = TD_MIN(batch->length, row + TD_STRETCH_ROWS);

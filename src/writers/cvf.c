@@ -197,21 +197,28 @@ static bool add_head(td_buffer *out, uint8_t tag, const td_track *track, td_byte
   return true;
 }
 
+/* Returns its index plus 1, or 0 if the row cannot have a record. */
+static TD_NOINLINE uint32_t add_record(gathering *gathered, const td_batch *batch, uint32_t index,
+                                       uint8_t tag, uint64_t kind) {
+  record added = {.head = {.heap = gathered->heap},
+                  .rank = tag == CALLS ? kind >> 2 : TD_CVF_USUAL_RANK,
+                  .serial = gathered->records.count,
+                  .points = {.heap = gathered->heap}};
+  const td_track *track = td_batch_track(batch, batch->track[index]);
+  if (!add_head(&added.head, tag, track, td_batch_string(batch, batch->name[index]))) return 0;
+  TD_PUSH(gathered->heap, &gathered->records, added);
+  return (uint32_t)gathered->records.count;
+}
+
 /* Counts one more in the record for this row, or returns NULL if it cannot have one. */
-static record *record_for(cvf_writer *writer, const td_batch *batch, uint32_t index, uint8_t tag,
-                          uint64_t kind) {
+TD_INLINE record *record_for(cvf_writer *writer, const td_batch *batch, uint32_t index, uint8_t tag,
+                             uint64_t kind) {
   gathering *gathered = &writer->gathered;
   uint64_t place = (uint64_t)batch->track[index] << 32 | batch->name[index];
   uint32_t entry = td_map_get(&gathered->record_by_key, place, kind);
-  if (!entry) {
-    record added = {.head = {.heap = gathered->heap},
-                    .rank = tag == CALLS ? kind >> 2 : TD_CVF_USUAL_RANK,
-                    .serial = gathered->records.count,
-                    .points = {.heap = gathered->heap}};
-    const td_track *track = td_batch_track(batch, batch->track[index]);
-    if (!add_head(&added.head, tag, track, td_batch_string(batch, batch->name[index]))) return NULL;
-    TD_PUSH(gathered->heap, &gathered->records, added);
-    entry = (uint32_t)gathered->records.count;
+  if (TD_UNLIKELY(!entry)) {
+    entry = add_record(gathered, batch, index, tag, kind);
+    if (!entry) return NULL;
     td_map_set(&gathered->record_by_key, place, kind, entry);
   }
   gathered->records.at[entry - 1].count++;

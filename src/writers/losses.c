@@ -2,7 +2,6 @@
 
 #include "base/decimal.h"
 #include "base/utf8.h"
-#include "model/sorter.h"
 #include "writers/track_ids.h"
 
 #define MAX_NAMED_MEMBERS 5
@@ -40,24 +39,10 @@ void td_lose_weights(td_omissions *losses, const td_batch *batch) {
   }
 }
 
-/* Slices that start with their parent come right behind it, and so behind their later siblings. */
-static bool follows_parent(const td_batch *batch, uint32_t i) {
-  return i > 0 && batch->ph[i - 1] == 'X' && batch->track[i - 1] == batch->track[i] &&
-         batch->ts[i - 1] == batch->ts[i] &&
-         (batch->depth[i - 1] < batch->depth[i] || batch->dur[i - 1] == 0);
-}
-
-void td_lose_nesting(td_omissions *losses, td_heap *heap, const td_batch *batch) {
-  TD_COVER(heap, &losses->last_ends, batch->tables->tracks.count);
-  for (uint32_t i = 0; i < batch->length; i++) {
-    if (batch->ph[i] != 'X' || batch->depth[i] < 0) continue;
-    td_last_ends *ends = &losses->last_ends.at[batch->track[i]];
-    while (ends->count <= (size_t)batch->depth[i]) TD_PUSH(heap, ends, INT64_MIN);
-    bool steps_back = batch->ts[i] + TD_NESTING_SLACK_NS < ends->at[batch->depth[i]];
-    if (steps_back && follows_parent(batch, i)) continue;
-    losses->counts[TD_LOST_NESTING] += steps_back;
-    ends->at[batch->depth[i]] = batch->ts[i] + batch->dur[i];
-  }
+void td_lose_nesting(td_omissions *losses, const td_batch *batch) {
+  uint32_t count = 0;
+  for (uint32_t i = 0; i < batch->length; i++) count += (batch->flags[i] & TD_ROW_STEPS_BACK) != 0;
+  losses->counts[TD_LOST_NESTING] += count;
 }
 
 void td_lose_member(td_omissions *losses, td_bytes name) {
@@ -92,7 +77,7 @@ const char *td_omissions_describe(const td_omissions *losses, td_heap *heap, con
       [TD_LOST_ARGS_END] = "args past 255 bytes in # slice~",
       [TD_LOST_LATE_ARGS] = "args that came after the begin of # slice~",
       [TD_LOST_TIME] = "the true value of # negative or backward time~",
-      [TD_LOST_NESTING] = "the nesting around # backward step~ of the clock",
+      [TD_LOST_NESTING] = "the nesting of # slice~ at a backward step of the clock",
       [TD_LOST_FRACTION] = "the fraction of # value~",
       [TD_LOST_WEIGHT] = "the value of # sample~, other than the time taken",
       [TD_LOST_SAMPLING] = "what keeps # sampled frame~ out of the time in slices",

@@ -26,12 +26,9 @@ typedef enum td_omission {
   TD_OMISSION_KINDS
 } td_omission;
 
-typedef TD_VECTOR(int64_t) td_last_ends; /* By depth. */
-
 typedef struct td_omissions {
   uint64_t counts[TD_OMISSION_KINDS];
-  td_buffer member_names;            /* The first few, with commas. */
-  TD_VECTOR(td_last_ends) last_ends; /* By track. */
+  td_buffer member_names; /* The first few, with commas. */
 } td_omissions;
 
 /* Counts a row that is not a slice. */
@@ -40,9 +37,8 @@ void td_lose_row(td_omissions *losses, const td_batch *batch, uint32_t index);
 /* Samples are written as slices. Counts those for which that is not their part of the chosen value. */
 void td_lose_weights(td_omissions *losses, const td_batch *batch);
 
-/* For a format that nests by time: counts the slices that begin before the last one at their depth has ended.
- */
-void td_lose_nesting(td_omissions *losses, td_heap *heap, const td_batch *batch);
+/* For a format that nests by time. */
+void td_lose_nesting(td_omissions *losses, const td_batch *batch);
 
 void td_lose_member(td_omissions *losses, td_bytes name);
 

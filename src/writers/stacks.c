@@ -1,7 +1,5 @@
 #include "writers/stacks.h"
 
-#include "model/sorter.h"
-
 #define TREE_BYTES ((size_t)24 << 20)
 
 static uint32_t frame_of(td_stack_tree *tree, td_stack_frame frame) {

@@ -117,7 +117,7 @@ static void finish(td_writer *writer) {
 static void count_losses(td_writer *writer) {
   td_omissions *losses = &writer->output.losses;
   if (!writer->format->weighs_samples) td_lose_weights(losses, writer->batch);
-  if (writer->format->order == TD_ORDER_WHOLE) td_lose_nesting(losses, writer->heap, writer->batch);
+  if (writer->format->order == TD_ORDER_WHOLE) td_lose_nesting(losses, writer->batch);
   writer->is_batch_new = false;
 }
 

@@ -13,9 +13,9 @@ const callsAt = (t) => [
   end(t + 6),
 ];
 
-async function warningsOf(trace, to) {
+async function warningsOf(trace, to, filter) {
   const messages = [];
-  await convertedBytes(trace, { to, onWarning: ({ message }) => messages.push(message) });
+  await convertedBytes(trace, { to, filter, onWarning: ({ message }) => messages.push(message) });
   return messages.join();
 }
 
@@ -24,6 +24,20 @@ test('a slice that starts with its parent is no backward step of the clock', asy
     assert.equal(await warningsOf(spallOf([...callsAt(0), ...callsAt(10)]), to), '');
     assert.match(await warningsOf(spallOf([...callsAt(10), ...callsAt(10)]), to), /backward step/);
   }
+});
+
+test('no range makes a backward step of the clock, and none hides one', async () => {
+  const forward = spallOf([0, 10, 20].flatMap(callsAt));
+  for (let from = 0; from < 24; from++) {
+    for (let until = from + 3; until < 30; until += 3)
+      assert.doesNotMatch(
+        await warningsOf(forward, 'json', { from: `${from}us`, until: `${until}us` }),
+        /backward/,
+      );
+  }
+  const backward = spallOf([0, 10, 10, 20].flatMap(callsAt));
+  assert.match(await warningsOf(backward, 'json', { from: '1us', until: '24us' }), /backward step/);
+  assert.match(await warningsOf(backward, 'json', { from: '13us', until: '14us' }), /backward step/);
 });
 
 test('CVF output groups such slices by name all the same', async () => {
