@@ -2,7 +2,7 @@
 
 static td_stack *new_stack(td_heap *heap, uint32_t track) {
   td_stack *stack = TD_NEW(heap, td_stack);
-  *stack = (td_stack){.track = track, .last_end = INT64_MIN, .args.heap = heap};
+  *stack = (td_stack){.track = track, .args.heap = heap};
   TD_PUSH(heap, &stack->frames, (td_frame){.start = INT64_MIN, .latest = INT64_MIN, .depth = -1});
   return stack;
 }
@@ -117,7 +117,7 @@ static void take_leaf(td_sink *sink, uint32_t row_count) {
   td_sink_drop_args(sink);
 }
 
-void td_stack_take_late_leaf(td_sink *sink, const td_stack *stack, int64_t end) {
+static void take_late_leaf(td_sink *sink, const td_stack *stack, int64_t end) {
   const td_batch *batch = &sink->rows.batch;
   uint32_t begin = batch->length - 2;
   if (count_last_leaf_rows(sink) != 2 || batch->track[begin] != stack->track || batch->ts[begin] < end)
@@ -143,6 +143,22 @@ void td_nesting_give_leaf(td_sink *sink) {
     td_rows_add_with_args(&sink->rows, leaf->rows[i], td_buffer_bytes(&leaf->args[i]));
   td_strings_release(&sink->tables.strings, leaf->rows[0].name);
   td_strings_release(&sink->tables.strings, leaf->rows[0].cat);
+}
+
+bool td_stack_end_out_of_order(td_sink *sink, td_stack *stack, int64_t ts, uint8_t flags) {
+  if (stack->top == 0) {
+    td_sink_lose(sink, TD_LOSS_UNPAIRED, TD_STRAY_ENDS, 1);
+    return false;
+  }
+  const td_frame *frame = &stack->frames.at[stack->top];
+  td_frame *parent = &stack->frames.at[frame->parent];
+  bool gives_depth = !stack->gives_edges && stack->hidden_depth == 0;
+  if (gives_depth && frame->start + TD_NESTING_SLACK_NS < parent->latest) flags |= TD_ROW_STEPS_BACK;
+  if (stack->gives_edges && ts < frame->latest) take_late_leaf(sink, stack, ts);
+  parent->latest = TD_MAX(parent->latest, TD_MAX(frame->latest, ts));
+  td_stack_pop(sink, stack, TD_MAX(ts - frame->start, 0), flags);
+  td_nesting_give_leaf(sink);
+  return true;
 }
 
 bool td_nesting_close_all(td_sink *sink) {

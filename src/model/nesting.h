@@ -23,11 +23,13 @@ typedef struct td_frame {
   };
   td_label label;
   int32_t depth;
-  uint32_t parent;    /* Its index in `frames`. */
+  union {
+    uint32_t parent; /* While it is open: its index in `frames`. */
+    uint8_t flags;   /* Once it has ended. */
+  };
   uint32_t args_mark; /* The size of the stack's args before this frame began. */
   uint32_t args_start;
   uint32_t args_size;
-  uint8_t flags; /* Set once it has ended. */
 } td_frame;
 
 /* The slices of one track that are open or held, in the order of their begins. */
@@ -35,7 +37,6 @@ struct td_stack {
   TD_VECTOR(td_frame) frames; /* The first is a root that no slice starts with. */
   uint32_t top;               /* The innermost open frame; 0 when none is open. */
   uint32_t track;
-  int64_t last_end; /* Only in nested order. */
   bool gives_edges; /* 'B' and 'E' rows, and not whole slices. */
   bool is_active;
   int32_t hidden_depth; /* -1 in a loose stack, or 0. */
@@ -67,9 +68,8 @@ TD_INLINE void td_stack_clear_args(td_stack *stack) {
 void td_stack_grow(td_sink *sink, td_stack *stack);
 void td_stack_finish_begin(td_sink *sink, td_stack *stack);
 void td_stack_give_args(td_sink *sink, const td_stack *stack, const td_frame *frame);
-void td_stack_take_late_leaf(td_sink *sink, const td_stack *stack, int64_t end);
-void td_nesting_give_leaf(td_sink *sink);
 void td_stack_give_held(td_sink *sink, const td_stack *stack, uint32_t parent);
+bool td_stack_end_out_of_order(td_sink *sink, td_stack *stack, int64_t ts, uint8_t flags);
 
 TD_INLINE td_row td_frame_row(const td_stack *stack, const td_frame *frame, uint8_t ph, int64_t ts,
                               int64_t dur) {
@@ -119,44 +119,39 @@ TD_INLINE void td_sink_begin_without_args(td_sink *sink, td_stack *stack, int64_
   if (stack->gives_edges) td_rows_add(&sink->rows, td_frame_row(stack, frame, 'B', ts, 0));
 }
 
+TD_INLINE void td_stack_pop(td_sink *sink, td_stack *stack, int64_t dur, uint8_t flags) {
+  uint32_t index = stack->top;
+  size_t count = stack->frames.count;
+  td_frame *frame = &stack->frames.at[index];
+  td_row row = td_frame_row(stack, frame, 'X', frame->start, dur);
+  row.flags = flags;
+  bool starts_with_parent = stack->frames.at[frame->parent].start == row.ts;
+  stack->top = frame->parent;
+  if (stack->gives_edges) {
+    row.ph = 'E';
+    row.ts += dur;
+  } else if (starts_with_parent && count - (size_t)frame->depth < TD_MAX_HELD_FRAMES) {
+    frame->dur = dur;
+    frame->flags = flags;
+    return;
+  }
+  if (frame->args_size > 0) td_stack_give_args(sink, stack, frame);
+  td_rows_add(&sink->rows, row);
+  if (index + 1 < count) td_stack_give_held(sink, stack, index);
+  stack->args.size = frame->args_mark;
+  stack->frames.count = index;
+}
+
 /* Closes the innermost slice; an end before its begin gives a duration of 0. If none is open, it counts that
  * and returns false. `flags` is TD_ROW_UNFINISHED where the file has no end for it. */
 TD_INLINE bool td_sink_end_as(td_sink *sink, td_stack *stack, int64_t ts, uint8_t flags) {
   sink->latest = TD_MAX(sink->latest, ts);
-  uint32_t index = stack->top;
-  if (TD_UNLIKELY(index == 0)) {
-    td_sink_lose(sink, TD_LOSS_UNPAIRED, TD_STRAY_ENDS, 1);
-    return false;
-  }
-  td_frame *frame = &stack->frames.at[index];
-  td_row row = td_frame_row(stack, frame, 'X', frame->start, TD_MAX(ts - frame->start, 0));
-  row.flags = flags;
-  size_t count = stack->frames.count;
+  const td_frame *frame = &stack->frames.at[stack->top];
   td_frame *parent = &stack->frames.at[frame->parent];
-  bool steps_back = false;
-  stack->top = frame->parent;
-  if (stack->gives_edges) {
-    row.ph = 'E';
-    row.ts += row.dur;
-    steps_back = ts < stack->last_end;
-    stack->last_end = TD_MAX(stack->last_end, row.ts);
-    if (TD_UNLIKELY(steps_back)) td_stack_take_late_leaf(sink, stack, ts);
-  } else {
-    if (TD_UNLIKELY(row.ts + TD_NESTING_SLACK_NS < parent->latest) && row.depth >= 0)
-      row.flags |= TD_ROW_STEPS_BACK;
-    parent->latest = TD_MAX(parent->latest, TD_MAX(frame->latest, ts));
-    if (parent->start == row.ts && count - (size_t)frame->depth < TD_MAX_HELD_FRAMES) {
-      frame->dur = row.dur;
-      frame->flags = row.flags;
-      return true;
-    }
-  }
-  if (frame->args_size > 0) td_stack_give_args(sink, stack, frame);
-  td_rows_add(&sink->rows, row);
-  if (TD_UNLIKELY(steps_back)) td_nesting_give_leaf(sink);
-  if (index + 1 < count) td_stack_give_held(sink, stack, index);
-  stack->args.size = frame->args_mark;
-  stack->frames.count = index;
+  if (TD_UNLIKELY(stack->top == 0 || ts < frame->latest || frame->start < parent->latest))
+    return td_stack_end_out_of_order(sink, stack, ts, flags);
+  parent->latest = ts;
+  td_stack_pop(sink, stack, ts - frame->start, flags);
   return true;
 }
 
@@ -168,6 +163,7 @@ TD_INLINE bool td_sink_end(td_sink *sink, td_stack *stack, int64_t ts) {
 
 /* Keeps a leaf at the end of the batch for the next one, since its parent's end may come before it. */
 void td_nesting_hold_back(td_sink *sink);
+void td_nesting_give_leaf(td_sink *sink);
 
 /* Ends what the current recording left open. Returns false if the batch filled up first. */
 bool td_nesting_close_all(td_sink *sink);

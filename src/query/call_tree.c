@@ -1,9 +1,9 @@
 #include "query/call_tree.h"
 
 #include <math.h>
-#include "store/tally.h"
 
 #include "query/following.h"
+#include "store/tally.h"
 
 /* A packed tree is this, its functions from the first, and its top-down paths with the root first. */
 typedef struct packed_head {

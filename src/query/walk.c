@@ -55,7 +55,8 @@ TD_INLINE bool fill_run(td_walk *walk, const td_shelf *shelf, bool is_plain) {
     level[1].until = TD_MIN(level->item->start, scope.last_start + 1);
     level[1].parent_self = dur;
     level++;
-    if (TD_UNLIKELY(level->item->start < item->start)) seek(level, td_lane_find(level->lane, item->start));
+    if (TD_UNLIKELY(level->item->start < item->start))
+      seek(level, td_lane_find_after(level->lane, level->index, item->start));
   }
   walk->depth = depth;
   walk->run.length = (uint32_t)(visit - walk->run.visits);

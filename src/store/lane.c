@@ -99,9 +99,8 @@ void td_lane_add_slice(td_lane *lane, td_heap *heap, int64_t start, int64_t dur,
   add(lane, heap, (td_item){start, .short_dur = short_dur, .detail = detail});
 }
 
-uint32_t td_lane_find(const td_lane *lane, int64_t time) {
-  uint32_t low = 0;
-  for (uint32_t high = lane->items.count; low < high;) {
+static uint32_t find_between(const td_lane *lane, uint32_t low, uint32_t high, int64_t time) {
+  while (low < high) {
     uint32_t middle = low + (high - low) / 2;
     if (td_lane_item(lane, middle)->start < time) {
       low = middle + 1;
@@ -110,6 +109,17 @@ uint32_t td_lane_find(const td_lane *lane, int64_t time) {
     }
   }
   return low;
+}
+
+uint32_t td_lane_find(const td_lane *lane, int64_t time) {
+  return find_between(lane, 0, lane->items.count, time);
+}
+
+uint32_t td_lane_find_after(const td_lane *lane, uint32_t index, int64_t time) {
+  uint32_t step = 1;
+  for (; step < lane->items.count - index && td_lane_item(lane, index + step)->start < time; step *= 2)
+    index += step;
+  return find_between(lane, index + 1, TD_MIN(index + step, lane->items.count), time);
 }
 
 void td_lane_rebuild(td_lane *lane, td_heap *heap,

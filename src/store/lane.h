@@ -86,6 +86,9 @@ void td_lane_add_slice(td_lane *lane, td_heap *heap, int64_t start, int64_t dur,
 /* The index of the first item that starts at `time` or later; the count if none does. */
 uint32_t td_lane_find(const td_lane *lane, int64_t time);
 
+/* The same, where it probably lies soon after `index`, whose item starts before `time`. */
+uint32_t td_lane_find_after(const td_lane *lane, uint32_t index, int64_t time);
+
 /* Takes every item out, in order, and shows it to `use`, which may add to the lane anew. Memory is freed
  * along the way. `from` is what the lane was. */
 void td_lane_rebuild(td_lane *lane, td_heap *heap,

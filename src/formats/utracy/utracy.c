@@ -4,6 +4,7 @@
 
 enum { KNOWN_VERSION = 2, VERSION_AT = 8, MULTIPLIER_AT = 16, INIT_BEGIN_AT = 24, PID_AT = 72 };
 enum { PROGRAM_AT = 108, PROGRAM_SIZE = 64, HEADER_SIZE = 1200, RECORD_SIZE = 24 };
+enum { RUN_BYTES = 128 * RECORD_SIZE }; /* The sink is asked whether it is full once for this many. */
 enum { ZONE_BEGIN = 15, ZONE_END = 17, ZONE_COLOR = 62, FRAME_MARK = 64 };
 
 /* Records that are skipped for one cause. */
@@ -27,6 +28,7 @@ typedef struct utracy_reader {
   td_buffer table;
   TD_VECTOR(uint32_t) offsets; /* Into `table`. */
   td_label *labels;            /* NULL until the table is whole. */
+  td_label unknown_label;
 
   uint32_t tid;
   td_stack *stack; /* Of that thread; NULL before the first. */
@@ -140,7 +142,7 @@ static bool read_table(utracy_reader *reader) {
   return true;
 }
 
-static TD_NOINLINE td_label make_label(utracy_reader *reader, uint32_t index) {
+static TD_NOINLINE const td_label *make_label(utracy_reader *reader, uint32_t index) {
   td_sink *sink = reader->sink;
   td_bytes entry = index < reader->location_count ? td_buffer_from(&reader->table, reader->offsets.at[index])
                                                   : (td_bytes){0};
@@ -148,7 +150,8 @@ static TD_NOINLINE td_label make_label(utracy_reader *reader, uint32_t index) {
   if (!take_location(&entry, &found)) {
     td_input_warn(reader->input, TD_CODE_DAMAGED, td_input_offset(reader->input, reader->input->at),
                   "a zone refers to source location %u, past the end of the table", index);
-    return (td_label){.name = td_sink_string(sink, TD_LITERAL("<?>"))};
+    reader->unknown_label.name = td_sink_string(sink, TD_LITERAL("<?>"));
+    return &reader->unknown_label;
   }
   bool has_file = found.file.size > 0 && !td_bytes_equal(found.file, TD_LITERAL("<?.dm>"));
   td_site site = {.file = has_file ? td_sink_string(sink, found.file) : 0,
@@ -158,7 +161,7 @@ static TD_NOINLINE td_label make_label(utracy_reader *reader, uint32_t index) {
   reader->labels[index] =
       (td_label){.name = td_sink_pinned(sink, found.name.size > 0 ? found.name : found.function),
                  .site = td_tables_site(&sink->tables, site)};
-  return reader->labels[index];
+  return &reader->labels[index];
 }
 
 static TD_NOINLINE void select_thread(utracy_reader *reader, uint32_t tid) {
@@ -224,23 +227,29 @@ static TD_NOINLINE void read_rare_record(utracy_reader *reader, const uint8_t *r
   }
 }
 
+TD_INLINE void read_record(utracy_reader *reader, td_sink *sink, const uint8_t *record) {
+  if (record[0] == ZONE_BEGIN) {
+    uint32_t index = td_load_u32(record + 12);
+    bool is_known = index < reader->location_count && reader->labels[index].name;
+    const td_label *label = is_known ? &reader->labels[index] : make_label(reader, index);
+    td_sink_begin_without_args(sink, stack_of(reader, record), time_of(reader, record), *label);
+  } else if (record[0] == ZONE_END) {
+    if (!td_sink_end(sink, stack_of(reader, record), time_of(reader, record)))
+      skip_record(reader->input, &reader->without_begin);
+  } else {
+    read_rare_record(reader, record);
+  }
+}
+
 static td_step read_records(utracy_reader *reader) {
   td_input *input = reader->input;
   td_sink *sink = reader->sink;
   const uint8_t *end = input->end - td_input_size(input) % RECORD_SIZE;
-  for (const uint8_t *record = input->at; record < end; input->at = record += RECORD_SIZE) {
+  for (const uint8_t *record = input->at; record < end;) {
     if (td_sink_full(sink)) return TD_STEP_YIELD;
-    if (record[0] == ZONE_BEGIN) {
-      uint32_t index = td_load_u32(record + 12);
-      bool is_known = index < reader->location_count && reader->labels[index].name;
-      td_label label = is_known ? reader->labels[index] : make_label(reader, index);
-      td_sink_begin_without_args(sink, stack_of(reader, record), time_of(reader, record), label);
-    } else if (record[0] == ZONE_END) {
-      if (!td_sink_end(sink, stack_of(reader, record), time_of(reader, record)))
-        skip_record(input, &reader->without_begin);
-    } else {
-      read_rare_record(reader, record);
-    }
+    for (const uint8_t *stop = record + TD_MIN(end - record, RUN_BYTES); record < stop;
+         input->at = record += RECORD_SIZE)
+      read_record(reader, sink, record);
   }
   if (input->is_last || input->is_breaking_off) warn_of_skipped(reader);
   return input->is_last && end == input->end ? TD_STEP_DONE : td_input_wait_inside(input, "a record");

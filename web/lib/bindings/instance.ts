@@ -15,8 +15,9 @@ export function compiledModule(): Promise<WebAssembly.Module> {
 const PAGE_BYTES = 1 << 16;
 /** With the last page, the module's size in bytes would wrap around to 0, and malloc would fail. */
 const MAX_PAGES = (1 << 16) - 1;
-/** Up to 512 MiB at a time it grows eightfold, and then it doubles. */
-const MAX_LEAP_PAGES = 1 << 13;
+/** Memory doubles, but from 24 MiB on it leaps by 512 MiB. A leap costs a collection, which small traces are spared. */
+const SMALL_PAGES = 384;
+const LEAP_PAGES = 1 << 13;
 
 /**
  * The module asks for just what it lacks, and V8 may collect its whole heap each time. So every growth is
@@ -24,7 +25,7 @@ const MAX_LEAP_PAGES = 1 << 13;
  */
 function growAhead(memory: WebAssembly.Memory): void {
   const pages = memory.buffer.byteLength / PAGE_BYTES;
-  const wanted = Math.min(Math.max(pages, Math.min(7 * pages, MAX_LEAP_PAGES)), MAX_PAGES - pages);
+  const wanted = Math.min(pages < SMALL_PAGES ? pages : Math.max(pages, LEAP_PAGES), MAX_PAGES - pages);
   for (let added = wanted; added > 0; added >>= 2) {
     try {
       memory.grow(added);
