@@ -36,6 +36,7 @@ target_link_options(tracedrop_module PRIVATE
 # the benchmark can see, and packing neighbouring scalars into vectors costs more than it saves.
 target_compile_options(tracedrop PRIVATE -O2 -fno-unroll-loops -fno-slp-vectorize)
 target_compile_options(tracedrop_codecs PRIVATE -O2)
+target_compile_options(wasm_objects PRIVATE -Os)
 
 # The download has to stay small. So what runs once for a file, a name or a question is built for size.
 file(GLOB cold_sources CONFIGURE_DEPENDS src/formats/ctf/metadata/*.c src/symbols/*.c)

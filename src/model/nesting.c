@@ -161,6 +161,12 @@ bool td_stack_end_out_of_order(td_sink *sink, td_stack *stack, int64_t ts, uint8
   return true;
 }
 
+void td_stack_begin_and_end(td_sink *sink, td_stack *stack, int64_t start, int64_t end,
+                            const td_label *label) {
+  td_sink_begin_without_args(sink, stack, start, *label);
+  td_sink_end(sink, stack, end);
+}
+
 bool td_nesting_close_all(td_sink *sink) {
   for (; sink->active_stacks.count > 0; sink->active_stacks.count--) {
     td_stack *stack = TD_LAST(&sink->active_stacks);

@@ -69,6 +69,8 @@ void td_stack_grow(td_sink *sink, td_stack *stack);
 void td_stack_finish_begin(td_sink *sink, td_stack *stack);
 void td_stack_give_args(td_sink *sink, const td_stack *stack, const td_frame *frame);
 void td_stack_give_held(td_sink *sink, const td_stack *stack, uint32_t parent);
+void td_stack_begin_and_end(td_sink *sink, td_stack *stack, int64_t start, int64_t end,
+                            const td_label *label);
 bool td_stack_end_out_of_order(td_sink *sink, td_stack *stack, int64_t ts, uint8_t flags);
 
 TD_INLINE td_row td_frame_row(const td_stack *stack, const td_frame *frame, uint8_t ph, int64_t ts,
@@ -157,6 +159,20 @@ TD_INLINE bool td_sink_end_as(td_sink *sink, td_stack *stack, int64_t ts, uint8_
 
 TD_INLINE bool td_sink_end(td_sink *sink, td_stack *stack, int64_t ts) {
   return td_sink_end_as(sink, stack, ts, 0);
+}
+
+/* A begin without args and the end right behind it. Most slices are such, and need no frame. */
+TD_INLINE void td_sink_leaf(td_sink *sink, td_stack *stack, int64_t start, int64_t end, td_label label) {
+  td_frame *parent = &stack->frames.at[stack->top];
+  if (TD_UNLIKELY(stack->gives_edges || stack->top == 0 || start == parent->start || start < parent->latest ||
+                  end < start || stack->frames.count == stack->frames.capacity)) {
+    td_stack_begin_and_end(sink, stack, start, end, &label);
+    return;
+  }
+  sink->latest = TD_MAX(sink->latest, end);
+  parent->latest = end;
+  td_frame leaf = {.label = label, .depth = parent->depth + 1};
+  td_rows_add(&sink->rows, td_frame_row(stack, &leaf, 'X', start, end - start));
 }
 
 /* The rest is for the decoder and the sink. */

@@ -110,18 +110,27 @@ static void add_tracks_and_sites(packer *state, const td_tables *tables) {
   TD_PUT(out, "]}");
 }
 
+TD_INLINE v128_t differences(const uint8_t *at, v128_t expected) {
+  return wasm_v128_xor(wasm_v128_load(at), expected);
+}
+
 /* A column that has the same value throughout is given as that one value, since allocating is much of what a
  * batch costs JavaScript. Values have 1 or 4 bytes. */
-static td_bytes column(const void *values, size_t length, size_t value_size) {
+static TD_NOINLINE td_bytes column(const void *values, size_t length, size_t value_size) {
   td_bytes all = {values, length * value_size};
   if (all.size < sizeof(v128_t)) return all;
   v128_t first = value_size == 1 ? wasm_v128_load8_splat(values) : wasm_v128_load32_splat(values);
   const uint8_t *last = all.data + all.size - sizeof(v128_t);
-  for (const uint8_t *at = all.data; at < last; at += sizeof(v128_t)) {
-    if (wasm_v128_any_true(wasm_v128_xor(wasm_v128_load(at), first))) return all;
+  const uint8_t *at = all.data;
+  for (; at + 4 * sizeof(v128_t) <= last; at += 4 * sizeof(v128_t)) {
+    if (wasm_v128_any_true(differences(at, first) | differences(at + 16, first) |
+                           differences(at + 32, first) | differences(at + 48, first)))
+      return all;
   }
-  return wasm_v128_any_true(wasm_v128_xor(wasm_v128_load(last), first)) ? all
-                                                                        : (td_bytes){values, value_size};
+  for (; at < last; at += sizeof(v128_t)) {
+    if (wasm_v128_any_true(differences(at, first))) return all;
+  }
+  return wasm_v128_any_true(differences(last, first)) ? all : (td_bytes){values, value_size};
 }
 
 static void pack(void *context) {

@@ -76,17 +76,19 @@ static void add_following_calls(cvf_reader *reader) {
   int64_t *durations = rows->batch.dur;
   uint32_t first = rows->batch.length;
   uint32_t last = first + (uint32_t)TD_MIN(calls->left, TD_BATCH_ROWS - first);
+  if (start > MAX_TICKS / 2) last = first;
   uint32_t index = first;
+  /* Numbers of up to 4 bytes come in one load, and their sum over a batch cannot overflow. */
   for (; index < last; index++) {
-    const uint8_t *duration = pair + number_size(pair);
-    const uint8_t *next = duration + number_size(duration);
-    int64_t gap = load_number(pair);
-    int64_t ticks = load_number(duration);
-    if (next > end || start + gap > MAX_TICKS || ticks > MAX_TICKS) break;
-    start += gap;
+    uint64_t both = td_load_u64(pair);
+    unsigned gap_size = 1U << (both & 3);
+    uint64_t second = both >> (8 * gap_size & 63);
+    unsigned size = gap_size + (1U << (second & 3));
+    if (size > 8 || pair + size > end) break;
+    start += (int64_t)(td_low_bits(both, 8 * gap_size) >> 2);
     starts[index] = start * NS_PER_TICK;
-    durations[index] = ticks * NS_PER_TICK;
-    pair = next;
+    durations[index] = (int64_t)(td_low_bits(second, 8 * (size - gap_size)) >> 2) * NS_PER_TICK;
+    pair += size;
   }
   rows->batch.length = index;
   repeat_row(&rows->batch, first);

@@ -227,18 +227,27 @@ static TD_NOINLINE void read_rare_record(utracy_reader *reader, const uint8_t *r
   }
 }
 
-TD_INLINE void read_record(utracy_reader *reader, td_sink *sink, const uint8_t *record) {
+/* Returns the next record. */
+TD_INLINE const uint8_t *read_record(utracy_reader *reader, td_sink *sink, const uint8_t *record,
+                                     const uint8_t *end) {
+  const uint8_t *next = record + RECORD_SIZE;
   if (record[0] == ZONE_BEGIN) {
     uint32_t index = td_load_u32(record + 12);
     bool is_known = index < reader->location_count && reader->labels[index].name;
     const td_label *label = is_known ? &reader->labels[index] : make_label(reader, index);
-    td_sink_begin_without_args(sink, stack_of(reader, record), time_of(reader, record), *label);
+    td_stack *stack = stack_of(reader, record);
+    if (next < end && next[0] == ZONE_END && td_load_u32(next + 8) == reader->tid) {
+      td_sink_leaf(sink, stack, time_of(reader, record), time_of(reader, next), *label);
+      return next + RECORD_SIZE;
+    }
+    td_sink_begin_without_args(sink, stack, time_of(reader, record), *label);
   } else if (record[0] == ZONE_END) {
     if (!td_sink_end(sink, stack_of(reader, record), time_of(reader, record)))
       skip_record(reader->input, &reader->without_begin);
   } else {
     read_rare_record(reader, record);
   }
+  return next;
 }
 
 static td_step read_records(utracy_reader *reader) {
@@ -247,9 +256,8 @@ static td_step read_records(utracy_reader *reader) {
   const uint8_t *end = input->end - td_input_size(input) % RECORD_SIZE;
   for (const uint8_t *record = input->at; record < end;) {
     if (td_sink_full(sink)) return TD_STEP_YIELD;
-    for (const uint8_t *stop = record + TD_MIN(end - record, RUN_BYTES); record < stop;
-         input->at = record += RECORD_SIZE)
-      read_record(reader, sink, record);
+    for (const uint8_t *stop = record + TD_MIN(end - record, RUN_BYTES); record < stop; input->at = record)
+      record = read_record(reader, sink, record, end);
   }
   if (input->is_last || input->is_breaking_off) warn_of_skipped(reader);
   return input->is_last && end == input->end ? TD_STEP_DONE : td_input_wait_inside(input, "a record");
