@@ -27,5 +27,6 @@ endif()
 if(EMSCRIPTEN)
   # One thread, so building the CRC tables on first use is safe, and they stay out of the download. The
   # second sequence decoder and the second Huffman decoder of zstd are only alternatives, and are left out.
-  target_compile_definitions(tracedrop_codecs PRIVATE DYNAMIC_CRC_TABLE ZSTD_FORCE_DECOMPRESS_SEQUENCES_SHORT HUF_FORCE_DECOMPRESS_X1)
+  # zlib takes the CRC in words of 8 bytes only on processors that it knows to have them.
+  target_compile_definitions(tracedrop_codecs PRIVATE DYNAMIC_CRC_TABLE Z_TESTW=8 ZSTD_FORCE_DECOMPRESS_SEQUENCES_SHORT HUF_FORCE_DECOMPRESS_X1)
 endif()
