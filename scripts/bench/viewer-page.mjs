@@ -116,6 +116,7 @@ export async function measureViewer(address, trace) {
 async function readAlone({ data }) {
   const before = performance.now();
   const reader = data.stream().getReader({ mode: 'byob' });
+  Object.assign(globalThis, { reader }); // Or Chromium may collect it in the midst of a read.
   for (let read = await reader.read(new Uint8Array(1 << 20)); !read.done; )
     read = await reader.read(new Uint8Array(read.value.buffer));
   postMessage(performance.now() - before);

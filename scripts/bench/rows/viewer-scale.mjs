@@ -6,7 +6,7 @@ import { withTemporaryTrace } from '../inputs.mjs';
 import { CLI, processTimes } from '../measure.mjs';
 import { reportAtLeast, reportAtMost } from '../report.mjs';
 import { writeSite } from '../site.mjs';
-import { measureViewer } from '../viewer-page.mjs';
+import { measureViewer, readingSeconds } from '../viewer-page.mjs';
 
 export async function run() {
   const server = await serveStatic(writeSite(), { '/billion.utracy': () => repeatedUtracy(1e9) });
@@ -15,6 +15,7 @@ export async function run() {
     withTemporaryTrace(repeatedUtracy(slices), async (path) => ({
       ...(await measureViewer(server.address, { path })),
       infoSeconds: processTimes([process.execPath, CLI, 'info', path], 1).wall,
+      readingSeconds: await readingSeconds(server.address, path),
     }));
   try {
     const args = await withTemporaryTrace(shapedJson('args of 1 KB', 2e6), (path) =>
@@ -40,7 +41,7 @@ export async function run() {
       'million',
       `loaded in ${large.readySeconds.toFixed(1)} s`,
     );
-    const times = `info takes ${large.infoSeconds.toFixed(1)} s`;
+    const times = `info takes ${large.infoSeconds.toFixed(1)} s, and reading the file alone ${large.readingSeconds.toFixed(1)} s`;
     reportAtMost(
       'Viewer: 100 million slices, beside info',
       large.readySeconds / large.infoSeconds,

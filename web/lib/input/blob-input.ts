@@ -1,7 +1,7 @@
 // Files that a browser reads: by ranges, or as a stream where that is faster.
 
 import { platform } from '../platform.js';
-import { type ByteReader, type SeekableInput, seekableInput } from './input.js';
+import { type ByteReader, holding, type SeekableInput, seekableInput } from './input.js';
 
 /** Each request to the browser is slow to start, so it asks for this many hints' worth. */
 const HINTS_PER_REQUEST = 16;
@@ -51,7 +51,10 @@ function fastestInput(path: string, blob: Blob): SeekableInput {
     let requests: ByteReader | undefined;
     const readStream = async (): Promise<Uint8Array | undefined> => {
       stream ??= blob.slice(offset, end).stream().getReader({ mode: 'byob' });
-      const { value } = await stream.read(new Uint8Array(buffer ?? new ArrayBuffer(STREAM_BUFFER_BYTES)));
+      const { value } = await holding(
+        stream,
+        stream.read(new Uint8Array(buffer ?? new ArrayBuffer(STREAM_BUFFER_BYTES))),
+      );
       buffer = value?.buffer;
       offset += value?.length ?? 0;
       return value?.length ? value : undefined;

@@ -132,12 +132,20 @@ export function bytesInput(path: string, bytes: Uint8Array): SeekableInput {
   });
 }
 
+const waitingReaders = new Set<object>();
+
+/** Chromium collects a Blob's stream in the midst of a read, with all that awaits it, unless something holds it. */
+export function holding<Result>(reader: object, read: Promise<Result>): Promise<Result> {
+  waitingReaders.add(reader);
+  return read.finally(() => waitingReaders.delete(reader));
+}
+
 export function streamReader(stream: ReadableStream<unknown> | AsyncIterable<unknown>): ByteReader {
   const reader = 'getReader' in stream ? stream.getReader() : undefined;
   const iterator = reader ? undefined : (stream as AsyncIterable<unknown>)[Symbol.asyncIterator]();
   return {
     async read() {
-      const { done, value } = await (reader ? reader.read() : iterator!.next());
+      const { done, value } = await (reader ? holding(reader, reader.read()) : iterator!.next());
       return done ? undefined : requireBytes(value);
     },
     close() {
