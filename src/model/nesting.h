@@ -164,15 +164,18 @@ TD_INLINE bool td_sink_end(td_sink *sink, td_stack *stack, int64_t ts) {
 /* A begin without args and the end right behind it. Most slices are such, and need no frame. */
 TD_INLINE void td_sink_leaf(td_sink *sink, td_stack *stack, int64_t start, int64_t end, td_label label) {
   td_frame *parent = &stack->frames.at[stack->top];
-  if (TD_UNLIKELY(stack->gives_edges || stack->top == 0 || start == parent->start || start < parent->latest ||
-                  end < start || stack->frames.count == stack->frames.capacity)) {
+  if (TD_UNLIKELY(stack->top == 0 || start == parent->start || start < parent->latest || end < start ||
+                  stack->frames.count == stack->frames.capacity)) {
     td_stack_begin_and_end(sink, stack, start, end, &label);
     return;
   }
   sink->latest = TD_MAX(sink->latest, end);
   parent->latest = end;
   td_frame leaf = {.label = label, .depth = parent->depth + 1};
-  td_rows_add(&sink->rows, td_frame_row(stack, &leaf, 'X', start, end - start));
+  bool as_edges = stack->gives_edges;
+  if (as_edges) td_rows_add(&sink->rows, td_frame_row(stack, &leaf, 'B', start, 0));
+  td_rows_add(&sink->rows,
+              td_frame_row(stack, &leaf, as_edges ? 'E' : 'X', as_edges ? end : start, end - start));
 }
 
 /* The rest is for the decoder and the sink. */
