@@ -28,10 +28,11 @@ static void read_thread(tracy_reader *reader, const uint8_t *record) {
 }
 
 /* Tracy keeps a zone's times in 48 bits, so a larger one shows damage. */
+#define TIME_LIMIT (UINT64_C(1) << 47)
+
 TD_INLINE int64_t zone_time(tracy_reader *reader, int64_t before, const uint8_t *at) {
-  const uint64_t limit = UINT64_C(1) << 47;
   uint64_t time = (uint64_t)before + td_load_u64(at);
-  if (TD_UNLIKELY(time + limit >= 2 * limit)) td_tracy_fail(reader, "a time is out of range");
+  if (TD_UNLIKELY(time + TIME_LIMIT >= 2 * TIME_LIMIT)) td_tracy_fail(reader, "a time is out of range");
   return (int64_t)time;
 }
 
@@ -54,12 +55,11 @@ static bool read_zones(tracy_reader *reader) {
       if (extra) {
         label.name = apply_extra(reader, extra, label.name);
         td_tracy_begin(reader, time, label);
-      } else if (children == 0 && end - at >= END_SIZE) {
-        /* Most zones are leaves, and this spares them a turn of the loop. */
-        td_sink_begin_without_args(sink, stack, time, label);
+      } else if (children == 0 && end - at >= END_SIZE && (uint64_t)time + td_load_u64(at) < TIME_LIMIT) {
+        int64_t start = time;
         time = zone_time(reader, time, at);
         at += END_SIZE;
-        td_sink_end_as(sink, stack, tracy_end_time(reader, time), tracy_end_flags(time));
+        td_sink_leaf(sink, stack, start, time, label);
         continue;
       } else {
         td_sink_begin_without_args(sink, stack, time, label);
