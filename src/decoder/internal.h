@@ -13,8 +13,8 @@ typedef struct td_decoder_tuning {
   bool ignores_placing; /* Times of different recordings are never compared. */
   bool leaves_sorting; /* In nested order, slices with no recorded nesting come as TD_PAIRS_JOINED gives them.
                         */
-  bool trims_args; /* Of the args of events, only those of `kept_args` and what pairing and functions need are
-                      kept. */
+  /* No args are needed but `kept_args`, and those that pairing and functions rest on. */
+  bool trims_args;
   const char *const *kept_args;
   uint32_t kept_arg_count;
   td_symbol_access symbol_access;

@@ -91,7 +91,7 @@ static const td_batch *pass_on(td_pipeline *pipeline, const td_batch *batch) {
   return batch && pipeline->sorter ? td_sorter_take(pipeline->sorter, batch) : batch;
 }
 
-/* Whoever leaves the sorting to the pipeline streams, so rows with recorded nesting pass and are gone. */
+/* The store, which sorts for itself, holds all rows. Otherwise only loose ones are held. */
 static bool may_be_held(const td_pipeline *pipeline) {
   const td_batch *batch = &pipeline->sink.rows.batch;
   return !pipeline->sorter || td_next_loose_row(batch, 0) < batch->length;

@@ -47,7 +47,10 @@ static void take_whole(td_sieve *sieve, td_row *row, td_bytes args) {
   int64_t end = row->ts + td_row_length(row);
   sieve->latest = TD_MAX(sieve->latest, end);
   if (!times_pass(sieve, row->ts, end) || !is_chosen(sieve, row)) return;
-  if (td_name_rules_exist(&sieve->choice.names)) row->depth = -1; /* Some of the slices around it are gone. */
+  if (td_name_rules_exist(&sieve->choice.names)) { /* Some of the slices around it are gone. */
+    row->depth = -1;
+    row->flags &= (uint8_t)~TD_ROW_STEPS_BACK;
+  }
   if (sieve->sink->order == TD_ORDER_WHOLE && touches_edge(sieve, row)) {
     hold_edge_slice(sieve, row, args);
   } else {

@@ -25,7 +25,7 @@ static uint32_t find_free(td_call_stacks *calls, td_call_track *track, int64_t t
   return added - 1;
 }
 
-td_stay td_calls_stay(td_call_stacks *calls, const td_batch *batch, uint32_t row) {
+td_stay td_call_stacks_stay(td_call_stacks *calls, const td_batch *batch, uint32_t row) {
   TD_COVER(calls->heap, &calls->tracks, batch->track[row]);
   td_call_track *track = &calls->tracks.at[batch->track[row]];
   int64_t ts = batch->ts[row];

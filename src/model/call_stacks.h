@@ -60,20 +60,21 @@ typedef struct td_stretch {
   uint32_t track;
   uint32_t stack;
   td_open_call *top;   /* The innermost open call. */
-  td_open_call *floor; /* The stay is over once this is the top. */
+  td_open_call *floor; /* It is over once this is the top; or NULL. */
   td_open_call *ceiling;
   int64_t latest;
 } td_stretch;
 
 /* The stay that an edge belongs to, with room on its stack for a few more calls. */
-td_stay td_calls_stay(td_call_stacks *calls, const td_batch *batch, uint32_t row);
+td_stay td_call_stacks_stay(td_call_stacks *calls, const td_batch *batch, uint32_t row);
 
 /* Starts at a row that is an edge, which the stretch is sure to take. */
 TD_INLINE td_stretch td_stretch_start(td_call_stacks *calls, const td_batch *batch, uint32_t row) {
-  td_stay stay = td_calls_stay(calls, batch, row);
+  td_stay stay = td_call_stacks_stay(calls, batch, row);
   const td_call_track *track = &calls->tracks.at[batch->track[row]];
   const td_call_stack *stack = &calls->stacks.at[stay.stack];
   td_open_call *root = stack->by_depth.at;
+  /* Between its outermost calls a track would come back to its home, so there the stretch goes on. */
   bool would_come_back = track->stays.count == 1 && stay.stack == track->home - 1;
   return (td_stretch){batch->track[row],          stay.stack,
                       root + stack->depth,        would_come_back ? NULL : root + stay.floor,

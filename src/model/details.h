@@ -13,8 +13,7 @@ typedef struct td_detail {
   uint32_t args_size;
   uint8_t ph;
   uint8_t flags;
-  /* For the timeline: the function that it last stood for, on a track of this class, which is 0 until then.
-   */
+  /* For the timeline: the function that it last stood for, on a track of this class. 0 at first. */
   uint16_t track_class;
   uint32_t function;
 } td_detail;

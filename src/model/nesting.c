@@ -145,7 +145,7 @@ void td_nesting_give_leaf(td_sink *sink) {
   td_strings_release(&sink->tables.strings, leaf->rows[0].cat);
 }
 
-bool td_stack_end_out_of_order(td_sink *sink, td_stack *stack, int64_t ts, uint8_t flags) {
+bool td_stack_end_irregular(td_sink *sink, td_stack *stack, int64_t ts, uint8_t flags) {
   if (stack->top == 0) {
     td_sink_lose(sink, TD_LOSS_UNPAIRED, TD_STRAY_ENDS, 1);
     return false;

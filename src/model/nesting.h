@@ -71,7 +71,7 @@ void td_stack_give_args(td_sink *sink, const td_stack *stack, const td_frame *fr
 void td_stack_give_held(td_sink *sink, const td_stack *stack, uint32_t parent);
 void td_stack_begin_and_end(td_sink *sink, td_stack *stack, int64_t start, int64_t end,
                             const td_label *label);
-bool td_stack_end_out_of_order(td_sink *sink, td_stack *stack, int64_t ts, uint8_t flags);
+bool td_stack_end_irregular(td_sink *sink, td_stack *stack, int64_t ts, uint8_t flags);
 
 TD_INLINE td_row td_frame_row(const td_stack *stack, const td_frame *frame, uint8_t ph, int64_t ts,
                               int64_t dur) {
@@ -151,7 +151,7 @@ TD_INLINE bool td_sink_end_as(td_sink *sink, td_stack *stack, int64_t ts, uint8_
   const td_frame *frame = &stack->frames.at[stack->top];
   td_frame *parent = &stack->frames.at[frame->parent];
   if (TD_UNLIKELY(stack->top == 0 || ts < frame->latest || frame->start < parent->latest))
-    return td_stack_end_out_of_order(sink, stack, ts, flags);
+    return td_stack_end_irregular(sink, stack, ts, flags);
   parent->latest = ts;
   td_stack_pop(sink, stack, ts - frame->start, flags);
   return true;

@@ -59,8 +59,7 @@ static TD_NOINLINE uint32_t look_up(td_totals *totals, const td_batch *batch, ui
   return function;
 }
 
-/* For a function that is open on other stacks too. Returns how many of its slices are open on this one now.
- */
+/* As count_open, for a function that is open on other stacks too. */
 static TD_NOINLINE uint32_t count_shared(td_totals *totals, uint32_t stack, uint32_t function, int change) {
   td_open_counts *open = &totals->open_counts.at[function];
   bool is_here = open->here > 0 && open->stack == stack;

@@ -15,7 +15,7 @@ export function compiledModule(): Promise<WebAssembly.Module> {
 const PAGE_BYTES = 1 << 16;
 /** With the last page, the module's size in bytes would wrap around to 0, and malloc would fail. */
 const MAX_PAGES = (1 << 16) - 1;
-/** Memory doubles, but from 24 MiB on it leaps by 512 MiB. A leap costs a collection, which small traces are spared. */
+/** Memory doubles, and from 24 MiB on gains at least 512 MiB. That costs a collection, which small traces are spared. */
 const SMALL_PAGES = 384;
 const LEAP_PAGES = 1 << 13;
 
