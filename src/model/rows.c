@@ -62,11 +62,6 @@ const td_batch *td_rows_batch(td_rows *rows) {
   return &rows->batch;
 }
 
-void td_rows_add_with_args(td_rows *rows, td_row row, td_bytes args) {
-  if (args.size > 0) td_buffer_put(&rows->args, args);
-  td_rows_add(rows, row);
-}
-
 td_bytes td_batch_string(const td_batch *batch, td_string string) {
   return td_tables_string(batch->tables, string);
 }

@@ -121,34 +121,34 @@ static void close_innermost(td_sorter *sorter, lane *in, int64_t no_later_than) 
 }
 
 /* Opens the slice in this lane, unless it would cross the end of one that is open there. */
-static bool try_lane(td_sorter *sorter, lane *in, td_piled slice, uint64_t family) {
+static bool try_lane(td_sorter *sorter, lane *in, const td_piled *slice, uint64_t family) {
   bool may_nest = in->family == family;
-  open_slice opened = {slice, slice.ts + slice.dur};
+  open_slice opened = {*slice, slice->ts + slice->dur};
   while (in->open.count > 0) {
     int64_t end = TD_LAST(&in->open).end;
-    int64_t overlap = end - slice.ts;
+    int64_t overlap = end - slice->ts;
     int64_t overhang = opened.end - end;
     if (overlap > 0 && may_nest && overhang <= TD_NESTING_SLACK_NS && overhang < overlap) {
       opened.end = TD_MIN(opened.end, end);
       break;
     }
     if (overlap > (may_nest ? TD_NESTING_SLACK_NS : 0)) return false;
-    close_innermost(sorter, in, slice.ts);
+    close_innermost(sorter, in, slice->ts);
   }
   if (in->family != family) td_map_set(&sorter->lane_by_family, in->family, 0, 0);
   if (family) td_map_set(&sorter->lane_by_family, family, 0, (uint32_t)(in - sorter->lanes.at) + 1);
   in->family = family;
   TD_PUSH(sorter->heap, &in->open, opened);
-  add_edge(sorter, in, 'B', slice.ts);
+  add_edge(sorter, in, 'B', slice->ts);
   return true;
 }
 
-static void place(td_sorter *sorter, td_piled slice) {
+static void place(td_sorter *sorter, const td_piled *slice) {
   td_tables *tables = sorter->tables;
   uint64_t family = 0;
   if (tables->tracks.at[sorter->track].kind == TD_TRACK_ASYNC) {
     family =
-        td_hash_id(tables, sorter->track, td_detail_args(td_details_get(&sorter->details, slice.detail))) | 1;
+        td_hash_id(tables, sorter->track, td_detail_args(td_details_get(&sorter->details, slice->detail))) | 1;
     uint32_t home = td_map_get(&sorter->lane_by_family, family, 0);
     if (home && try_lane(sorter, &sorter->lanes.at[home - 1], slice, family)) return;
   }
@@ -163,7 +163,7 @@ static void place(td_sorter *sorter, td_piled slice) {
   if (count > 0 && is_full) {
     td_pile_add(&sorter->overflow_order, sorter->heap,
                 (td_piled){.ts = (int64_t)family, .track = (uint32_t)sorter->overflow.count});
-    TD_PUSH(sorter->heap, &sorter->overflow, slice);
+    TD_PUSH(sorter->heap, &sorter->overflow, *slice);
     return;
   }
   bool base_is_free = count == 0 && (is_full || !tables->traits.at[sorter->track].is_nested);
@@ -174,7 +174,7 @@ static void place(td_sorter *sorter, td_piled slice) {
 
 static void place_overflow(td_sorter *sorter, td_piled next) {
   lane *first = sorter->lanes.at;
-  while (!try_lane(sorter, first, sorter->overflow.at[next.track], (uint64_t)next.ts))
+  while (!try_lane(sorter, first, &sorter->overflow.at[next.track], (uint64_t)next.ts))
     close_innermost(sorter, first, INT64_MAX);
 }
 
@@ -183,7 +183,7 @@ static void drain_step(td_sorter *sorter) {
   td_piled slice;
   if (td_pile_take(&sorter->slices.at[sorter->track], sorter->heap, &slice)) {
     sorter->slice_count--;
-    place(sorter, slice);
+    place(sorter, &slice);
   } else if (sorter->lanes.count == 0) {
     td_map_release(&sorter->lane_by_family);
     sorter->overflow.count = 0;
