@@ -20,6 +20,12 @@ if(EMSCRIPTEN)
   set(wasm_features -msimd128 -mbulk-memory -mnontrapping-fptoint -msign-ext -sSUPPORT_LONGJMP=wasm)
   add_compile_options(${wasm_features})
   add_link_options(${wasm_features})
+  # WebAssembly's usual ABI passes every struct through memory. This one passes its members, which makes the
+  # module a twentieth smaller and Perfetto a tenth faster. No struct goes to or from libc, or the link fails.
+  if(PROJECT_IS_TOP_LEVEL AND CMAKE_C_COMPILER_VERSION VERSION_GREATER_EQUAL 21)
+    add_compile_options(-mmultivalue "SHELL:-Xclang -target-abi -Xclang experimental-mv")
+    add_link_options(-Wl,--fatal-warnings)
+  endif()
 else()
   set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 endif()

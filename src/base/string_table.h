@@ -52,9 +52,7 @@ td_string td_intern(td_strings *strings, td_bytes text);
  * name with no branch on its size, which the processor would mispredict. */
 TD_INLINE td_string td_intern_inline(td_strings *strings, td_bytes text) {
   static const uint64_t ones_then_zeros[8] = {UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX};
-  /* A struct that is passed on would live in memory on the quick way too, so each call gets a new one. */
-  if (TD_UNLIKELY(text.size > TD_SHORT_STRING_BYTES))
-    return td_intern(strings, (td_bytes){text.data, text.size});
+  if (TD_UNLIKELY(text.size > TD_SHORT_STRING_BYTES)) return td_intern(strings, text);
   const uint8_t *mask = (const uint8_t *)ones_then_zeros + TD_SHORT_STRING_BYTES - text.size;
   uint64_t a = td_load_u64(text.data) & td_load_u64(mask);
   uint64_t b = td_load_u64(text.data + 8) & td_load_u64(mask + 8);
@@ -65,7 +63,7 @@ TD_INLINE td_string td_intern_inline(td_strings *strings, td_bytes text) {
   uint64_t difference =
       (a ^ recent->words[0]) | (b ^ recent->words[1]) | (c ^ recent->words[2]) | (d ^ recent->words[3]);
   if (TD_UNLIKELY(difference != 0 || recent->size_plus_one != text.size + 1)) {
-    td_string id = td_intern(strings, (td_bytes){text.data, text.size});
+    td_string id = td_intern(strings, text);
     *recent = (td_short_string){{a, b, c, d}, (uint32_t)text.size + 1, id};
   }
   return recent->id;

@@ -154,8 +154,7 @@ TD_INLINE bool td_batch_has_frame_mark(const td_batch *batch, uint32_t index) {
   return batch->cat[index] && td_is_frame_mark(batch->tables, td_row_at(batch, index));
 }
 
-/* Appends a row with args that lie elsewhere. Inline, since the copy of a row for a call has to wait for each
- * store that made it. */
+/* Appends a row with args that lie elsewhere. */
 TD_INLINE void td_rows_add_with_args(td_rows *rows, td_row row, td_bytes args) {
   if (args.size > 0) td_buffer_put(&rows->args, args);
   td_rows_add(rows, row);
