@@ -312,6 +312,16 @@ test('thousands of entries are read', async (t) => {
     assert.deepEqual(namesOf(await read(new Blob([archive]))), names);
 });
 
+test('a large file of a compressed tar that is cut gives what the plain tar does', async (t) => {
+  const tar = tarOf(treeOf(t, { a: sample(130_000) }));
+  for (const size of [500_000, 512 + 2 ** 20, 1_500_000]) {
+    const part = tar.subarray(0, size);
+    const [plain, packed] = [await read(part), await read(compressed('zstd', part))];
+    assert.ok(plain.events.length > 0);
+    assert.deepEqual([packed.events, packed.warnings], [plain.events, plain.warnings]);
+  }
+});
+
 test('large files of a compressed tar are read in place or through scratch space', async (t) => {
   const large = sample(130_000);
   const tree = treeOf(t, Object.fromEntries([...'abcdefgh'].map((name) => [name, large])));

@@ -4,6 +4,7 @@ import { errorFrom, ioError, TraceError, type TraceWarning } from '../api/proble
 import { type ByteReader, Damage, discardInputs, type Input, totalSize } from '../input/input.js';
 import { InflatingFeed } from '../threads/inflating-feed.js';
 import type { CoreDecoder } from './core-decoder.js';
+import type { Pass } from './decoder-options.js';
 import { Pace } from './pace.js';
 import { RangeFeeder } from './symbols.js';
 
@@ -129,6 +130,7 @@ export async function* pump(
   core: CoreDecoder,
   inputs: readonly Input[],
   options: PumpOptions,
+  { isSurvey }: Pass = {},
 ): AsyncGenerator<void> {
   const { signal, onProgress } = options;
   const pace = new Pace(signal);
@@ -151,7 +153,7 @@ export async function* pump(
       }
       if (pace.isDue) await pace.pause();
     }
-    await feeder.skipToChecksums();
+    if (!isSurvey) await feeder.skipToChecksums();
     if (feeder.damage && core.eventCount === 0) throw errorFrom(feeder.damage);
     // Index files, and what follows a format's own end, are never read.
     if (total !== undefined && loaded < total) onProgress?.({ loaded: total, total });

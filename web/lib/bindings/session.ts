@@ -58,7 +58,7 @@ export async function startSession(
   const progress = overTwoPasses(options.onProgress);
   const silent = { ...options, strict: false, onWarning: undefined, onProgress: progress.first };
   const survey = new CoreDecoder(instance, paths, order, silent, { isSurvey: true });
-  for await (const _ of pump(survey, inputs, silent));
+  for await (const _ of pump(survey, inputs, silent, { isSurvey: true }));
   const core = new CoreDecoder(instance, paths, order, options, { ...setup, survey: survey.pointer });
   survey.free();
   return { core, batches: pump(core, inputs, { ...options, onProgress: progress.second }) };

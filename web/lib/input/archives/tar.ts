@@ -4,7 +4,7 @@ import { type Input, isSeekable } from '../input.js';
 import { type Cursor, withCursor } from './cursor.js';
 import { isClutter, type Listing, nameFrom } from './listing.js';
 import { Spool } from './spool.js';
-import { partOf } from './views.js';
+import { behind, partOf } from './views.js';
 
 export const BLOCK_BYTES = 512;
 const NAME_BYTES = 100;
@@ -22,6 +22,8 @@ const MAX_PAX_BYTES = 8 << 20;
  * each get a decompressor of their own, which costs no space. The others are spooled, which keeps time linear.
  */
 const MAX_LARGE_FILES = 4;
+/** Finding a file's kind and its clock takes only its start, for which nothing should be decompressed again. */
+const KEPT_HEAD_BYTES = 1 << 20;
 const LARGE_FILE_BYTES = 4 << 20;
 
 const utf8 = new TextDecoder();
@@ -71,7 +73,7 @@ function readPax(body: Uint8Array, overrides: Overrides): void {
 interface Member {
   name: string;
   /** Where its bytes are, unless it is a hard link. */
-  place?: { isSpooled: boolean; start: number; end: number };
+  place?: { isSpooled: boolean; head: Uint8Array; start: number; end: number };
   linkTarget?: string;
 }
 
@@ -135,12 +137,15 @@ class TarWalk {
 
   async #readFile(name: string, size: number): Promise<void> {
     const { cursor, spool } = this;
-    const isSpooled =
-      !isSeekable(cursor.input) && (size < LARGE_FILE_BYTES || ++this.#largeFiles > MAX_LARGE_FILES);
+    const isPacked = !isSeekable(cursor.input);
+    const isSpooled = isPacked && (size < LARGE_FILE_BYTES || ++this.#largeFiles > MAX_LARGE_FILES);
+    const head = isPacked && !isSpooled ? await cursor.take(KEPT_HEAD_BYTES) : new Uint8Array();
     const start = isSpooled ? spool.size : cursor.position;
-    const present = await (isSpooled ? cursor.pour(size, (piece) => spool.append(piece)) : cursor.skip(size));
-    if (present > 0 || size === 0)
-      this.members.push({ name, place: { isSpooled, start, end: start + present } });
+    const present = await (isSpooled
+      ? cursor.pour(size, (piece) => spool.append(piece))
+      : cursor.skip(size - head.length));
+    if (head.length + present > 0 || size === 0)
+      this.members.push({ name, place: { isSpooled, head, start, end: start + present } });
   }
 }
 
@@ -157,7 +162,7 @@ export function listTar(archive: Input, listing: Listing): Promise<void> {
     const spool = walk.spool.finish();
     for (const { name, place, linkTarget } of walk.members) {
       const contents = place
-        ? partOf(place.isSpooled ? spool : archive, place.start, place.end)
+        ? behind(place.head, partOf(place.isSpooled ? spool : archive, place.start, place.end))
         : listing.find(linkTarget!);
       if (contents) listing.add(name, contents);
     }

@@ -33,6 +33,12 @@ export function prefixed(first: readonly Uint8Array[], reader: ByteReader): Byte
   return { read: (hint) => pieces.pop() ?? reader.read(hint), close: () => reader.close() };
 }
 
+/** `head`, and then `rest`. */
+export function behind(head: Uint8Array, rest: Input): Input {
+  if (head.length === 0) return rest;
+  return { path: rest.path, size: head.length + rest.size!, open: () => prefixed([head], rest.open()) };
+}
+
 /** Lets the start of a stream be read several times, and then the whole of it once. */
 export class Recording {
   readonly #pieces: Uint8Array[] = [];
