@@ -148,7 +148,8 @@ static void place(td_sorter *sorter, const td_piled *slice) {
   uint64_t family = 0;
   if (tables->tracks.at[sorter->track].kind == TD_TRACK_ASYNC) {
     family =
-        td_hash_id(tables, sorter->track, td_detail_args(td_details_get(&sorter->details, slice->detail))) | 1;
+        td_hash_id(tables, sorter->track, td_detail_args(td_details_get(&sorter->details, slice->detail))) |
+        1;
     uint32_t home = td_map_get(&sorter->lane_by_family, family, 0);
     if (home && try_lane(sorter, &sorter->lanes.at[home - 1], slice, family)) return;
   }
